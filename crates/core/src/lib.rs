@@ -1,0 +1,44 @@
+//! Stochastic gradient descent on incomplete U-statistics.
+//!
+//! A [`Problem`] is the mean of a [`Kernel`] over the tuples of a [`TupleSpace`], plus a ridge
+//! penalty. [`Sgd`] minimises it with gradients from a [`Sampler`]. The tuples are never stored,
+//! so memory is linear in the rows however many tuples they form.
+//!
+//! ```
+//! use tuplewise_core::{
+//!     DenseRows, Loss, PairKernel, Problem, Product, Sample, Schedule, Settings, Sgd, Stream,
+//! };
+//!
+//! // Rows 0 and 1 are positive; rows 2 to 4 are negative.
+//! let rows = DenseRows::<f64>::from_values(&[2., 0., 1., 1., 0., 1., -1., 0., 0., -1.], 2)?;
+//! let pairs = Product::new([Sample::new(0..2, 1), Sample::new(2..5, 1)])?;
+//! let kernel = PairKernel::new(&rows, Loss::Logistic);
+//! let problem = Problem::new(&pairs, &kernel)?.with_l2(0.1)?;
+//!
+//! let settings = Settings::new(Schedule::polynomial(1.0, 0.75, 0.0)?);
+//! let mut sgd = Sgd::new(problem, &settings, &[0.0, 0.0], Stream::new(0))?;
+//! sgd.run(1_000)?;
+//! assert!(problem.objective(sgd.theta())? < 0.5 * problem.objective(&[0.0, 0.0])?);
+//! # Ok::<(), tuplewise_core::Error>(())
+//! ```
+
+mod error;
+mod kernel;
+mod problem;
+mod rows;
+mod sampler;
+mod sgd;
+mod space;
+mod stream;
+
+pub use error::Error;
+pub use kernel::{
+    Batch, ControlVariate, Curvature, GradientCheck, Kernel, Loss, PairKernel, Plain,
+    check_gradient,
+};
+pub use problem::{Constraint, Estimate, Problem};
+pub use rows::{DenseRows, Element};
+pub use sampler::{Batches, MAX_BATCH, Sampler};
+pub use sgd::{Averaging, Observer, Schedule, Settings, Sgd};
+pub use space::{Product, Sample, Subsampling, TupleSpace};
+pub use stream::{Stream, replicate};
