@@ -23,7 +23,7 @@ fn main() -> Result<(), Error> {
     let mut sgd = Sgd::new(problem, &settings, &[0.0; 3], Stream::new(1))?;
     sgd.run(10_000)?;
 
-    let theta = sgd.solution();
+    let theta = &*sgd.solution();
     let estimate = problem.estimate(theta, 10_000, &mut stream)?;
     println!("{} of {} pairs gave θ = {theta:.3?}", sgd.tuples_drawn(), pairs.count());
     println!("objective, all pairs:    {:.4}", problem.objective(theta)?);

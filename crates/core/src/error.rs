@@ -34,6 +34,9 @@ pub enum Error {
         /// Its degree d_k.
         degree: usize,
     },
+    /// The rows form no tuple.
+    #[error("the rows form no tuple")]
+    NoTuples,
     /// The tuples cannot be counted in 128 bits.
     #[error("there are 2^128 tuples or more; lower the degrees or use fewer rows")]
     TooManyTuples,

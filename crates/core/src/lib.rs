@@ -18,7 +18,7 @@
 //! let settings = Settings::new(Schedule::polynomial(1.0, 0.75, 0.0)?);
 //! let mut sgd = Sgd::new(problem, &settings, &[0.0, 0.0], Stream::new(0))?;
 //! sgd.run(1_000)?;
-//! assert!(problem.objective(sgd.theta())? < 0.5 * problem.objective(&[0.0, 0.0])?);
+//! assert!(problem.objective(&sgd.theta())? < 0.5 * problem.objective(&[0.0, 0.0])?);
 //! # Ok::<(), tuplewise_core::Error>(())
 //! ```
 
@@ -29,16 +29,23 @@ mod rows;
 mod sampler;
 mod sgd;
 mod space;
+mod sparse_rows;
 mod stream;
+mod symmetric;
 
 pub use error::Error;
 pub use kernel::{
-    Batch, ControlVariate, Curvature, GradientCheck, Kernel, Loss, PairKernel, Plain,
-    check_gradient,
+    Batch, ControlVariate, Coordinates, Curvature, GradientCheck, Kernel, Loss, PairKernel, Plain,
+    SparseKernel, SparsePairKernel, TripletKernel, check_gradient,
 };
 pub use problem::{Constraint, Estimate, Problem};
 pub use rows::{DenseRows, Element};
 pub use sampler::{Batches, MAX_BATCH, Sampler};
 pub use sgd::{Averaging, Observer, Schedule, Settings, Sgd};
-pub use space::{Product, Sample, Subsampling, TupleSpace};
+pub use space::{
+    ClassTriplets, NeighbourTriplets, Neighbourhood, OrderedPairs, Product, Sample, Standing,
+    Subsampling, Tier, TupleSpace,
+};
+pub use sparse_rows::SparseRows;
 pub use stream::{Stream, replicate};
+pub use symmetric::{pack_symmetric, unpack_symmetric};

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::{
     Error, Kernel, Stream, TupleSpace,
     error::{in_range, same_size},
+    symmetric,
 };
 
 /// The convex set on which θ is kept, by Euclidean projection after each step.
@@ -16,17 +17,23 @@ pub enum Constraint {
     None,
     /// ‖θ‖ at most this radius.
     Ball(f64),
+    /// θ is a [packed](crate::pack_symmetric) matrix with no negative eigenvalue.
+    PositiveSemidefinite,
 }
 
 impl Constraint {
     /// Moves `theta` to the nearest point of the set.
     #[inline]
     pub fn project(self, theta: &mut [f64]) {
-        if let Self::Ball(radius) = self {
-            let norm = theta.iter().map(|x| x * x).sum::<f64>().sqrt();
-            if norm > radius {
-                theta.iter_mut().for_each(|x| *x *= radius / norm);
+        match self {
+            Self::None => {}
+            Self::Ball(radius) => {
+                let norm = theta.iter().map(|x| x * x).sum::<f64>().sqrt();
+                if norm > radius {
+                    theta.iter_mut().for_each(|x| *x *= radius / norm);
+                }
             }
+            Self::PositiveSemidefinite => symmetric::project_on_cone(theta),
         }
     }
 }
@@ -56,7 +63,9 @@ impl<'a> Problem<'a> {
     /// # Errors
     /// If the space is empty, or the kernel cannot read its tuples.
     pub fn new(space: &'a dyn TupleSpace, kernel: &'a dyn Kernel) -> Result<Self, Error> {
-        in_range("the number of tuples", 0.0, "at least 1", space.count() > 0)?;
+        if space.count() == 0 {
+            return Err(Error::NoTuples);
+        }
         in_range("the number of rows in a tuple", 0.0, "at least 1", space.arity() > 0)?;
         in_range("the kernel's dimension", 0.0, "at least 1", kernel.dimension() > 0)?;
         kernel.accepts(space)?;
@@ -74,10 +83,14 @@ impl<'a> Problem<'a> {
     /// Sets the constraint.
     ///
     /// # Errors
-    /// Unless a ball's radius is finite and positive.
+    /// Unless a ball's radius is finite and positive, or the cone's θ is a packed matrix.
     pub fn with_constraint(self, constraint: Constraint) -> Result<Self, Error> {
         if let Constraint::Ball(radius) = constraint {
             in_range("the radius", radius, "positive", radius > 0.0)?;
+        }
+        if constraint == Constraint::PositiveSemidefinite {
+            let packed = symmetric::length(symmetric::side(self.dimension()));
+            same_size("the length of a packed matrix", self.dimension(), packed)?;
         }
         Ok(Self { constraint, ..self })
     }
@@ -87,7 +100,7 @@ impl<'a> Problem<'a> {
     /// # Errors
     /// As [`Problem::new`].
     pub fn with_kernel(self, kernel: &'a dyn Kernel) -> Result<Self, Error> {
-        Ok(Self { l2: self.l2, constraint: self.constraint, ..Self::new(self.space, kernel)? })
+        Self::new(self.space, kernel)?.with_l2(self.l2)?.with_constraint(self.constraint)
     }
 
     /// The tuples.

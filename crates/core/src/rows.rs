@@ -103,8 +103,13 @@ impl<T: Element> DenseRows<T> {
 
     /// The rows in order, to be written.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [T]> {
+        self.iter_mut_from(0)
+    }
+
+    /// The rows from `first` on, to be written.
+    pub fn iter_mut_from(&mut self, first: usize) -> impl ExactSizeIterator<Item = &mut [T]> {
         let cells: &mut [T] = bytemuck::cast_slice_mut(&mut self.memory);
-        cells.chunks_exact_mut(self.stride).map(|row| &mut row[..self.features])
+        cells[first.min(self.rows) * self.stride..].chunks_exact_mut(self.stride).map(|row| &mut row[..self.features])
     }
 
     /// Every cell, padding included.

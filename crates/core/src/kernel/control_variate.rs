@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Batch, Kernel};
+use super::{Batch, Coordinates, Kernel, SparseKernel};
 use crate::{Error, TupleSpace, error::same_size};
 
 /// A kernel with the same mean as another, and gradients whose variance vanishes at an anchor.
@@ -61,8 +61,32 @@ impl Kernel for ControlVariate<'_> {
         sum.iter_mut().zip(self.mean_gradient).for_each(|(out, mean)| *out += total_weight * mean);
     }
 
+    fn sparse(&self) -> Option<&dyn SparseKernel> {
+        self.kernel.sparse().and(Some(self))
+    }
+
     fn accepts(&self, space: &dyn TupleSpace) -> Result<(), Error> {
         self.kernel.accepts(space)
+    }
+}
+
+/// A dense term of the inner kernel cancels between θ and the anchor.
+impl SparseKernel for ControlVariate<'_> {
+    fn append_gradients(
+        &self,
+        theta: Coordinates<'_>,
+        batch: &Batch<'_>,
+        weight: f64,
+        entries: &mut Vec<(usize, f64)>,
+    ) {
+        if let Some(kernel) = self.kernel.sparse() {
+            kernel.append_gradients(theta, batch, weight, entries);
+            kernel.append_gradients(Coordinates::new(self.anchor), batch, -weight, entries);
+        }
+    }
+
+    fn dense_term(&self) -> Option<&[f64]> {
+        Some(self.mean_gradient)
     }
 }
 

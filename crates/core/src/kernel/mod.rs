@@ -5,13 +5,17 @@ mod control_variate;
 mod loss;
 mod pair;
 mod pair_simd;
+mod sparse;
+mod triplet;
 
 pub use check::{GradientCheck, check_gradient};
 pub use control_variate::ControlVariate;
 pub use loss::Loss;
 pub use pair::PairKernel;
+pub use sparse::{Coordinates, SparseKernel, SparsePairKernel};
+pub use triplet::TripletKernel;
 
-use crate::{Error, TupleSpace};
+use crate::{Error, TupleSpace, error::same_size};
 
 /// The loss H(tuple; θ) of one tuple of row numbers. The kernel holds the data that they index.
 ///
@@ -47,7 +51,7 @@ pub trait Kernel: Sync {
 
     /// Adds `weight` times the gradient of each tuple of the batch to `sum`.
     ///
-    /// This is all that SGD calls. Override it for speed, and test it against [`Plain`].
+    /// This is what SGD calls. Override it for speed, and test it against [`Plain`].
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
         for tuple in batch.tuples() {
             let one = batch.scratch(sum.len());
@@ -57,6 +61,12 @@ pub trait Kernel: Sync {
         }
     }
 
+    /// This kernel's sparse form, which SGD prefers unless it must precondition or project on
+    /// the cone. The default has none.
+    fn sparse(&self) -> Option<&dyn SparseKernel> {
+        None
+    }
+
     /// Checks, once, that this kernel can read every tuple of `space`.
     ///
     /// # Errors
@@ -64,6 +74,15 @@ pub trait Kernel: Sync {
     fn accepts(&self, _space: &dyn TupleSpace) -> Result<(), Error> {
         Ok(())
     }
+}
+
+/// [`Kernel::accepts`] for a kernel that reads `arity` rows of a table of `rows`.
+fn accepts_rows(space: &dyn TupleSpace, arity: usize, rows: usize) -> Result<(), Error> {
+    same_size("the number of rows in a tuple", space.arity(), arity)?;
+    if space.row_bound() > rows {
+        return Err(Error::RowOutOfRange { row: space.row_bound() - 1, rows });
+    }
+    Ok(())
 }
 
 /// A kernel's second derivatives, which the theory needs and SGD does not.

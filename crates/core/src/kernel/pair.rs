@@ -1,7 +1,7 @@
 //! The pairwise loss of a linear score.
 
-use super::{Batch, Curvature, Kernel, Loss, pair_simd};
-use crate::{DenseRows, Element, Error, TupleSpace, error::same_size};
+use super::{Batch, Curvature, Kernel, Loss, accepts_rows, pair_simd};
+use crate::{DenseRows, Element, Error, TupleSpace};
 
 /// H((i, j); θ) = ℓ(θᵀ(x_i − x_j)): row i should score above row j.
 ///
@@ -50,14 +50,7 @@ impl<T: Element> Kernel for PairKernel<'_, T> {
     }
 
     fn accepts(&self, space: &dyn TupleSpace) -> Result<(), Error> {
-        same_size("the number of rows in a tuple", space.arity(), 2)?;
-        if space.row_bound() > self.rows.rows() {
-            return Err(Error::RowOutOfRange {
-                row: space.row_bound() - 1,
-                rows: self.rows.rows(),
-            });
-        }
-        Ok(())
+        accepts_rows(space, 2, self.rows.rows())
     }
 }
 

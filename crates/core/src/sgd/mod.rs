@@ -1,10 +1,14 @@
 //! The one training loop.
 
+mod dense;
+mod lazy;
 mod queue;
 mod settings;
 
-use std::ops::ControlFlow;
+use std::{borrow::Cow, ops::ControlFlow};
 
+use dense::Dense;
+use lazy::Lazy;
 use queue::Queue;
 pub use settings::{Averaging, Schedule, Settings};
 
@@ -12,6 +16,22 @@ use crate::{Batch, Batches, Constraint, Error, Problem, Stream, error::same_size
 
 /// An entry of θ past this has diverged. Its square is still far from overflow.
 const DIVERGED: f64 = 1e100;
+
+/// What a step does besides finding the kernel's gradient.
+#[derive(Clone, Copy)]
+struct Move {
+    step_size: f64,
+    l2: f64,
+    constraint: Constraint,
+    /// The new iterate's share of the average, if one is kept.
+    share: Option<f64>,
+}
+
+#[derive(Debug)]
+enum Iterate<'a> {
+    Dense(Dense),
+    Lazy(Lazy<'a>),
+}
 
 /// Watches a run, and may end it. A closure of the same signature is one.
 pub trait Observer {
@@ -32,8 +52,8 @@ impl<F: FnMut(&Sgd<'_>) -> ControlFlow<()>> Observer for F {
 /// A run of θ_{t+1} = Π(θ_t − γ_t·g_t), where Π is the projection on the constraint and g_t is
 /// the sampler's estimate of the kernel's mean gradient, plus λθ_t.
 ///
-/// After the first, a step allocates nothing. The iterates depend on the stream alone, not on how
-/// the steps are grouped into calls.
+/// After the first, a step allocates nothing, unless its kernel or the projection on the cone
+/// does. The iterates depend on the stream alone, not on how the steps are grouped into calls.
 #[derive(Debug)]
 pub struct Sgd<'a> {
     problem: Problem<'a>,
@@ -41,9 +61,7 @@ pub struct Sgd<'a> {
     queue: Queue<'a>,
     weight: f64,
     arity: usize,
-    theta: Vec<f64>,
-    average: Vec<f64>,
-    gradient: Vec<f64>,
+    iterate: Iterate<'a>,
     scratch: Vec<f64>,
     steps: u64,
     rows_drawn: u64,
@@ -72,15 +90,21 @@ impl<'a> Sgd<'a> {
         let batches = Batches::new(problem.space(), settings.sampler, settings.batch)?;
         let mut theta = start.to_vec();
         problem.constraint().project(&mut theta);
+        let needs_whole_theta = settings.preconditioner.is_some()
+            || problem.constraint() == Constraint::PositiveSemidefinite;
+        let iterate = match problem.kernel().sparse().filter(|_| !needs_whole_theta) {
+            Some(kernel) => {
+                Iterate::Lazy(Lazy::new(theta, kernel.dense_term().unwrap_or_default()))
+            }
+            None => Iterate::Dense(Dense::new(theta)),
+        };
         Ok(Self {
             problem,
             settings: settings.clone(),
             weight: batches.divisor().recip(),
             queue: Queue::new(batches, stream),
             arity: problem.space().arity(),
-            average: theta.clone(),
-            gradient: vec![0.0; theta.len()],
-            theta,
+            iterate,
             scratch: Vec::new(),
             steps: 0,
             rows_drawn: 0,
@@ -101,42 +125,36 @@ impl<'a> Sgd<'a> {
             self.rows_drawn += length as u64;
             let rows = self.queue.current_and_upcoming();
             let mut batch = Batch::with_upcoming(rows, length, self.arity, &mut self.scratch);
-            let l2 = self.problem.l2();
-            self.gradient.iter_mut().zip(&self.theta).for_each(|(g, x)| *g = l2 * x);
-            let kernel = self.problem.kernel();
-            kernel.add_gradients(&self.theta, &mut batch, self.weight, &mut self.gradient);
-            let arch = self.arch;
-            self.diverged = !arch.dispatch(
-                #[inline(always)]
-                || self.descend(),
-            );
+            let step = Move {
+                step_size: self.settings.schedule.at(self.steps),
+                l2: self.problem.l2(),
+                constraint: self.problem.constraint(),
+                share: self.settings.averaging.share(self.steps),
+            };
+            let (kernel, weight) = (self.problem.kernel(), self.weight);
+            self.diverged = !match &mut self.iterate {
+                Iterate::Dense(dense) => {
+                    kernel.add_gradients(&dense.theta, &mut batch, weight, &mut dense.gradient);
+                    let preconditioner = self.settings.preconditioner.as_deref();
+                    self.arch.dispatch(
+                        #[inline(always)]
+                        || dense.descend(step, preconditioner),
+                    )
+                }
+                Iterate::Lazy(lazy) => {
+                    if let Some(kernel) = kernel.sparse() {
+                        let (theta, entries) = lazy.parts();
+                        kernel.append_gradients(theta, &batch, weight, entries);
+                    }
+                    lazy.descend(step, weight * batch.tuples().len() as f64)
+                }
+            };
         }
         if self.diverged {
             let step_size = self.settings.schedule.at(self.steps);
             return Err(Error::Diverged { step: self.steps, step_size });
         }
         Ok(())
-    }
-
-    /// Moves along the gradient, projects and averages. Returns whether θ is still in range.
-    #[inline(always)]
-    fn descend(&mut self) -> bool {
-        let step_size = self.settings.schedule.at(self.steps);
-        let theta = self.theta.as_mut_slice();
-        if let Some(matrix) = &self.settings.preconditioner {
-            // P is symmetric, so P·g is a sum of its rows.
-            for (row, g) in matrix.chunks_exact(theta.len()).zip(&self.gradient) {
-                theta.iter_mut().zip(row).for_each(|(x, p)| *x -= step_size * g * p);
-            }
-        } else {
-            theta.iter_mut().zip(&self.gradient).for_each(|(x, g)| *x -= step_size * g);
-        }
-        let in_range = theta.iter().fold(true, |all, x| all & (x.abs() <= DIVERGED));
-        self.problem.constraint().project(theta);
-        if let Some(share) = self.settings.averaging.share(self.steps) {
-            self.average.iter_mut().zip(&*theta).for_each(|(mean, x)| *mean += share * (x - *mean));
-        }
-        in_range
     }
 
     /// Takes `steps` more steps.
@@ -171,19 +189,21 @@ impl<'a> Sgd<'a> {
         self.rows_drawn / self.arity as u64
     }
 
-    /// The current iterate, θ_{t+1}.
-    pub fn theta(&self) -> &[f64] {
-        &self.theta
+    /// The current iterate, θ_{t+1}. For a sparse kernel it is computed, in O(dimension).
+    pub fn theta(&self) -> Cow<'_, [f64]> {
+        match &self.iterate {
+            Iterate::Dense(dense) => Cow::Borrowed(&dense.theta),
+            Iterate::Lazy(lazy) => Cow::Owned(lazy.theta()),
+        }
     }
 
     /// The run's answer: the chosen mean of the iterates, or the last one.
-    pub fn solution(&self) -> &[f64] {
-        if self.settings.averaging == Averaging::None { &self.theta } else { &self.average }
-    }
-
-    /// The last step's gradient estimate g_t(θ_t), penalty included.
-    pub fn last_gradient(&self) -> &[f64] {
-        &self.gradient
+    pub fn solution(&self) -> Cow<'_, [f64]> {
+        match &self.iterate {
+            _ if self.settings.averaging == Averaging::None => self.theta(),
+            Iterate::Dense(dense) => Cow::Borrowed(&dense.average),
+            Iterate::Lazy(lazy) => Cow::Owned(lazy.average()),
+        }
     }
 
     /// The last step's tuples.

@@ -1,9 +1,13 @@
 //! Which tuples exist.
 
 mod combinations;
+mod ordered;
 mod product;
+mod triplets;
 
+pub use ordered::{OrderedPairs, Standing, Tier};
 pub use product::{Product, Sample};
+pub use triplets::{ClassTriplets, NeighbourTriplets, Neighbourhood};
 
 use crate::{Error, Stream};
 

@@ -4,6 +4,7 @@ mod kernels;
 mod samplers;
 mod sgd;
 mod spaces;
+mod tasks;
 
 use proptest::test_runner::{Config, RngSeed};
 use statrs::stats_tests::chisquare::chisquare;

@@ -58,12 +58,48 @@ proptest! {
 
             sgd.step()?;
             prop_assert!(sgd.last_tuples().eq(tuples.chunks(2)));
-            assert_relative_eq!(sgd.last_gradient(), &gradient[..], epsilon = 1e-12);
         }
         sum.iter_mut().for_each(|total| *total /= mass);
-        assert_relative_eq!(sgd.theta(), &theta[..], epsilon = 1e-12);
-        assert_relative_eq!(sgd.solution(), &sum[..], epsilon = 1e-12);
+        assert_relative_eq!(&sgd.theta()[..], &theta[..], epsilon = 1e-12);
+        assert_relative_eq!(&sgd.solution()[..], &sum[..], epsilon = 1e-12);
         prop_assert_eq!(sgd.tuples_drawn(), drawn);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// Penalties up to 1/γ and small balls make the lazy scale fold often.
+    #[test]
+    fn lazy_sparse_steps_are_the_dense_ones(
+        loss in any_loss(), sampler in 0..4usize, batch in 1..9usize, steps in 1..400u64,
+        l2 in prop_oneof![Just(0.0), Just(50.0), 0.0..30.0], radius in prop::option::of(0.01..2.0),
+        averaging in prop::sample::select(&[Averaging::None, Averaging::Uniform, Averaging::Weighted]),
+        anchored: bool, seed: u64,
+    ) {
+        let mut stream = Stream::new(seed);
+        let (mut rows, space) = (SparseRows::new(30)?, pairs(20, 25));
+        for _ in 0..45 {
+            let entry = |_| (stream.below(30) as usize, 2.0 * stream.unit() - 1.0);
+            rows.push(&(0..rows.rows() % 5).map(entry).collect::<Vec<_>>())?;
+        }
+        let [start, anchor, mean] = [(); 3].map(|()| random_vector(30, 1.0, &mut stream));
+        let kernel = SparsePairKernel::new(&rows, loss);
+        let variate = ControlVariate::new(&kernel, &anchor, &mean)?;
+        let kernels: [&dyn Kernel; 2] =
+            if anchored { [&variate, &Plain(variate)] } else { [&kernel, &Plain(kernel)] };
+        let settings = Settings::new(Schedule::polynomial(0.02, 0.3, 0.0)?)
+            .with_sampler(SAMPLERS[sampler])
+            .with_batch(batch)
+            .with_averaging(averaging);
+        let [lazy, dense] = kernels.map(|kernel| {
+            let problem = Problem::new(&space, kernel).unwrap().with_l2(l2).unwrap();
+            let problem = problem.with_constraint(radius.map_or(Constraint::None, Constraint::Ball));
+            let mut sgd = Sgd::new(problem.unwrap(), &settings, &start, stream.clone()).unwrap();
+            sgd.run(steps).unwrap();
+            [sgd.theta(), sgd.solution()].concat()
+        });
+        assert_relative_eq!(&lazy[..], &dense[..], epsilon = 1e-10);
     }
 }
 
@@ -118,12 +154,14 @@ fn divergence_names_its_step_and_is_final() {
 fn a_preconditioner_multiplies_the_gradient() {
     with_problem(|problem, mut settings| {
         let entry = |i: usize, j: usize| 1.0 / (1 + i + j) as f64;
+        let mut plain = Sgd::new(problem, &settings, &[0.0; 5], Stream::new(0)).unwrap();
+        plain.step().unwrap();
         settings.preconditioner = Some((0..25).map(|k| entry(k / 5, k % 5)).collect());
         let mut sgd = Sgd::new(problem, &settings, &[0.0; 5], Stream::new(0)).unwrap();
         sgd.step().unwrap();
         for i in 0..5 {
-            let direction: f64 = (0..5).map(|j| entry(i, j) * sgd.last_gradient()[j]).sum();
-            assert_relative_eq!(sgd.theta()[i], -0.01 * direction, epsilon = 1e-16);
+            let direction: f64 = (0..5).map(|j| entry(i, j) * plain.theta()[j]).sum();
+            assert_relative_eq!(sgd.theta()[i], direction, epsilon = 1e-16);
         }
         let on_ball = problem.with_constraint(Constraint::Ball(1.0)).unwrap();
         let refused = Sgd::new(on_ball, &settings, &[0.0; 5], Stream::new(0));
