@@ -109,7 +109,9 @@ impl<T: Element> DenseRows<T> {
     /// The rows from `first` on, to be written.
     pub fn iter_mut_from(&mut self, first: usize) -> impl ExactSizeIterator<Item = &mut [T]> {
         let cells: &mut [T] = bytemuck::cast_slice_mut(&mut self.memory);
-        cells[first.min(self.rows) * self.stride..].chunks_exact_mut(self.stride).map(|row| &mut row[..self.features])
+        cells[first.min(self.rows) * self.stride..]
+            .chunks_exact_mut(self.stride)
+            .map(|row| &mut row[..self.features])
     }
 
     /// Every cell, padding included.

@@ -57,7 +57,9 @@ fn unbiased(subsampling: &dyn Subsampling, tuples: &[Vec<usize>]) -> bool {
     })
 }
 
-fn for_all_labels(law: fn(Vec<(u8, u8, bool)>, u64) -> bool) {
+type Labels = Vec<(u8, u8, bool)>;
+
+fn for_all_labels(law: fn(Labels, u64) -> bool) {
     QuickCheck::new().rng(Gen::from_size_and_seed(11, 0)).tests(150).quickcheck(law);
 }
 

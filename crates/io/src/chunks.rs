@@ -1,0 +1,195 @@
+//! Cuts a text into runs of whole lines, and parses them in parallel.
+
+use std::{
+    io::Read,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use memchr::{memchr, memchr_iter, memrchr};
+use rayon::prelude::*;
+
+use crate::{
+    Fault, MAX_LINE,
+    block::{Block, Entries},
+    error::Located,
+};
+
+/// The bytes read at a time. Unit tests cut far more often, to reach every kind of boundary.
+const CHUNK: usize = if cfg!(test) { 61 } else { 1 << 20 };
+
+/// Whole lines, each ending in `\n`.
+pub(crate) struct Chunks<R> {
+    source: R,
+    /// Text that is read but not handed out.
+    pending: Vec<u8>,
+    /// How much of `pending` has had its line ends made plain.
+    plain: usize,
+    ended: bool,
+    /// The separator, if a quoted cell may hold line breaks.
+    pub(crate) quoted_with: Option<u8>,
+}
+
+impl<R: Read + Send> Chunks<R> {
+    pub(crate) fn new(source: R) -> Self {
+        Self { source, pending: Vec::new(), plain: 0, ended: false, quoted_with: None }
+    }
+
+    /// Up to `lines` whole lines from the start, which are not used up. Fewer come back past 4 MiB.
+    pub(crate) fn peek(&mut self, lines: usize) -> Result<&[u8], Located> {
+        loop {
+            let ends = memchr_iter(b'\n', &self.pending).take(lines);
+            let (found, end) = ends.fold((0, 0), |(found, _), end| (found + 1, end + 1));
+            if found == lines || self.ended || found > 1 && self.pending.len() > 4 << 20 {
+                return Ok(&self.pending[..end]);
+            }
+            if self.pending.len() - end > MAX_LINE {
+                return Err(Fault::LineTooLong.at(found + 1));
+            }
+            self.read_more(self.pending.len().min(MAX_LINE / 4))?;
+        }
+    }
+
+    /// Drops some of what [`peek`](Self::peek) showed.
+    pub(crate) fn skip(&mut self, bytes: usize) {
+        self.pending.drain(..bytes);
+        self.plain -= bytes;
+    }
+
+    fn read_more(&mut self, at_least: usize) -> Result<(), Fault> {
+        let wanted = at_least.max(CHUNK);
+        self.pending.try_reserve(wanted + 1)?;
+        let read = self.source.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
+        self.ended = read.map_err(Fault::Damaged)? < wanted;
+        if self.ended && self.pending.last().is_some_and(|&last| last != b'\n') {
+            self.pending.push(b'\n');
+        }
+        // A lone `\r` ends a line too. The last byte waits until its successor is known.
+        let known =
+            self.pending.len().saturating_sub(usize::from(self.pending.last() == Some(&b'\r')));
+        while let Some(offset) = memchr(b'\r', &self.pending[self.plain..known]) {
+            self.plain += offset + 1;
+            if self.pending[self.plain] != b'\n' {
+                self.pending[self.plain - 1] = b'\n';
+            }
+        }
+        self.plain = known;
+        Ok(())
+    }
+
+    /// Replaces `text` with the next lines, or with nothing at the end.
+    fn next(&mut self, text: &mut Vec<u8>) -> Result<(), Located> {
+        let mut wanted = CHUNK.saturating_sub(self.pending.len());
+        let end = loop {
+            if !self.ended && wanted > 0 {
+                self.read_more(wanted)?;
+            }
+            match self.last_row_end() {
+                0 if self.pending.len() > MAX_LINE => return Err(Fault::LineTooLong.at(1)),
+                0 if self.ended && !self.pending.is_empty() => return Err(Fault::OpenQuote.at(1)),
+                0 if !self.ended => wanted = self.pending.len().min(MAX_LINE / 4),
+                end => break end,
+            }
+        };
+        std::mem::swap(text, &mut self.pending);
+        self.pending.clear();
+        self.pending.extend(text.drain(end..));
+        self.plain -= end;
+        Ok(())
+    }
+
+    fn last_row_end(&self) -> usize {
+        let lines = &self.pending[..memrchr(b'\n', &self.pending).map_or(0, |end| end + 1)];
+        let Some(delimiter) = self.quoted_with.filter(|_| memchr(b'"', lines).is_some()) else {
+            return lines.len();
+        };
+        // An open quote swallows the added byte, so that its row ends past the lines.
+        let mut reader = crate::dialect::reader(delimiter, lines.chain(&b"."[..]));
+        let (mut record, mut end) = (csv::ByteRecord::new(), 0);
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let position = reader.position().byte() as usize;
+            if position <= lines.len() {
+                end = position;
+            }
+        }
+        end + lines[end..].iter().take_while(|&&byte| byte == b'\n').count()
+    }
+
+    /// Parses the rest of the text, which starts after `lines_before` lines. Of several faults,
+    /// the earliest is the one reported.
+    pub(crate) fn parse(
+        self,
+        mut lines_before: usize,
+        parse: impl Fn(&[u8], &mut Scratch) -> Result<Block, Located> + Sync,
+    ) -> Result<Vec<Block>, Located> {
+        let (source, failed) = (Mutex::new((self, 0)), AtomicBool::new(false));
+        let work = |_| {
+            let (mut text, mut scratch, mut done) = (Vec::new(), Scratch::default(), Vec::new());
+            while let Ok(mut guard) = source.lock()
+                && !failed.load(Relaxed)
+            {
+                let (index, read) = (guard.1, guard.0.next(&mut text));
+                guard.1 += 1;
+                drop(guard);
+                if read.is_ok() && text.is_empty() {
+                    break;
+                }
+                let block = read.and_then(|()| parse(&text, &mut scratch));
+                failed.fetch_or(block.is_err(), Relaxed);
+                done.push((index, memchr_iter(b'\n', &text).count(), block));
+            }
+            done
+        };
+        let mut done: Vec<_> =
+            (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect();
+        done.sort_by_key(|chunk| chunk.0);
+        let place = |(_, lines, block): (usize, usize, Result<Block, Located>)| {
+            let mut block = block.map_err(|Located(line, fault)| {
+                Located(line.map(|line| line + lines_before), fault)
+            })?;
+            block.lines_before = lines_before;
+            lines_before += lines;
+            Ok(block)
+        };
+        done.into_iter().map(place).collect()
+    }
+}
+
+/// A thread's buffers, kept from one chunk to the next.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub(crate) cells: Vec<f64>,
+    pub(crate) entries: Entries,
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{ReadOptions, Table, Value};
+
+    /// Shifting the text moves each cut through every position of a row.
+    #[test]
+    fn rows_and_lines_do_not_depend_on_where_the_text_is_cut() {
+        for (shift, line_end) in
+            (1..70).flat_map(|shift| ["\n", "\r\n", "\r"].map(|end| (shift, end)))
+        {
+            let mut text = format!("{},note\n", "x".repeat(shift));
+            (0..400).for_each(|row| text += &format!("{row},\"a \"\"{row}\"\",\nb\"\n\n"));
+            let read = |text: &str| {
+                let text = text.replace('\n', line_end);
+                Table::from_reader("t", text.as_bytes(), &ReadOptions::default())
+            };
+            let table = read(&text).unwrap();
+            assert!(table.column(0).eq((0..400).map(|row| Value::Number(row.into()))));
+            assert!(table.texts(1).all(|note| note.starts_with("a \"") && note.ends_with('b')));
+            assert_eq!(table.place(399), "t, line 1199");
+            for (tail, fault) in
+                [("1,2,3\n4,5,6", "the row has 3 cells"), ("1,\"2\n3,4", "a quote is never")]
+            {
+                let message = read(&(text.clone() + tail)).unwrap_err().to_string();
+                assert!(message.starts_with(&format!("t, line 1202: {fault}")), "{message}");
+            }
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! CSV, TSV and the like.
+
+use std::io::Read;
+
+use memchr::{memchr, memchr_iter};
+
+use crate::{
+    Decimal, Fault, ReadOptions,
+    block::{Block, Cells, Entries, copy},
+    cell::{Packer, trim},
+    chunks::{Chunks, Scratch},
+    dialect::{self, Dialect},
+    error::Located,
+    table::Shape,
+};
+
+/// The lines from which the dialect is worked out.
+const SAMPLE: usize = 200;
+
+pub(crate) fn read(
+    mut chunks: Chunks<impl Read + Send>,
+    options: &ReadOptions,
+) -> Result<(Shape, Vec<Block>), Located> {
+    let sample = chunks.peek(SAMPLE)?;
+    let dialect = Dialect::of(sample, options)?;
+    let lines_before = memchr_iter(b'\n', &sample[..dialect.skip]).count();
+    chunks.skip(dialect.skip);
+    chunks.quoted_with = Some(dialect.delimiter);
+    let blocks = chunks.parse(lines_before, |text, scratch| parse(&dialect, text, scratch))?;
+    Ok((dialect.shape, blocks))
+}
+
+fn parse(dialect: &Dialect, text: &[u8], scratch: &mut Scratch) -> Result<Block, Located> {
+    scratch.cells.clear();
+    let mut rows =
+        Rows { dialect, cells: &mut scratch.cells, lines: Vec::new(), packer: Packer::default() };
+    if memchr(b'"', text).is_none() && dialect.delimiter != b' ' {
+        rows.unquoted(text)?;
+    } else {
+        rows.quoted(text)?;
+    }
+    Ok(Block::new(
+        rows.lines,
+        Cells::Owned(copy(rows.cells)?),
+        rows.packer.texts,
+        Entries::default(),
+    ))
+}
+
+struct Rows<'a> {
+    dialect: &'a Dialect,
+    cells: &'a mut Vec<f64>,
+    lines: Vec<u32>,
+    packer: Packer,
+}
+
+impl Rows<'_> {
+    fn quoted(&mut self, text: &[u8]) -> Result<(), Located> {
+        let delimiter = self.dialect.delimiter;
+        let (mut reader, mut record) = (dialect::reader(delimiter, text), csv::ByteRecord::new());
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let breaks = memchr_iter(b'\n', record.as_slice()).count();
+            let line = reader.position().line() as usize - 1 - breaks;
+            self.push(line, || dialect::fields(&record, delimiter))?;
+        }
+        Ok(())
+    }
+
+    /// Without quotes a row is a line and a field ends at the separator, so numbers are read in place.
+    fn unquoted(&mut self, text: &[u8]) -> Result<(), Located> {
+        let Dialect { delimiter, decimal, shape, .. } = self.dialect;
+        let plain = *decimal == Decimal::Point && shape.verbatim.is_empty();
+        let mut start = 0;
+        for (index, end) in memchr_iter(b'\n', text).enumerate() {
+            if plain && self.push_plain(&text[start..], end - start) {
+                self.lines.push(index as u32 + 1);
+            } else {
+                self.push(index + 1, || text[start..end].split(|byte| byte == delimiter))?;
+            }
+            start = end + 1;
+        }
+        Ok(())
+    }
+
+    /// Adds the line of `length` at the start of `text` if it is a full row with a plain number
+    /// in it, and otherwise changes nothing.
+    #[inline]
+    fn push_plain(&mut self, text: &[u8], length: usize) -> bool {
+        let (before, delimiter) = (self.cells.len(), self.dialect.delimiter);
+        let (mut at, mut filled) = (0, false);
+        for _ in 0..self.dialect.shape.names.len() {
+            if at > length {
+                break;
+            }
+            match fast_float2::parse_partial::<f64, _>(&text[at..]) {
+                Ok((number, used)) if text[at + used] == delimiter || at + used == length => {
+                    self.cells.push(number);
+                    (at, filled) = (at + used + 1, true);
+                }
+                _ => {
+                    let used = memchr(delimiter, &text[at..length]).unwrap_or(length - at);
+                    let Ok(cell) = self.packer.cell(&text[at..at + used], Decimal::Point) else {
+                        break;
+                    };
+                    self.cells.push(cell);
+                    at += used + 1;
+                }
+            }
+        }
+        let whole = filled
+            && at == length + 1
+            && self.cells.len() == before + self.dialect.shape.names.len();
+        if !whole {
+            self.cells.truncate(before);
+        }
+        whole
+    }
+
+    /// Adds a row, unless it is blank. Empty cells past the last column are dropped.
+    fn push<'t, I: Iterator<Item = &'t [u8]>>(
+        &mut self,
+        line: usize,
+        fields: impl Fn() -> I,
+    ) -> Result<(), Located> {
+        let Dialect { delimiter, decimal, shape, .. } = self.dialect;
+        let is_empty = |field: &[u8]| trim(field).is_ok_and(str::is_empty);
+        if fields().all(is_empty) {
+            return Ok(());
+        }
+        let (expected, before, mut rest) = (shape.names.len(), self.cells.len(), fields());
+        for field in rest.by_ref().take(expected) {
+            self.cells.push(self.packer.cell(field, *decimal).map_err(|fault| fault.at(line))?);
+        }
+        if self.cells.len() < before + expected || !rest.all(is_empty) {
+            let (found, delimiter) = (fields().count(), char::from(*delimiter));
+            return Err(Fault::Ragged { found, expected, delimiter }.at(line));
+        }
+        for field in shape.verbatim.iter().filter_map(|&column| fields().nth(column)) {
+            self.cells.push(self.packer.text(trim(field).map_err(|fault| fault.at(line))?));
+        }
+        self.lines.push(line as u32);
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Why a file cannot be read.
+
+use std::{collections::TryReserveError, fmt};
+
+/// A [`Fault`] and where it is.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub struct Error {
+    /// The file's name.
+    pub file: String,
+    /// The line, from 1, if the fault has one.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub fault: Fault,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}, line {line}: {}", self.file, self.fault),
+            None => write!(f, "{}: {}", self.file, self.fault),
+        }
+    }
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The system refused the file.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// Decompression or reading failed part of the way.
+    #[error("the file is cut off or damaged ({0})")]
+    Damaged(std::io::Error),
+    /// There is no row of data.
+    #[error("the file is empty, or has no rows of data")]
+    Empty,
+    /// The file is of a kind that is not read.
+    #[error("this is {kind}; {remedy}")]
+    Unsupported {
+        /// What it is.
+        kind: &'static str,
+        /// How to convert it.
+        remedy: &'static str,
+    },
+    /// The bytes are not UTF-8.
+    #[error("the text is not UTF-8; name its encoding, as in --encoding windows-1252")]
+    Encoding,
+    /// No encoding has this name.
+    #[error("`{0}` is not an encoding; try windows-1252, utf-16le or shift_jis")]
+    UnknownEncoding(String),
+    /// A line passes [`MAX_LINE`](crate::MAX_LINE).
+    #[error("the line is longer than the limit of 64 MiB, or a quote is never closed")]
+    LineTooLong,
+    /// A quoted cell runs to the end of the file.
+    #[error("a quote is never closed")]
+    OpenQuote,
+    /// There are over [`MAX_COLUMNS`](crate::MAX_COLUMNS) columns.
+    #[error("{0} columns pass the limit of 1048576; use the LIBSVM format")]
+    TooManyColumns(usize),
+    /// A row has the wrong number of cells.
+    #[error(
+        "the row has {found} cells, but the table has {expected} columns separated by {delimiter:?}"
+    )]
+    Ragged {
+        /// The cells in the row.
+        found: usize,
+        /// The columns of the table.
+        expected: usize,
+        /// The separator in use.
+        delimiter: char,
+    },
+    /// A number can be read in two ways.
+    #[error(
+        "`{0}` may hold a decimal mark or a thousands mark; give --decimal point or --decimal comma"
+    )]
+    AmbiguousDecimal(String),
+    /// A LIBSVM token is malformed.
+    #[error("`{0}` is not of the form index:number")]
+    Entry(String),
+    /// A feature index is not below [`MAX_INDEX`](crate::MAX_INDEX).
+    #[error("the feature index {0} passes the limit of 67108863")]
+    IndexTooLarge(String),
+    /// A LIBSVM line gives one feature twice.
+    #[error("the feature index {0} appears twice")]
+    DuplicateIndex(u32),
+    /// An array is not a matrix of numbers.
+    #[error("{0}")]
+    Array(String),
+    /// No column has the name or number asked for.
+    #[error("there is no column `{name}`; the columns are {columns}")]
+    NoColumn {
+        /// What was asked for.
+        name: String,
+        /// What there is.
+        columns: String,
+    },
+    /// Memory was refused.
+    #[error("the table does not fit in memory")]
+    OutOfMemory,
+}
+
+impl From<TryReserveError> for Fault {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+/// A fault, and its line within the text being parsed.
+pub(crate) struct Located(pub(crate) Option<usize>, pub(crate) Fault);
+
+impl<F: Into<Fault>> From<F> for Located {
+    fn from(fault: F) -> Self {
+        Self(None, fault.into())
+    }
+}
+
+impl Fault {
+    pub(crate) fn at(self, line: usize) -> Located {
+        Located(Some(line), self)
+    }
+}
+
+/// The start of some input, short enough for a message.
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(60)]);
+    start.escape_debug().chain((bytes.len() > 60).then_some('…')).collect()
+}

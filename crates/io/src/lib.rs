@@ -1,0 +1,39 @@
+//! Reads LIBSVM, LETOR, CSV, TSV and `.npy` files into a [`Table`].
+//!
+//! The format is told from the content, and gzip, bzip2, xz and zstd are undone on the way. A
+//! table keeps each cell as it was found, a number, a text or missing. What a column means is
+//! decided later, by `tuplewise`.
+//!
+//! ```
+//! use tuplewise_io::{ReadOptions, Table, Value};
+//!
+//! let text = "dose;outcome\n1,5;yes\n2,25;no\n";
+//! let table = Table::from_reader("trial.csv", text.as_bytes(), &ReadOptions::default())?;
+//! let dose: Vec<Value> = table.column(table.find("dose")?).collect();
+//! assert_eq!(dose, [Value::Number(1.5), Value::Number(2.25)]);
+//! # Ok::<(), tuplewise_io::Error>(())
+//! ```
+
+mod block;
+mod cell;
+mod chunks;
+mod delimited;
+mod dialect;
+mod error;
+mod libsvm;
+mod npy;
+mod read;
+mod table;
+
+pub use block::Row;
+pub use cell::{Value, fold};
+pub use error::{Error, Fault};
+pub use read::{Decimal, ReadOptions};
+pub use table::Table;
+
+/// The longest line, 64 MiB.
+pub const MAX_LINE: usize = 64 << 20;
+/// Feature indices stay below this, 2^26.
+pub const MAX_INDEX: usize = 1 << 26;
+/// The most columns in a CSV or `.npy` file, 2^20.
+pub const MAX_COLUMNS: usize = 1 << 20;

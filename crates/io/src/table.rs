@@ -1,0 +1,281 @@
+//! The rows of a file, before any column has a meaning.
+
+use std::{borrow::Cow, ops::Range, sync::Arc};
+
+use crate::{
+    Error, Fault, MAX_COLUMNS, MAX_INDEX, Row, Value,
+    block::{Block, Cells, Entries, copy},
+    fold,
+};
+
+/// The cells in one block of an array.
+pub(crate) const BLOCK_CELLS: usize = 1 << 20;
+
+/// Rows of cells under named columns and, for sparse formats, indexed features as well.
+///
+/// A LIBSVM file has the columns `label` and, if it uses them, `qid`. A clone shares the rows.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    blocks: Vec<Arc<Block>>,
+    /// The rows before each block, then all of them.
+    starts: Vec<usize>,
+}
+
+/// What a reader finds out besides the rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    pub(crate) names: Vec<String>,
+    pub(crate) header: bool,
+    /// The columns that also have their text as typed, in cells after the last column's.
+    pub(crate) verbatim: Vec<usize>,
+    /// The columns that the header leaves without a name.
+    pub(crate) unnamed: Vec<usize>,
+    pub(crate) indices: Option<Range<usize>>,
+    pub(crate) is_array: bool,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Shape {
+    pub(crate) fn numbered(columns: usize) -> Result<Self, Fault> {
+        if columns > MAX_COLUMNS {
+            return Err(Fault::TooManyColumns(columns));
+        }
+        Ok(Self { names: (1..=columns).map(|k| k.to_string()).collect(), ..Self::default() })
+    }
+
+    pub(crate) fn find(&self, column: &str) -> Option<usize> {
+        let folded = fold(column);
+        let alike: Vec<usize> =
+            (0..self.names.len()).filter(|&k| fold(&self.names[k]) == folded).collect();
+        let exact = alike.iter().copied().find(|&k| self.names[k] == column);
+        let numbered = folded.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let only = if alike.len() == 1 { Some(alike[0]) } else { None };
+        exact.or(only).or(numbered.filter(|&k| k < self.names.len()))
+    }
+}
+
+impl Table {
+    pub(crate) fn assemble(name: &str, shape: Shape, blocks: Vec<Block>) -> Self {
+        let blocks: Vec<_> =
+            blocks.into_iter().filter(|block| block.len() > 0).map(Arc::new).collect();
+        let mut starts = vec![0];
+        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + block.len()));
+        Self { name: name.to_owned(), shape, blocks, starts }
+    }
+
+    /// A table of numbers, given one row after another. NaN is missing. Without `names` the
+    /// columns are numbered from 1.
+    ///
+    /// # Errors
+    /// If there is no row, the values do not fill whole rows, or the names are not one a column.
+    pub fn from_rows(
+        values: &[f64],
+        columns: usize,
+        names: Option<Vec<String>>,
+    ) -> Result<Self, Error> {
+        let build = || {
+            let mut shape = Shape { is_array: true, ..Shape::numbered(columns)? };
+            if let Some(names) = names {
+                (shape.names, shape.header) = (names, true);
+            }
+            if values.is_empty()
+                || !values.len().is_multiple_of(columns)
+                || shape.names.len() != columns
+            {
+                let (count, named) = (values.len(), shape.names.len());
+                return Err(Fault::Array(format!(
+                    "{count} values and {named} names do not make rows of {columns}"
+                )));
+            }
+            let step = BLOCK_CELLS / columns;
+            let block = |(index, cells): (usize, &[f64])| {
+                let rows = index * step..index * step + cells.len() / columns;
+                Ok(Block::of_array(rows, Cells::Owned(copy(cells)?), Entries::default()))
+            };
+            let blocks = values
+                .chunks(step * columns)
+                .enumerate()
+                .map(block)
+                .collect::<Result<_, Fault>>()?;
+            Ok(Self::assemble("the array", shape, blocks))
+        };
+        build().map_err(|fault| Error { file: "the array".into(), line: None, fault })
+    }
+
+    /// A table of `features` indexed features, numbered from 1, in compressed sparse row form: row
+    /// i has the entries `starts[i]..starts[i + 1]`, whose `indices` increase and count from 0.
+    ///
+    /// # Errors
+    /// If there is no row, or the three arrays do not describe such a matrix.
+    pub fn from_sparse(
+        features: usize,
+        starts: &[usize],
+        indices: &[u32],
+        values: &[f64],
+    ) -> Result<Self, Error> {
+        let build = || {
+            if features >= MAX_INDEX {
+                return Err(Fault::IndexTooLarge(features.to_string()));
+            }
+            let sound = |row: &[u32]| {
+                row.is_sorted_by(|a, b| a < b)
+                    && row.last().is_none_or(|&k| (k as usize) < features)
+            };
+            let well_formed = matches!(starts, [0, .., last] if *last == values.len())
+                && indices.len() == values.len()
+                && starts.windows(2).all(|row| indices.get(row[0]..row[1]).is_some_and(sound));
+            if !well_formed {
+                return Err(Fault::Array(
+                    "it is not a sparse matrix with sorted, distinct indices".into(),
+                ));
+            }
+            let mut entries = Entries {
+                ends: copy(&starts[1..])?,
+                indices: copy(indices)?,
+                values: copy(values)?,
+                shared: false,
+            };
+            entries.indices.iter_mut().for_each(|index| *index += 1);
+            let shape =
+                Shape { indices: Some(1..features + 1), is_array: true, ..Shape::default() };
+            let block = Block::of_array(0..starts.len() - 1, Cells::Owned(Vec::new()), entries);
+            Ok(Self::assemble("the array", shape, vec![block]))
+        };
+        build().map_err(|fault| Error { file: "the array".into(), line: None, fault })
+    }
+
+    /// The name of the file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.starts[self.blocks.len()]
+    }
+
+    /// The columns' names or, without a header, their numbers from 1.
+    pub fn names(&self) -> &[String] {
+        &self.shape.names
+    }
+
+    /// Whether the names come from a header.
+    pub fn has_header(&self) -> bool {
+        self.shape.header
+    }
+
+    /// Whether the header's cell for this column is empty, as for the row numbers of R and pandas.
+    pub fn is_unnamed(&self, column: usize) -> bool {
+        self.shape.unnamed.contains(&column)
+    }
+
+    /// For a sparse format, the range of its feature indices, which starts at 0 only if 0 is used.
+    pub fn indices(&self) -> Option<Range<usize>> {
+        self.shape.indices.clone()
+    }
+
+    /// What the reader assumed or skipped.
+    pub fn notes(&self) -> &[String] {
+        &self.shape.notes
+    }
+
+    /// The column, from 0, with this name in any letter case, or else with this number from 1.
+    ///
+    /// # Errors
+    /// If there is none. The message lists the columns.
+    pub fn find(&self, column: &str) -> Result<usize, Error> {
+        self.shape.find(column).ok_or_else(|| {
+            let fault = Fault::NoColumn { name: column.to_owned(), columns: self.list_columns() };
+            Error { file: self.name.clone(), line: None, fault }
+        })
+    }
+
+    /// The columns in words, for a message.
+    pub fn list_columns(&self) -> String {
+        match self.names() {
+            [] => "none".into(),
+            names if !self.has_header() && self.indices().is_none() => {
+                format!("1 to {} (the file has no header)", names.len())
+            }
+            names if names.len() > 60 => {
+                format!("{}, …, {}", names[..30].join(", "), names[names.len() - 10..].join(", "))
+            }
+            names => names.join(", "),
+        }
+    }
+
+    /// Whether every cell of a column is a number.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.blocks.iter().all(|block| block.irregular.get(column) == Some(&false))
+    }
+
+    /// The rows of a range that exist, in order.
+    pub fn iter(&self, rows: Range<usize>) -> impl Iterator<Item = Row<'_>> {
+        let blocks = self.blocks.iter().zip(&self.starts).skip(self.block_of(rows.start));
+        blocks.take_while(move |(_, start)| **start < rows.end).flat_map(move |(block, &start)| {
+            (rows.start.saturating_sub(start)..block.len().min(rows.end - start))
+                .map(|row| block.row(row))
+        })
+    }
+
+    /// The cells of one column, in order.
+    pub fn column(&self, column: usize) -> impl Iterator<Item = Value<'_>> {
+        self.iter(0..self.rows()).map(move |row| row.value(column))
+    }
+
+    /// The cells of one column as text: as typed, if it was among [`ReadOptions::verbatim`](crate::ReadOptions::verbatim).
+    pub fn texts(&self, column: usize) -> impl Iterator<Item = Cow<'_, str>> {
+        let twin = self.shape.verbatim.iter().position(|&kept| kept == column);
+        self.column(twin.map_or(column, |twin| self.names().len() + twin)).map(
+            |value| match value {
+                Value::Text(text) => Cow::Borrowed(text),
+                other => Cow::Owned(other.to_string()),
+            },
+        )
+    }
+
+    /// Where a row came from, such as `data.csv, line 7`.
+    pub fn place(&self, row: usize) -> String {
+        let index = self.block_of(row);
+        let line = self
+            .blocks
+            .get(index)
+            .map(|block| block.lines_before + block.lines[row - self.starts[index]] as usize);
+        let unit = if self.shape.is_array { "row" } else { "line" };
+        line.map_or_else(|| self.name.clone(), |line| format!("{}, {unit} {line}", self.name))
+    }
+
+    /// The rows that pass `test`, then the others. Memory is freed as it is copied.
+    ///
+    /// # Errors
+    /// If memory is refused.
+    pub fn partition(mut self, test: impl Fn(usize) -> bool) -> Result<(Self, Self), Error> {
+        let mut halves = [Vec::new(), Vec::new()];
+        for (block, &start) in std::mem::take(&mut self.blocks).into_iter().zip(&self.starts) {
+            let (passed, failed): (Vec<_>, Vec<_>) =
+                (0..block.len()).partition(|row| test(start + row));
+            for (half, rows) in halves.iter_mut().zip([passed, failed]) {
+                let copy = block.select(&rows);
+                half.push(copy.map_err(|fault| Error {
+                    file: self.name.clone(),
+                    line: None,
+                    fault,
+                })?);
+            }
+        }
+        Ok(halves.map(|blocks| Self::assemble(&self.name, self.shape.clone(), blocks)).into())
+    }
+
+    /// Frees the rows from `row` on, or as many of them as fill whole blocks.
+    pub fn release_from(&mut self, row: usize) {
+        let kept = self.starts.partition_point(|&start| start < row).min(self.blocks.len());
+        self.blocks.truncate(kept);
+        self.starts.truncate(kept + 1);
+    }
+
+    fn block_of(&self, row: usize) -> usize {
+        self.starts.partition_point(|&start| start <= row) - 1
+    }
+}

@@ -1,0 +1,111 @@
+//! The distinct values of a column. `1` is `1.0`, and `Yes` is `yes `.
+
+use std::{cmp::Ordering, fmt};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tuplewise_io::{Value, fold};
+
+/// One value of a label or of a categorical column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Level {
+    Number(f64),
+    Text(String),
+}
+
+impl Level {
+    /// A value as typed in an option.
+    pub(crate) fn parse(text: &str) -> Self {
+        let number = text.trim().replace('−', "-").parse().ok().filter(|x: &f64| x.is_finite());
+        number.map_or_else(|| Self::Text(text.trim().to_owned()), Self::Number)
+    }
+
+    pub(crate) fn value(&self) -> Value<'_> {
+        match self {
+            Self::Number(number) => Value::Number(*number),
+            Self::Text(text) => Value::Text(text),
+        }
+    }
+
+    /// Numbers by size, then texts in any letter case.
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
+            (Self::Number(_), Self::Text(_)) => Ordering::Less,
+            (Self::Text(_), Self::Number(_)) => Ordering::Greater,
+            (Self::Text(a), Self::Text(b)) => fold(a).cmp(&fold(b)),
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
+    }
+}
+
+/// Numbers the levels in the order in which they are met.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Levels {
+    pub(crate) list: Vec<Level>,
+    numbers: FxHashMap<u64, usize>,
+    /// Each folded text, and each spelling of it that has been met.
+    texts: FxHashMap<String, usize>,
+}
+
+impl Levels {
+    pub(crate) fn of(levels: &[Level]) -> Self {
+        let mut known = Self::default();
+        levels.iter().for_each(|level| _ = known.add(level.value()));
+        known
+    }
+
+    /// The number of a value that has been added in this spelling.
+    #[inline]
+    pub(crate) fn get(&self, value: Value<'_>) -> Option<usize> {
+        match value {
+            Value::Number(number) => {
+                self.numbers.get(&(number + 0.0).to_bits().rotate_left(16)).copied()
+            }
+            Value::Text(text) => self.texts.get(text).copied(),
+            Value::Missing => None,
+        }
+    }
+
+    /// The number of a value, which is new if the value is. A missing one has none.
+    #[inline]
+    pub(crate) fn add(&mut self, value: Value<'_>) -> Option<usize> {
+        if let Some(known) = self.get(value) {
+            return Some(known);
+        }
+        let next = self.list.len();
+        match value {
+            Value::Number(number) => {
+                self.numbers.insert((number + 0.0).to_bits().rotate_left(16), next);
+                // JSON has no infinity, so that one is kept as a word.
+                let word = || Level::Text(value.to_string());
+                self.list.push(if number.is_finite() {
+                    Level::Number(number + 0.0)
+                } else {
+                    word()
+                });
+                Some(next)
+            }
+            Value::Text(text) => {
+                let number = *self.texts.entry(fold(text)).or_insert(next);
+                self.texts.insert(text.to_owned(), number);
+                self.list.extend((number == next).then(|| Level::Text(text.to_owned())));
+                Some(number)
+            }
+            Value::Missing => None,
+        }
+    }
+
+    /// The levels in sorted order.
+    pub(crate) fn sorted(&self) -> Vec<Level> {
+        let mut sorted = self.list.clone();
+        sorted.sort_by(Level::compare);
+        sorted
+    }
+}

@@ -1,0 +1,75 @@
+//! The function of a pair's margin that is summed.
+
+use crate::Loss;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Term {
+    Value,
+    Slope,
+    Curvature,
+    SlopeSquared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Profile {
+    pub(crate) loss: Loss,
+    pub(crate) term: Term,
+}
+
+impl Profile {
+    #[inline]
+    pub(super) fn at(self, margin: f64) -> f64 {
+        match self.term {
+            Term::Value => self.loss.value(margin),
+            Term::Slope => self.loss.slope(margin),
+            Term::Curvature => self.loss.curvature(margin),
+            Term::SlopeSquared => self.loss.slope(margin).powi(2),
+        }
+    }
+
+    /// The factor with which a pair counts for its lower row. The value counts once for each
+    /// pair, and the slope changes sign because that row's score is subtracted.
+    pub(super) fn lower_sign(self) -> f64 {
+        match self.term {
+            Term::Value => 0.0,
+            Term::Slope => -1.0,
+            Term::Curvature | Term::SlopeSquared => 1.0,
+        }
+    }
+
+    /// For the logistic loss: (a, b) such that the profile tends to a + b·m as m → −∞.
+    pub(super) fn asymptote(self) -> (f64, f64) {
+        match self.term {
+            Term::Value => (0.0, -1.0),
+            Term::Slope => (-1.0, 0.0),
+            Term::Curvature => (0.0, 0.0),
+            Term::SlopeSquared => (1.0, 0.0),
+        }
+    }
+
+    /// For the squared losses: (c, k) such that the profile is c·(1 − m)^k where it is not zero.
+    pub(super) fn power(self) -> (f64, usize) {
+        match self.term {
+            Term::Value => (1.0, 2),
+            Term::Slope => (-2.0, 1),
+            Term::Curvature => (2.0, 0),
+            Term::SlopeSquared => (4.0, 2),
+        }
+    }
+
+    /// A bound on the error in one pair's value, slope or curvature.
+    ///
+    /// Lagrange's remainder on 8 nodes ⅛ apart is at most 6.37e-11·sup|f⁽⁸⁾| in the middle cell.
+    /// Interpolating both scores multiplies that by 2.49, one more than Lebesgue's constant there.
+    /// The logistic function's poles at odd multiples of iπ give sup|σ⁽ᵏ⁾| ≤ 2.001·k!/π^(k+1):
+    /// 1.07, 2.71 and 7.76 for k = 7, 8 and 9. Each figure is then rounded up, by far more than
+    /// the tails cut at e^−30 and the rounding of `f64`, which are all that the squared losses have.
+    pub(crate) fn error(self) -> f64 {
+        match (self.loss, self.term) {
+            (Loss::Logistic, Term::Value) => 2e-10,
+            (Loss::Logistic, Term::Slope) => 5e-10,
+            (Loss::Logistic, _) => 1.5e-9,
+            _ => 1e-11,
+        }
+    }
+}
