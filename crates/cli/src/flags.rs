@@ -175,6 +175,12 @@ impl Data {
         options.check().map(|()| options)
     }
 
+    /// Whether none of these flags changes anything.
+    pub(crate) fn is_default(&self) -> bool {
+        self.data_options() == DataOptions::default()
+            && self.objective().is_ok_and(|options| options == ObjectiveOptions::default())
+    }
+
     fn table(&self, path: &Path) -> Result<Table, Error> {
         self.reading.read(path, self.outcome.group.as_deref())
     }

@@ -1,7 +1,9 @@
 //! The `tuplewise` command: arguments in, text out. The work is done by the libraries.
 
 mod bound;
+mod compare;
 mod eval;
+mod figures;
 mod fit;
 mod fit_report;
 mod flags;
@@ -9,6 +11,7 @@ mod output;
 mod plan;
 mod predict;
 mod results;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -36,10 +39,14 @@ enum Command {
     Predict(predict::Predict),
     /// Measure a model on labelled data, with intervals
     Eval(eval::Eval),
+    /// Test the theorems by simulation, on built-in problems or on your data
+    Verify(verify::Verify),
     /// Evaluate every constant and bound of the theory, from numbers that you give
     Bound(bound::Bound),
     /// Forecast the steps and seconds that a tolerance needs under the paper's schedule
     Plan(plan::Plan),
+    /// Run the paper's experiment: samplers side by side at equal cost
+    Compare(compare::Compare),
     /// Print a script that completes commands in your shell
     Completions {
         /// The shell
@@ -61,6 +68,8 @@ fn run(Arguments { command: chosen, output, threads }: Arguments) -> Result<(), 
         Command::Fit(fit) => fit.run(output),
         Command::Predict(predict) => predict.run(output),
         Command::Eval(eval) => eval.run(output),
+        Command::Verify(verify) => verify.run(output),
+        Command::Compare(compare) => compare.run(output),
         Command::Bound(bound) => bound.run(output),
         Command::Plan(plan) => plan.run(output),
         Command::Completions { shell } => {

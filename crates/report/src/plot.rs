@@ -8,6 +8,8 @@ use crate::{Axis, spreadsheet_text};
 pub enum Mark {
     /// A line, within a shaded band if it has ranges.
     Line,
+    /// A line in the colour of the series before it.
+    Companion,
     /// A thin grey line, for comparison.
     Guide,
     /// Markers, with whiskers if they have ranges.

@@ -48,7 +48,9 @@ impl Pen {
     /// The legend's sample, centred on a point.
     fn sample(self, x: f64, y: f64) -> String {
         match self.mark {
-            Mark::Line | Mark::Guide => self.line(&format!("M{} {y}h32", x - 16.0)),
+            Mark::Line | Mark::Companion | Mark::Guide => {
+                self.line(&format!("M{} {y}h32", x - 16.0))
+            }
             Mark::Bars => self.fill(&format!("M{} {}h22v12h-22z", x - 11.0, y - 6.0), 0.4),
             Mark::Points => self.fill(&format!("M{x} {y}{}", self.shape), 1.0),
             Mark::Cloud => self.fill(&format!("M{x} {y}{}", SHAPES[0]), 0.5),
@@ -172,7 +174,8 @@ impl Plot {
             let colour = if mark == Mark::Guide {
                 "#555"
             } else {
-                COLOURS[earlier(&|mark| mark != Mark::Guide) % COLOURS.len()]
+                let own = earlier(&|mark| !matches!(mark, Mark::Guide | Mark::Companion));
+                COLOURS[own.saturating_sub(usize::from(mark == Mark::Companion)) % COLOURS.len()]
             };
             let dashes = DASHES[(alike + usize::from(mark == Mark::Guide)) % DASHES.len()];
             Pen { mark, colour, dashes, shape: SHAPES[alike % SHAPES.len()] }
@@ -197,7 +200,7 @@ fn draw(series: &Series, pen: Pen, x: &Ruler<'_>, y: &Ruler<'_>, sideways: bool)
             .filter_map(|(&point, range)| Some([end(point, range[0])?, end(point, range[1])?]))
     };
     match series.mark {
-        Mark::Line | Mark::Guide => {
+        Mark::Line | Mark::Companion | Mark::Guide => {
             let band = polyline(
                 ranges().map(|range| range[0]).chain(ranges().rev().map(|range| range[1])),
             );

@@ -39,7 +39,7 @@ trait Smooth {
 
 impl Smooth for Objective {
     fn value(&self, theta: &[f64]) -> Result<f64, Error> {
-        Ok(self.point(theta.to_vec())?.map_or(f64::INFINITY, |point| point.value))
+        Ok(self.point(theta.to_vec()).map_or(f64::INFINITY, |point| point.value))
     }
 
     fn gradient(&self, theta: &[f64]) -> Result<Vec<f64>, Error> {

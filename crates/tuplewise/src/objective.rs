@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use nalgebra::DMatrix;
-use tuplewise_core::{Constraint, Kernel, Problem, Stream, TupleSpace};
+use tuplewise_core::{Constraint, Kernel, Problem, TupleSpace};
 
 use crate::{
     Dataset, Error, Labels, Loss, MAX_HESSIAN, ObjectiveOptions, Penalty, Scale, Triplets,
@@ -12,13 +12,11 @@ use crate::{
     numeric::{dot, plus},
     preprocess::Scaling,
     sums::{PairSums, Profile, Term},
-    task::{Design, Tuples},
+    task::{Design, SAMPLED_TUPLES, Tuples},
 };
 
 /// Past this size a score has too few digits left for its differences.
 const MAX_SCORE: f64 = 1e12;
-/// The tuples from which the objective is estimated where there are no exact sums.
-const ESTIMATE_TUPLES: u64 = 200_000;
 
 /// The mean loss over all of a data set's tuples, plus (λ/2)‖θ‖², on the scaled features.
 ///
@@ -162,7 +160,7 @@ impl Objective {
             let (name, expected, found) = ("the length of θ", self.dimension(), theta.len());
             return Err(tuplewise_core::Error::SizeMismatch { name, expected, found }.into());
         }
-        self.point(theta.to_vec())?
+        self.point(theta.to_vec())
             .map(|point| point.value)
             .ok_or_else(|| Error::Limit("θ gives scores past the limit of 1e12".into()))
     }
@@ -176,24 +174,24 @@ impl Objective {
     }
 
     /// `None` if the scores are out of range.
-    pub(crate) fn point(&self, theta: Vec<f64>) -> Result<Option<Point>, Error> {
-        let Some(sums) = &self.tuples.sums else {
-            let kernel = self.kernel();
-            let value = self
-                .problem(&*kernel)?
-                .estimate(&theta, ESTIMATE_TUPLES, &mut Stream::new(0))?
-                .value;
-            return Ok(Some(Point { theta, scores: Vec::new(), value }));
+    pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
+        let sums = self.tuples.sums.as_ref();
+        let scores = match sums {
+            Some(sums) => self.features().scores(&theta, sums.rows()),
+            None => self.features().scores(&theta, &(0..2 * SAMPLED_TUPLES).collect::<Vec<_>>()),
         };
-        let scores = self.features().scores(&theta, sums.rows());
-        Ok(scores.iter().all(|score| score.abs() <= MAX_SCORE).then(|| {
-            let value = sums.loss(&scores, self.loss) + 0.5 * self.l2 * dot(&theta, &theta);
-            Point { theta, scores, value }
-        }))
+        scores.iter().all(|score| score.abs() <= MAX_SCORE).then(|| {
+            let sampled = scores.chunks_exact(2).map(|pair| self.loss.value(pair[0] - pair[1]));
+            let loss = sums.map_or_else(
+                || sampled.sum::<f64>() / SAMPLED_TUPLES as f64,
+                |sums| sums.loss(&scores, self.loss),
+            );
+            Point { value: loss + 0.5 * self.l2 * dot(&theta, &theta), theta, scores }
+        })
     }
 
     pub(crate) fn first_point(&self, start: Vec<f64>) -> Result<Point, Error> {
-        self.point(start)?
+        self.point(start)
             .ok_or_else(|| Error::option("scale", "none leaves distances past the limit of 1e12"))
     }
 

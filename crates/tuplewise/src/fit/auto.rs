@@ -203,7 +203,7 @@ impl Epochs<'_> {
             let (Some(result), Some(share)) = (&result, shares.next()) else { break (0.0, None) };
             let moved = plus(theta, share, &plus(result, -1.0, theta));
             if let Some(point) = run
-                .timed(|| objective.point(moved))?
+                .timed(|| objective.point(moved))
                 .filter(|point| point.value < anchor.point.value)
             {
                 break (share, Some(point));

@@ -71,7 +71,7 @@ pub(super) fn solve(
         run.advance(&mut sgd, steps, batch)?;
         next = next.saturating_add(next.div_ceil(2));
         let is_last = sgd.steps() == total || run.interrupted;
-        let point = match run.timed(|| objective.point(sgd.solution().into_owned()))? {
+        let point = match run.timed(|| objective.point(sgd.solution().into_owned())) {
             Some(point) if point.value <= DIVERGED * first.value || !is_last => point,
             far => {
                 let (step_size, end) =

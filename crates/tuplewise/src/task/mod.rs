@@ -11,7 +11,7 @@ pub(crate) use evaluate::Assessor;
 pub use labels::Labels;
 pub(crate) use predictor::Predictor;
 pub(crate) use target::Target;
-pub(crate) use tuples::{Design, Tuples};
+pub(crate) use tuples::{Design, SAMPLED_TUPLES, Tuples};
 
 /// What is learned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

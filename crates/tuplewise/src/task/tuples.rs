@@ -5,7 +5,7 @@ use std::sync::Arc;
 use nalgebra::DMatrix;
 use tuplewise_core::{
     ClassTriplets, Constraint, DenseRows, NeighbourTriplets, Neighbourhood, OrderedPairs, Standing,
-    TupleSpace, pack_symmetric,
+    Stream, TupleSpace, pack_symmetric,
 };
 
 use crate::{
@@ -23,6 +23,9 @@ const METRIC_FEATURES: usize = 50;
 /// Exact sums over all class triplets visit every ordered pair of rows, up to this many.
 const MAX_EDGES: usize = 1 << 20;
 
+/// Past it the objective is estimated on this many triplets, always the same ones.
+pub(crate) const SAMPLED_TUPLES: usize = 100_000;
+
 /// The scaled rows.
 #[derive(Clone)]
 pub(crate) enum Design {
@@ -39,7 +42,7 @@ pub(crate) struct Tuples {
     pub(crate) space: Arc<dyn TupleSpace + Send>,
     /// Each tuple's margin is θ times the difference of two of these rows.
     pub(crate) features: Arc<dyn Features>,
-    /// `None` if exact sums cost too much.
+    /// `None` if exact sums cost too much. The rows are then those of [`SAMPLED_TUPLES`] pairs.
     pub(crate) sums: Option<PairSums>,
 }
 
@@ -163,12 +166,16 @@ impl Design {
                     let (near, far) = others.partition(|&&row| class(row) == class(anchor));
                     Neighbourhood::new(anchor, near, far)
                 };
-                let affordable = rows.len().pow(2) <= MAX_EDGES;
-                let lists: Vec<_> = rows.iter().filter(|_| affordable).map(whole).collect();
-                (
-                    Arc::new(ClassTriplets::new(rows.iter().map(|&row| (row, class(row))))?),
-                    as_pairs(points, &lists)?,
-                )
+                let space = ClassTriplets::new(rows.iter().map(|&row| (row, class(row))))?;
+                let edges = if rows.len().pow(2) <= MAX_EDGES {
+                    as_pairs(points, &rows.iter().map(whole).collect::<Vec<_>>())?
+                } else {
+                    let mut sample = vec![0; 3 * SAMPLED_TUPLES];
+                    space.draw(&mut Stream::numbered(0, u64::MAX - 2), &mut sample);
+                    let ends = sample.chunks_exact(3).flat_map(|t| [[t[0], t[2]], [t[0], t[1]]]);
+                    (Edges::new(points.clone(), ends.collect()), None)
+                };
+                (Arc::new(space), edges)
             }
         };
         Ok(Tuples { space, features: Arc::new(features), sums })

@@ -1,0 +1,80 @@
+//! One test for each claim and each erratum.
+
+use std::sync::{LazyLock, OnceLock};
+
+use tuplewise_verification::{CLAIMS, Effort, Erratum, MAX_TESTS, Outcome, Verdict, errata};
+
+/// Each experiment runs once, however many tests ask for it.
+fn outcome(id: &str) -> &'static Outcome {
+    static OUTCOMES: [OnceLock<Outcome>; CLAIMS.len()] = [const { OnceLock::new() }; CLAIMS.len()];
+    let index = CLAIMS.iter().position(|claim| claim.id == id).unwrap();
+    OUTCOMES[index].get_or_init(|| CLAIMS[index].run(Effort::Quick, 0).unwrap())
+}
+
+macro_rules! theorems {
+    ($($id:literal => $name:ident,)*) => {
+        $(#[test]
+        fn $name() {
+            let outcome = outcome($id);
+            assert_eq!((outcome.verdict, outcome.control_caught()), (Verdict::Holds, Some(true)), "{:#?}", outcome.table());
+            for control in &outcome.controls {
+                assert!(control.strain() >= 2.0, "this control could be missed: {control:?}");
+            }
+            assert!(!outcome.plots.is_empty());
+        })*
+
+        #[test]
+        fn every_claim_has_a_test_and_together_they_keep_the_false_alarm_rate() {
+            assert_eq!([$($id),*], CLAIMS.map(|claim| claim.id));
+            let tests: usize = CLAIMS.iter().flat_map(|claim| &outcome(claim.id).checks).map(|check| check.tests).sum();
+            assert!(tests <= MAX_TESTS, "{tests}");
+        }
+    };
+}
+
+theorems! {
+    "unbiased" => every_sampler_is_uniform_and_its_gradient_unbiased,
+    "variance" => proposition_1_sampled_tuples_have_less_variance_than_a_subsample,
+    "recursion" => one_step_obeys_recursion_4_and_the_sharp_bound,
+    "rate-c1" => proposition_2_the_excess_risk_falls_like_c1_over_t_to_the_beta,
+    "rate-c2" => proposition_2_the_excess_risk_falls_like_c2_over_t,
+    "mean-bounds" => the_mean_bounds_hold_from_the_first_step,
+    "covariance" => theorem_1_the_scaled_covariance_solves_lyapunovs_equation,
+    "normality" => theorem_1_the_error_becomes_normal,
+    "risk-law" => theorem_1_the_scaled_excess_risk_is_a_weighted_chi_squared,
+    "azuma" => the_three_martingales_obey_azumas_inequality,
+    "deviation" => the_bounds_in_probability_fail_at_most_delta_of_the_time,
+    "uniform-deviation" => proposition_3_the_empirical_risk_is_uniformly_near_the_true_one,
+    "generalization" => theorem_2_bounds_the_population_excess_risk,
+    "averaging" => the_averaged_iterate_has_the_polyak_ruppert_covariance,
+    "certificate" => the_certified_gap_covers_the_true_one,
+    "intervals" => intervals_of_95_percent_cover_95_percent,
+}
+
+static ERRATA: LazyLock<Vec<Erratum>> = LazyLock::new(|| errata().unwrap());
+
+macro_rules! errata {
+    ($($id:literal => $name:ident($truth:expr, $printed:expr),)*) => {
+        $(#[test]
+        fn $name() {
+            let erratum = ERRATA.iter().find(|erratum| erratum.id == $id).unwrap();
+            // The expected values have three digits.
+            let near = |found: f64, expected: f64| (found / expected - 1.0).abs() < 5e-3;
+            assert!(erratum.confirmed && near(erratum.truth, $truth) && near(erratum.printed, $printed), "{erratum:?}");
+        })*
+    };
+}
+
+errata! {
+    "E1" => e1_eta_is_the_inverse_of_the_step_size(1.333, 0.8333),
+    "E2" => e2_the_later_steps_add_up_to_less_than_printed(3.577, 11.25),
+    "E3" => e3_the_printed_bound_forgets_the_start_too_fast(0.25, 0.00879),
+    "E4" => e4_the_printed_bound_understates_the_noise(3.36e-3, 3.89e-4),
+    "E5" => e5_the_printed_weight_sum_is_too_small(1.31e-3, 2.13e-4),
+    "E6" => e6_the_third_tail_needs_l_squared(0.5, (-50f64).exp()),
+    "E7" => e7_theorem_2_needs_its_lower_order_term(0.239, 0.0858),
+    "E8" => e8_inequality_8_needs_a_kernel_of_one_sign(5.0e-272, 1e-300),
+    "E9" => e9_recursion_4_needs_short_steps(81.0, 19.0),
+    "E10" => e10_no_step_size_meets_both_conditions(0.5, 0.25),
+    "E11" => e11_recursion_4_needs_convex_kernels(1.15, 0.95),
+}
