@@ -383,11 +383,11 @@ impl<'a> Study<'a> {
         let applies =
             beta > 0.5 && (beta < 1.0 || slowest > 1.0) && settings.averaging == Averaging::None;
         if beta == 1.0 && slowest <= 1.0 {
-            text.push(format!("The steps are too short for that, so it falls only like t^−{}: the exponent is 2γ1·λ_min(Γ).", number(slowest)));
+            text.push(format!("The steps are too short for the rate 1/t, so the error falls only like t^−{}: the exponent is 2γ1·λ_min(Γ).", number(slowest)));
         }
         if slope.value.is_finite() {
             text.push(format!(
-                "The observed exponent is {} ± {}, from step {} to step {}.",
+                "The observed exponent in t + t0 is {} ± {}, from step {} to step {}.",
                 number(slope.value),
                 number(2.0 * slope.standard_error),
                 clouds[from].steps,

@@ -8,7 +8,6 @@ use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 use crate::{
     fit::{by_importance, coefficient_rows},
     output::row,
-    results,
 };
 
 /// The coefficients in the plot, and in the table.
@@ -106,7 +105,7 @@ fn roc(train: &Evaluation, test: Option<&Evaluation>) -> Section {
 
 fn coefficients(fit: &Fit, order: &[usize]) -> Section {
     let (names, shown) = (fit.model.feature_names(), &order[..PLOTTED.min(order.len())]);
-    let intervals = results::intervals(&fit.model);
+    let intervals = fit.model.intervals();
     let point = |(place, &k): (usize, &usize)| {
         let unit = Some(fit.theta[k] / fit.model.weights()[0][k])
             .filter(|unit| unit.is_finite())

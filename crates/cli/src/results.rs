@@ -6,8 +6,6 @@ use tuplewise_report::number;
 
 use crate::output::{grouped, row};
 
-const Z_95: f64 = 1.959_963_984_540_054;
-
 /// What was understood of a data set.
 pub(crate) fn data_rows(data: &Dataset) -> Vec<Vec<String>> {
     let (rows, features) = (grouped(data.rows() as f64), grouped(data.features() as f64));
@@ -16,18 +14,6 @@ pub(crate) fn data_rows(data: &Dataset) -> Vec<Vec<String>> {
         row!["task", data.task().name()],
         row!["label", data.describe_labels()],
     ]
-}
-
-/// Each coefficient's 95% interval.
-pub(crate) fn intervals(model: &Model) -> Option<Vec<[f64; 2]>> {
-    let errors = model.summary().standard_errors.as_ref()?;
-    Some(
-        model.weights()[0]
-            .iter()
-            .zip(errors)
-            .map(|(value, error)| [value - Z_95 * error, value + Z_95 * error])
-            .collect(),
-    )
 }
 
 /// The keys that `fit` and `eval` share.
@@ -61,7 +47,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "coefficients": coefficients,
         "components": components,
         "standard_errors": summary.standard_errors,
-        "coefficient_intervals": intervals(model),
+        "coefficient_intervals": model.intervals(),
         "unidentified": summary.unidentified,
         "calibration": model.calibration(),
     })

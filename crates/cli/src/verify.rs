@@ -233,8 +233,12 @@ impl Verify {
             outcomes,
             None,
         )?;
-        let remarks: Vec<&String> =
-            outcomes.iter().flat_map(|outcome| &outcome.text[1..]).collect();
+        let remarks: Vec<String> = outcomes
+            .iter()
+            .flat_map(|outcome| {
+                outcome.text[1..].iter().map(|remark| format!("{}: {remark}", outcome.id))
+            })
+            .collect();
         let text = || {
             let tables =
                 [&rows, &assumed, &errors, &verdicts(outcomes)].map(|rows| table(rows)).join("\n");
@@ -321,7 +325,7 @@ fn study_json(
     findings: &Findings,
     constants: &Constants,
     rate: Option<f64>,
-    notes: &[&String],
+    notes: &[String],
 ) -> Value {
     let hypotheses = findings
         .hypotheses

@@ -20,6 +20,10 @@ use crate::{
 /// The bytes read at a time. Unit tests cut far more often, to reach every kind of boundary.
 const CHUNK: usize = if cfg!(test) { 61 } else { 1 << 20 };
 
+/// The memory that must still be free before each chunk. Small allocations abort where they fail,
+/// so reading stops short of a cap.
+const HEADROOM: usize = 128 << 20;
+
 /// Whole lines, each ending in `\n`.
 pub(crate) struct Chunks<R> {
     source: R,
@@ -48,7 +52,7 @@ impl<R: Read + Send> Chunks<R> {
             if self.pending.len() - end > MAX_LINE {
                 return Err(Fault::LineTooLong.at(found + 1));
             }
-            self.read_more(self.pending.len().min(MAX_LINE / 4))?;
+            self.read_more(self.growth())?;
         }
     }
 
@@ -56,6 +60,11 @@ impl<R: Read + Send> Chunks<R> {
     pub(crate) fn skip(&mut self, bytes: usize) {
         self.pending.drain(..bytes);
         self.plain -= bytes;
+    }
+
+    /// Doubles what is pending, but not far past the longest line.
+    fn growth(&self) -> usize {
+        self.pending.len().min(MAX_LINE.saturating_sub(self.pending.len())).max(1)
     }
 
     fn read_more(&mut self, at_least: usize) -> Result<(), Fault> {
@@ -81,6 +90,7 @@ impl<R: Read + Send> Chunks<R> {
 
     /// Replaces `text` with the next lines, or with nothing at the end.
     fn next(&mut self, text: &mut Vec<u8>) -> Result<(), Located> {
+        Vec::<u8>::new().try_reserve_exact(HEADROOM)?;
         let mut wanted = CHUNK.saturating_sub(self.pending.len());
         let end = loop {
             if !self.ended && wanted > 0 {
@@ -89,7 +99,7 @@ impl<R: Read + Send> Chunks<R> {
             match self.last_row_end() {
                 0 if self.pending.len() > MAX_LINE => return Err(Fault::LineTooLong.at(1)),
                 0 if self.ended && !self.pending.is_empty() => return Err(Fault::OpenQuote.at(1)),
-                0 if !self.ended => wanted = self.pending.len().min(MAX_LINE / 4),
+                0 if !self.ended => wanted = self.growth(),
                 end => break end,
             }
         };
@@ -185,7 +195,7 @@ mod tests {
             assert!(table.texts(1).all(|note| note.starts_with("a \"") && note.ends_with('b')));
             assert_eq!(table.place(399), "t, line 1199");
             for (tail, fault) in
-                [("1,2,3\n4,5,6", "the row has 3 cells"), ("1,\"2\n3,4", "a quote is never")]
+                [("1,2,3\n4,5,6", "the table has 2 columns"), ("1,\"2\n3,4", "a quote is never")]
             {
                 let message = read(&(text.clone() + tail)).unwrap_err().to_string();
                 assert!(message.starts_with(&format!("t, line 1202: {fault}")), "{message}");

@@ -10,7 +10,7 @@ use crate::{
     cell::{Packer, trim},
     chunks::{Chunks, Scratch},
     dialect::{self, Dialect},
-    error::Located,
+    error::{Located, excerpt},
     table::Shape,
 };
 
@@ -132,8 +132,9 @@ impl Rows<'_> {
             self.cells.push(self.packer.cell(field, *decimal).map_err(|fault| fault.at(line))?);
         }
         if self.cells.len() < before + expected || !rest.all(is_empty) {
+            let start = excerpt(&fields().take(20).collect::<Vec<_>>().join(delimiter));
             let (found, delimiter) = (fields().count(), char::from(*delimiter));
-            return Err(Fault::Ragged { found, expected, delimiter }.at(line));
+            return Err(Fault::Ragged { found, expected, start, delimiter }.at(line));
         }
         for field in shape.verbatim.iter().filter_map(|&column| fields().nth(column)) {
             self.cells.push(self.packer.text(trim(field).map_err(|fault| fault.at(line))?));

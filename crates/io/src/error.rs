@@ -61,13 +61,15 @@ pub enum Fault {
     TooManyColumns(usize),
     /// A row has the wrong number of cells.
     #[error(
-        "the row has {found} cells, but the table has {expected} columns separated by {delimiter:?}"
+        "the table has {expected} columns separated by {delimiter:?}, but this row has {found}: `{start}`"
     )]
     Ragged {
         /// The cells in the row.
         found: usize,
         /// The columns of the table.
         expected: usize,
+        /// How the row begins.
+        start: String,
         /// The separator in use.
         delimiter: char,
     },

@@ -102,12 +102,19 @@ fn finish(name: &str, read: Result<(Shape, Vec<Block>), Located>) -> Result<Tabl
     if table.rows() == 0 { Err(error(Fault::Empty.into())) } else { Ok(table) }
 }
 
+fn decompress<'a>(source: impl Read + Send + 'a) -> Result<Box<dyn Read + Send + 'a>, niffler::Error> {
+    match niffler::send::sniff(Box::new(source))? {
+        // niffler would stop, without a word, after the first of several joined xz streams.
+        (source, niffler::send::compression::Format::Lzma) => Ok(Box::new(liblzma::read::XzDecoder::new_multi_decoder(source))),
+        (source, _) => Ok(niffler::send::get_reader(source)?.0),
+    }
+}
+
 fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec<Block>), Located> {
-    let (mut source, _) =
-        niffler::send::get_reader(Box::new(source)).map_err(|error| match error {
-            niffler::Error::FileTooShort => Fault::Empty,
-            other => Fault::Damaged(std::io::Error::other(other)),
-        })?;
+    let mut source = decompress(source).map_err(|error| match error {
+        niffler::Error::FileTooShort => Fault::Empty,
+        other => Fault::Damaged(std::io::Error::other(other)),
+    })?;
     let mut magic = Vec::new();
     source.by_ref().take(8).read_to_end(&mut magic).map_err(Fault::Damaged)?;
     let source = magic.as_slice().chain(source);

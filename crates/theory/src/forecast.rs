@@ -136,8 +136,12 @@ impl Run {
                 mixed: [weight * gamma * gamma; 2],
                 averages: (weight * gamma).powi(2),
             };
+            // Late in a long run 1 − γλ keeps few digits of γλ, so what is lost is doubled apart.
+            let mut lost = [gamma * first, gamma * second];
             for _ in 0..length.ilog2() {
                 stretch = stretch.then(&stretch);
+                lost = lost.map(|share| share * (2.0 - share));
+                stretch.kept = lost.map(|share| 1.0 - share);
             }
             whole = whole.then(&stretch);
         }

@@ -15,9 +15,14 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// The log-odds at `score`.
+    pub fn log_odds(&self, score: f64) -> f64 {
+        self.slope * score + self.intercept
+    }
+
     /// The probability at `score`.
     pub fn probability(&self, score: f64) -> f64 {
-        -Loss::Logistic.slope(-(self.slope * score + self.intercept))
+        -Loss::Logistic.slope(-self.log_odds(score))
     }
 
     /// Logistic regression by Newton's method. The targets are moved off 0 and 1 by Laplace's

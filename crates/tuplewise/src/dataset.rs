@@ -5,7 +5,7 @@ use tuplewise_io::Value;
 
 use crate::{
     DataOptions, Error, Labels, Missing, Table, Task,
-    error::{count, require},
+    error::{count, require, require_memory},
     preprocess::{Binding, Encoder},
     task::Target,
 };
@@ -35,6 +35,7 @@ impl Dataset {
     pub fn new(table: Table, options: &DataOptions) -> Result<Self, Error> {
         let mut notes = table.notes().to_vec();
         let roles = Target::find_columns(&table, options)?;
+require_memory(64 * table.rows(), table.rows(), table.names().len())?;
         let columns = Encoder::candidates(&table, &roles.all(), options, &mut notes)?;
         let needed = [roles.all(), columns.clone()].concat();
         let table = without_missing(table, &needed, options.missing, &mut notes)?;

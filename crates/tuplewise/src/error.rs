@@ -134,6 +134,12 @@ pub(crate) fn require(
     }
 }
 
+/// Refuses work whose many small allocations, about `bytes` in all, would abort the program.
+pub(crate) fn require_memory(bytes: usize, rows: usize, features: usize) -> Result<(), Error> {
+    let room = Vec::<u8>::new().try_reserve_exact(bytes);
+    room.map_err(|_| tuplewise_core::Error::OutOfMemory { rows, features }.into())
+}
+
 /// `1 row`, `2 rows`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

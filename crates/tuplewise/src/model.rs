@@ -8,6 +8,7 @@ use crate::{
     Calibration, Certificate, DataOptions, Dataset, Error, Evaluation, Loss, Missing, OutputFile,
     Scale, Table, Task, choice,
     dataset::Schema,
+    numeric::Z_95,
     preprocess::{Binding, Level},
     task::{Assessor, Predictor},
 };
@@ -142,6 +143,13 @@ impl Model {
     /// output. A metric's are the rows of L, and its distance is ‖L(x − x′)‖.
     pub fn weights(&self) -> &[Vec<f64>] {
         self.0.predictor.outputs()
+    }
+
+    /// Each coefficient's 95% interval, if there are [standard errors](Summary::standard_errors).
+    pub fn intervals(&self) -> Option<Vec<[f64; 2]>> {
+        let errors = self.summary().standard_errors.as_ref()?;
+        let interval = |(value, error): (&f64, &f64)| [value - Z_95 * error, value + Z_95 * error];
+        Some(self.weights()[0].iter().zip(errors).map(interval).collect())
     }
 
     /// For an AUC model, the probability of the positive class at each score.

@@ -8,6 +8,7 @@ use tuplewise_core::{Constraint, Kernel, Problem, TupleSpace};
 use crate::{
     Dataset, Error, Labels, Loss, MAX_HESSIAN, ObjectiveOptions, Penalty, Scale, Triplets,
     dataset::Schema,
+    error::require_memory,
     features::Features,
     numeric::{dot, plus},
     preprocess::Scaling,
@@ -59,11 +60,15 @@ impl Objective {
             return Err(Error::option("l2", "must be a number here; only a fit can choose it"));
         };
         let Dataset { table, mut schema, binding, labels, .. } = data;
-        let (scaling, mut notes) =
+        let (rows, features) = (table.rows(), binding.features);
+let check_memory = || require_memory(Design::bytes_per_row(labels.task()) * rows + 256 * features, rows, features);
+check_memory()?;
+let (scaling, mut notes) =
             (Arc::new(Scaling::fit(&table, &binding, options.scale)?), Vec::new());
         schema.encoder.set_means(&scaling.means);
         let design = Design::new(labels.task(), table, &binding, &scaling, options, &mut notes)?;
-        let constraint = design.constraint(options.radius);
+        check_memory()?;
+let constraint = design.constraint(options.radius);
         let data = Prepared { schema, labels, scaling, design, triplets: options.triplets, notes };
         Ok(Self {
             tuples: data.all_tuples()?,

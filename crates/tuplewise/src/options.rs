@@ -193,7 +193,7 @@ pub struct FitOptions {
     pub batch: Option<usize>,
     /// Stop once the objective is certified to be this close to its minimum; 1e-4 by default.
     pub tolerance: f64,
-    /// Stop after this many tuples. The default allows 1e10 divided by the work of one tuple.
+    /// Stop after this many tuples. The default falls as a tuple costs more, from about 4e8.
     pub max_tuples: Option<u64>,
     /// The chance that a sampled certificate is wrong; 0.05 by default.
     pub delta: f64,

@@ -42,7 +42,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let mut approach = Plot::new(
         "The slow approach to the limit",
         Axis::log("steps"),
-        Axis::log("distance of V_t/γ_t from Σ*, relative"),
+        Axis::log("distance of Vₜ/γₜ from Σ*, relative"),
     );
     for (step_size, beta, offset) in [(1.25, 1.0, 2.0), (1.0, 0.6, 4.0), (0.4, 0.75, 0.0)] {
         let (settings, name) = (polynomial(step_size, beta, offset, 1)?, format!("β = {beta}"));
@@ -92,7 +92,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                 [("95% by Σ*", &limit), ("control: η = γ1", &printed), ("control: η = 0", &none)];
             lab.plots.push(scatter(
                 "The runs after 2,000 steps, with β = 1",
-                "e_t/√γ_t",
+                "eₜ/√γₜ",
                 &cloud,
                 scale.sqrt(),
                 &ellipses,
@@ -124,7 +124,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     ));
     lab.plots.push(scatter(
         "The pairwise logistic loss, after 2,000 steps",
-        "e_t/√γ_t",
+        "eₜ/√γₜ",
         &cloud,
         scale.sqrt(),
         &[("95% by Σ*", &limit)],

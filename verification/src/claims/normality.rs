@@ -74,7 +74,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let mut whitened = |settings: &Settings, steps: u64| {
         let (forecast, cloud) = (
             study.forecast(settings, steps)?,
-            study.cloud(settings, steps, lab.runs(5_000), lab.seed())?,
+            study.cloud(settings, steps, lab.runs(8_000), lab.seed())?,
         );
         let matrix = whitener(forecast.covariance);
         Ok::<_, Error>((

@@ -137,7 +137,8 @@ pub(super) fn examine(
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    for (name, step_size, beta, other) in [("quadratic", 0.5, 0.75, 1.0), ("skewed", 0.4, 0.6, 0.8)]
+    for (name, step_size, beta, other) in
+        [("quadratic", 0.5, 0.75, 0.51), ("skewed", 0.4, 0.6, 0.9)]
     {
         let (decay, plot) =
             examine(&BuiltIn::named(name)?, &polynomial(step_size, beta, 0.0, 1)?, lab)?;

@@ -68,7 +68,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         |law: &WeightedChiSquared| grid.iter().map(|&x| [x, law.pdf(x)]).collect::<Vec<_>>();
     let plot = Plot::new(
         "The scaled excess risk after 3,000 steps",
-        Axis::linear("excess risk over γ_t"),
+        Axis::linear("excess risk over γₜ"),
         Axis::linear("density"),
     )
     .with("the runs", Mark::Bars, histogram(&risks, 5.0 * law.mean()))

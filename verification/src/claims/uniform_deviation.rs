@@ -76,7 +76,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let plot = Plot::new(
         "The largest gap between the two risks",
         Axis::log("rows in each sample, κ"),
-        Axis::log("mean of sup |L_n − L|"),
+        Axis::log("mean of sup |Lₙ − L|"),
     )
     .with_ranges("observed ± 2 s.e.", Mark::Points, observed)
     .with("corrected", Mark::Line, mended)

@@ -130,6 +130,18 @@ fn the_sharp_population_risks_join_their_two_parts() -> Result<(), Error> {
 }
 
 #[test]
+fn the_published_deviation_shares_delta_among_three_tails() -> Result<(), Error> {
+    // Long steps and a large M make the three tails alike in size.
+    let s = &bounded(&setting([1.0, 1.0, 0.6, 0.75], 0.0, 1), 2.0, 1.5);
+    for delta in [0.9, 0.3, 1e-3] {
+        let epsilon = published::deviation(s, 1, delta)? - corrected::recursion(s, 1)?;
+        let tails = published::azuma_tails(s, 1, epsilon / 3.0)?;
+        assert_relative_eq!(tails.iter().sum::<f64>(), delta, max_relative = 1e-10);
+    }
+    Ok(())
+}
+
+#[test]
 fn kappa_counts_the_disjoint_tuples_of_the_scarcest_sample() -> Result<(), Error> {
     let samples = [SampleShape::new(100, 1)?, SampleShape::new(200, 3)?];
     assert_eq!(independent_blocks(&samples)?, 66);

@@ -81,8 +81,8 @@ fn equal_weights_give_the_chi_squared_law() -> Result<(), Error> {
         assert_eq!([law.cdf(-1.0), law.cdf(0.0), law.pdf(0.0)], [0.0; 3]);
         assert!(law.cdf(f64::INFINITY) > 1.0 - 1e-12 && law.cdf(1e-320) < 1e-100);
     }
-    assert!(
-        WeightedChiSquared::new([0.0]).is_err() && WeightedChiSquared::new([2.0, -1.0]).is_err()
+    assert_eq!(WeightedChiSquared::new([2.0, 0.5])?.weights(), [2.0, 0.5]);
+    assert!(WeightedChiSquared::new([0.0]).is_err() && WeightedChiSquared::new([2.0, -1.0]).is_err()
     );
     Ok(())
 }
@@ -104,6 +104,8 @@ fn bad_matrices_and_a_large_eta_are_refused() {
     let least_eigenvalue = linear.least_eigenvalue();
     assert_relative_eq!(least_eigenvalue, 1.5 - 0.5f64.sqrt(), max_relative = 1e-14);
     assert_relative_eq!(linear.greatest_eigenvalue(), 1.5 + 0.5f64.sqrt(), max_relative = 1e-14);
+    let singular = DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, -1e-13]);
+    assert_eq!(Linearization::new(&singular, &noise).unwrap().least_eigenvalue(), 0.0);
     let eta = 2.0 * least_eigenvalue;
     assert_eq!(linear.limit_covariance(eta), Err(Error::NoLimit { least_eigenvalue, eta }));
     for (matrix, fault) in [
@@ -176,6 +178,17 @@ fn the_forecast_tends_slowly_to_the_limits() -> Result<(), Error> {
         assert!(distance(&scaled(schedule, Iterate::Last, 1 << 42), &last) < 3e-3);
         assert!(distance(&scaled(schedule, Iterate::Average, 1 << 42), &average) < 3e-3);
     }
+    Ok(())
+}
+
+#[test]
+fn the_forecast_keeps_its_digits_when_a_step_changes_almost_nothing() -> Result<(), Error> {
+    // With γ_t = 1/t the iterate is a sample mean, whose variance is 1/T.
+    let one = DMatrix::identity(1, 1);
+    let (linear, schedule) =
+        (Linearization::new(&one, &one)?, Schedule::polynomial(1.0, 1.0, 0.0)?);
+    let error = linear.forecast_error(schedule, Iterate::Last, &[1.0], 1 << 60)?;
+    assert_relative_eq!(error.mean_squared_error * 2f64.powi(60), 1.0, max_relative = 2e-5);
     Ok(())
 }
 

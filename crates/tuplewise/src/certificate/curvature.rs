@@ -11,10 +11,12 @@ use crate::{
     sums::Term,
 };
 
-/// The most times that the allowances are raised.
-const PASSES: usize = 6;
+/// The most times that the allowances are changed.
+const PASSES: usize = 8;
 /// A bound within this factor of ν²/2, which none can beat, is not worth another pass.
 const CLOSE_ENOUGH: f64 = 1.2;
+/// A row-by-row bound past this factor is worth tightening.
+const LOOSE: f64 = 2.0;
 
 /// Newton's step d = H⁻¹g as each row sees it, for a proven lower bound H on a computed Hessian.
 struct View {
@@ -45,14 +47,17 @@ impl Certifier<'_> {
         if loss == Loss::Squared {
             return bound(floor, Method::Quadratic);
         }
-        let best = bound(self_concordant(view.decrement, view.reach), Method::SelfConcordance);
-        let mut allowances = vec![0.0; view.moves.len()];
-        for _ in 0..if best.gap() > CLOSE_ENOUGH * (slack + floor) { PASSES } else { 0 } {
-            // Rows that only just pass are raised too, or each pass would find a few more.
-            allowances
-                .iter_mut()
-                .zip(&view.moves)
-                .for_each(|(allowance, needed)| *allowance = (1.5 * needed).max(*allowance));
+        let mut best = bound(self_concordant(view.decrement, view.reach), Method::SelfConcordance);
+        let (mut allowances, mut closed) = (vec![0.0; view.moves.len()], false);
+        for _ in 0..PASSES {
+            if best.gap() <= (slack + floor) * if closed { LOOSE } else { CLOSE_ENOUGH } {
+                break;
+            }
+            // Rows that only just pass are raised too, or each pass would find a few more. Once
+            // all pass, the room that they did not need is taken back.
+            for (allowance, needed) in allowances.iter_mut().zip(&view.moves) {
+                *allowance = if closed { 1.02 * needed } else { (1.5 * needed).max(*allowance) };
+            }
             let weights: Vec<f64> =
                 allowances.iter().map(|&allowance| discount(allowance)).collect();
             let Some(next) = self.view(&self.exact.hessian(point, Some(&weights)), &gradient)
@@ -61,7 +66,13 @@ impl Certifier<'_> {
             };
             view = next;
             if view.moves.iter().zip(&allowances).all(|(needed, allowance)| needed <= allowance) {
-                return best.least(bound(view.decrement.powi(2) / 2.0, Method::RowByRow));
+                let before = best.gap();
+                best = best.least(bound(view.decrement.powi(2) / 2.0, Method::RowByRow));
+                if std::mem::replace(&mut closed, true) && best.gap() > 0.8 * before {
+                    break;
+                }
+            } else if closed {
+                break;
             }
         }
         best

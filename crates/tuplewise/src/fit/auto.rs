@@ -9,7 +9,7 @@ use super::{
     stiffness::Stiffness,
 };
 use crate::{
-    Averaging, Error,
+    Averaging, Error, Objective,
     certificate::Certifier,
     numeric::{norm, plus},
     objective::{Exact, Point},
@@ -19,6 +19,9 @@ use crate::{
 const FIRST_EPOCH: f64 = 32_768.0;
 /// The sum of a preconditioned epoch's step sizes. A quadratic's error shrinks by e^−this.
 const FLOW: f64 = 6.0;
+/// The share of the tolerance under which an estimated gap is worth proving. Above it a proof
+/// takes more Hessians than another epoch does.
+const WORTH_PROVING: f64 = 0.1;
 /// After this many epochs in a row with no gain, the sums' precision has been reached.
 const PATIENCE: usize = 4;
 
@@ -87,8 +90,9 @@ pub(super) fn solve(
 ) -> Result<Solution, Error> {
     let (objective, tolerance) = (exact.objective, run.options.tolerance);
     let certifier = run.timed(|| Certifier::new(exact));
-    let mut anchor =
-        run.timed(|| Ok::<_, Error>(Anchor::new(exact, objective.first_point(start)?)))?;
+    let mut anchor = run.timed(|| {
+        Ok::<_, Error>(Anchor::new(exact, shrunk(objective, objective.first_point(start)?)))
+    })?;
     let mut epochs = Epochs {
         exact,
         tuples: FIRST_EPOCH.max(exact.sums.rows().len() as f64 / 2.0),
@@ -103,11 +107,11 @@ pub(super) fn solve(
             .hessian
             .as_ref()
             .map(|hessian| &hessian.0)
-            .filter(|_| ending.is_some() || estimate <= tolerance);
+            .filter(|_| ending.is_some() || estimate <= WORTH_PROVING * tolerance);
         let certificate = run
             .timed(|| certifier.certify(&anchor.point, &anchor.gradient, hessian))
             .against(tolerance);
-        if certificate.reached || objective.l2 == 0.0 && estimate <= tolerance / 10.0 {
+        if certificate.reached || objective.l2 == 0.0 && estimate <= WORTH_PROVING * tolerance {
             ending = Some(Ending::Converged);
         }
         if let Some(ending) = ending {
@@ -140,6 +144,17 @@ pub(super) fn solve(
             anchor = run.timed(|| Anchor::new(exact, point));
         }
     }
+}
+
+/// The best of θ, θ/2, θ/4, …: the Euclidean distance has the right shape but not the right size.
+fn shrunk(objective: &Objective, mut point: Point) -> Point {
+    while norm(&point.theta) > 0.0
+        && let Some(half) = objective.point(plus(&point.theta, -0.5, &point.theta))
+        && half.value < point.value
+    {
+        point = half;
+    }
+    point
 }
 
 impl Epochs<'_> {

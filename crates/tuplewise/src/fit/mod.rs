@@ -41,8 +41,10 @@ pub struct Fit {
     pub settings: Option<Settings>,
     /// The penalties that cross-validation tried.
     pub trials: Vec<Trial>,
-    /// What the user should know, such as advice after a missed tolerance.
+    /// What was reduced, and why there is no certificate or no standard error.
     pub notes: Vec<String>,
+    /// If the tolerance was missed, why, and what to do.
+    pub warning: Option<String>,
     /// The seconds taken, apart from certifying.
     pub fit_seconds: f64,
     /// The seconds spent on exact sums and certificates.
@@ -98,7 +100,10 @@ pub fn fit_observed(
     }
 
     let solution = solve(&objective, objective.start(), &mut run)?;
-    notes.extend(solution.advice(&objective, &run));
+    let warning = solution.advice(&objective, &run);
+    if objective.l2 == 0.0 {
+        notes.push("with --l2 0 the minimum may not exist, as on separable data, so there is no certificate".into());
+    }
     let Solution { point, certificate, settings, .. } = &solution;
     let errors = inference::standard_errors(
         &objective,
@@ -159,6 +164,7 @@ pub fn fit_observed(
         objective,
         trials,
         notes,
+        warning,
         fit_seconds: (started.elapsed() - run.certifying).as_secs_f64(),
         certify_seconds: run.certifying.as_secs_f64(),
         reference,
@@ -179,23 +185,18 @@ fn solve(objective: &Objective, start: Vec<f64>, run: &mut Run<'_>) -> Result<So
 }
 
 impl Solution {
-    /// Why there is no certificate or the tolerance was missed, and what to do.
-    fn advice(&self, objective: &Objective, run: &Run<'_>) -> Vec<String> {
-        let mut notes = Vec::new();
-        if objective.l2 == 0.0 {
-            notes.push("with --l2 0 the minimum may not exist, as on separable data, so there is no certificate".into());
-        }
-        let remedy = match self.ending {
-            Ending::Converged => return notes,
+    /// Why the tolerance was missed, and what to do.
+fn advice(&self, objective: &Objective, run: &Run<'_>) -> Option<String> {
+let remedy = match self.ending {
+            Ending::Converged => return None,
             Ending::Interrupted => "the fit was interrupted, and this is the model so far".into(),
-            Ending::Steps if objective.l2 == 0.0 => return notes,
+            Ending::Steps if objective.l2 == 0.0 => return None,
             _ if !objective.is_exact() => "all class triplets of over 1024 rows can only be sampled, so the objective is an estimate and its bound is loose; raise --l2, or use --triplets neighbours".into(),
             Ending::Steps => "raise --steps, or leave it out to run until the tolerance".into(),
             Ending::Stalled => "the sums are not precise enough to go further; raise --tolerance or --l2, or scale the features".into(),
             Ending::Budget if self.settings.is_some() => format!("the budget of {} tuples ran out; raise --max-tuples, or use --schedule auto", run.budget),
             Ending::Budget => format!("the budget of {} tuples ran out; raise --max-tuples, --tolerance or --l2", run.budget),
         };
-        notes.push(format!("the tolerance {:e} was not reached: {remedy}", run.options.tolerance));
-        notes
+        Some(format!("the tolerance {:e} was not reached: {remedy}", run.options.tolerance))
     }
 }

@@ -16,6 +16,9 @@ use crate::{
 
 const DECAY: f64 = 0.6;
 const OFFSET: f64 = 1000.0;
+/// The share of the largest stable step at which a run begins. Nearer to 1, the bias of an
+/// average outweighs its noise.
+const CAUTION: f64 = 0.5;
 /// The tuples before the first checkpoint. Each later one is half as far again.
 const FIRST_CHECKPOINT: u64 = 1 << 12;
 /// A run that ends with this many times its first objective has diverged.
@@ -36,7 +39,7 @@ pub(crate) fn default_settings(
         &mut Stream::numbered(seed, PILOT_STREAM),
     );
     let batch = batch.unwrap_or(16);
-    Ok(Settings::new(polynomial.schedule(stiffness.step_size(batch), DECAY, OFFSET)?)
+    Ok(Settings::new(polynomial.schedule(CAUTION * stiffness.step_size(batch), DECAY, OFFSET)?)
         .with_sampler(polynomial.sampler)
         .with_batch(batch)
         .with_averaging(polynomial.averaging.unwrap_or(Averaging::Weighted)))

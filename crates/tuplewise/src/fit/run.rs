@@ -6,12 +6,14 @@ use std::{
 };
 
 use nalgebra::DMatrix;
-use tuplewise_core::{Settings, Sgd, Stream};
+use tuplewise_core::{Constraint, Settings, Sgd, Stream};
 
 use crate::{Certificate, FitOptions, Objective, objective::Point};
 
 /// The default budget, in tuples times the numbers that each one reads.
 const WORK: f64 = 1e10;
+/// Matrix products get through this many times more of that work in a second.
+const MATRIX_SPEED: f64 = 8.0;
 /// The work between two calls of the observer.
 const SLICE: f64 = 4e6;
 
@@ -97,7 +99,10 @@ impl<'a> Run<'a> {
     pub(super) fn begin(&mut self, objective: &Objective) {
         let work = objective.features().work() + 20.0;
         (self.steps, self.tuples, self.streams, self.slice) = (0, 0, 0, SLICE / work);
-        self.budget = self.options.max_tuples.unwrap_or((WORK / work) as u64);
+        let by_products =
+            objective.constraint == Constraint::PositiveSemidefinite && objective.is_exact();
+        let allowed = WORK * if by_products { MATRIX_SPEED } else { 1.0 };
+        self.budget = self.options.max_tuples.unwrap_or((allowed / work) as u64);
         self.curve.clear();
     }
 

@@ -5,7 +5,8 @@ use tuplewise_core::{DenseRows, Stream};
 
 use crate::{features::gather, numeric::sum_in_lanes};
 
-/// Orthonormal columns that span the `wanted` directions of greatest variance, by subspace iteration.
+/// The `wanted` directions of greatest variance, as columns, by subspace iteration. They share one
+/// length, at which the coordinates along them have a mean variance of 1.
 pub(crate) fn leading_directions(points: &DenseRows<f64>, wanted: usize) -> DMatrix<f64> {
     const ITERATIONS: usize = 30;
     let (n, q) = (points.rows(), points.features());
@@ -24,5 +25,7 @@ pub(crate) fn leading_directions(points: &DenseRows<f64>, wanted: usize) -> DMat
     let eigen = (basis.transpose() * scatter * &basis).symmetric_eigen();
     let mut order: Vec<usize> = (0..basis.ncols()).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    basis * eigen.eigenvectors.select_columns(&order[..wanted])
+    let variance =
+        order[..wanted].iter().map(|&k| eigen.eigenvalues[k]).sum::<f64>() / (n * wanted) as f64;
+    basis * eigen.eigenvectors.select_columns(&order[..wanted]) / variance.sqrt().max(1e-100)
 }

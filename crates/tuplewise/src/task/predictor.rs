@@ -8,6 +8,7 @@ use tuplewise_core::unpack_symmetric;
 use super::Design;
 use crate::{
     Calibration, Error, Labels, Table, Task,
+    error::require_memory,
     numeric::add_scaled,
     preprocess::{Binding, Scaling},
 };
@@ -106,7 +107,8 @@ impl Predictor {
         let by_feature: Vec<f64> = (0..binding.features)
             .flat_map(|k| self.outputs().iter().map(move |weights| weights[k]))
             .collect();
-        let mut values = vec![0.0; table.rows() * width];
+        require_memory(8 * table.rows() * width, table.rows(), width)?;
+let mut values = vec![0.0; table.rows() * width];
         values.par_chunks_mut(PART * width).enumerate().for_each(|(part, values)| {
             for (out, row) in
                 values.chunks_exact_mut(width).zip(table.iter(part * PART..table.rows()))

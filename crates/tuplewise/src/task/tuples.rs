@@ -97,6 +97,11 @@ impl Design {
         task == Task::Metric
     }
 
+    /// About what a fit needs for each row, besides its features.
+    pub(crate) fn bytes_per_row(task: Task) -> usize {
+        if task == Task::Metric { 2_500 } else { 200 }
+    }
+
     /// The same features for other rows.
     pub(crate) fn like(
         &self,

@@ -1,0 +1,98 @@
+//! Saved models. The fixtures are in format 1, and every later version must open them.
+
+use proptest::prelude::*;
+use serde_json::Value;
+use tuplewise::*;
+
+use crate::{seeded, table};
+
+const TASKS: [&str; 4] = ["auc", "rank", "survival", "metric"];
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR")))
+        .unwrap()
+}
+
+fn data(task: &str) -> Table {
+    table(&fixture(if task == "rank" { "queries.letor" } else { "patients.csv" }))
+}
+
+#[test]
+fn a_saved_model_of_each_task_opens_whole_and_predicts_as_it_did() {
+    for task in TASKS {
+        let text = fixture(&format!("{task}-1.json"));
+        let model = Model::from_json(task, text.as_bytes()).unwrap();
+        assert_eq!((model.task().name(), model.to_json()), (task, text));
+        let (prediction, expected) =
+            (model.predict(&data(task)).unwrap(), table(&fixture(&format!("{task}-1.csv"))));
+        assert_eq!(prediction.values.len(), expected.rows() * prediction.width);
+        for (found, row) in
+            prediction.values.chunks(prediction.width).zip(expected.iter(0..expected.rows()))
+        {
+            approx::assert_relative_eq!(found, &row.numbers()[..found.len()], epsilon = 1e-12);
+            let probability = model.calibration().map(|line| line.probability(found[0]));
+            assert!(probability.is_none_or(|found| (found - row.numbers()[1]).abs() < 1e-12));
+        }
+        let evaluation = model
+            .evaluate(&model.dataset(data(task), &DataOptions::default()).unwrap(), None)
+            .unwrap();
+        assert_eq!(
+            (evaluation.concordance, evaluation.knn_accuracy),
+            (model.summary().train.concordance, model.summary().train.knn_accuracy)
+        );
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_model_is_refused() {
+    let text = fixture("auc-1.json");
+    let message = |text: &str| Model::from_json("m.json", text.as_bytes()).unwrap_err().to_string();
+    assert!(
+        message(&text.replace("\"version\": 1", "\"version\": 2"))
+            .contains("format 2, and this version reads up to 1")
+    );
+    for damaged in [
+        &text[..text.len() / 2],
+        "",
+        "{}",
+        "a,b\n1,2\n",
+        &text.replace("\"coefficients\": [", "\"coefficients\": [1,"),
+    ] {
+        assert!(message(damaged).starts_with("m.json is not a tuplewise model, or is damaged"));
+    }
+}
+
+/// Replaces the node at this place in a walk of the tree.
+fn replace(node: &mut Value, place: &mut usize, new: &Value) -> bool {
+    if *place == 0 {
+        *node = new.clone();
+        return true;
+    }
+    *place -= 1;
+    match node {
+        Value::Array(items) => items.iter_mut().any(|item| replace(item, place, new)),
+        Value::Object(fields) => fields.values_mut().any(|field| replace(field, place, new)),
+        _ => false,
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn an_edited_model_is_refused_or_gives_a_finite_output_for_each_row(
+        task in prop::sample::select(&TASKS), mut place in 0..90usize, headless: bool,
+        new in prop::sample::select(&["0", "1", "3", "4000000000", "18446744073709551615", "1e308", "null", "true", "[]", "[0, 0]", "\"metric\""]),
+    ) {
+        let mut json: Value = serde_json::from_str(&fixture(&format!("{task}-1.json")))?;
+        replace(&mut json, &mut place, &serde_json::from_str(new)?);
+        let rows = if headless { table("61,F,1.2\n70,M,0.9\n") } else { data(task) };
+        if let Ok(model) = Model::from_json(task, json.to_string().as_bytes()) {
+            if let Ok(prediction) = model.predict(&rows) {
+                prop_assert!(prediction.values.len() == rows.rows() * prediction.width && prediction.values.iter().all(|x| x.is_finite()));
+            }
+            let evaluation = model.dataset(rows, &DataOptions::default()).and_then(|data| model.evaluate(&data, None));
+            prop_assert!(evaluation.map_or(true, |found| found.concordance.or(found.knn_accuracy).is_some_and(|x| (0.0..=1.0).contains(&x))));
+        }
+    }
+}
