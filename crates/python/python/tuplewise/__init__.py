@@ -1,0 +1,18 @@
+"""AUC maximisation, ranking, survival and metric learning, with a certificate for each fit."""
+
+from importlib.metadata import version
+
+from . import theory
+from ._base import Certificate
+from ._estimators import AUCClassifier, MetricLearner, Ranker, SurvivalRanker, load
+
+__version__ = version("tuplewise")
+__all__ = [
+    "AUCClassifier",
+    "Certificate",
+    "MetricLearner",
+    "Ranker",
+    "SurvivalRanker",
+    "load",
+    "theory",
+]

@@ -1,0 +1,205 @@
+"""What the estimators share: their parameters, their input and their fitted attributes."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from dataclasses import dataclass
+from numbers import Integral
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _tuplewise
+
+if TYPE_CHECKING:
+    from ._tuplewise import _Outcomes, _Rows
+
+Floats = NDArray[np.float64]
+FORMAT: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float64, "order": "C"}
+
+PARAMETERS = """
+    Parameters
+    ----------
+    l2 : float or "auto", default=1e-4
+        The ridge penalty on the scaled features; "auto" cross-validates it over `folds`.
+    loss : {"logistic", "squared", "squared-hinge"}, default="logistic"
+    scale : {"standard", "max-abs", "none"}, optional
+        By default "standard", or "max-abs" if under 5% of the values are non-zero.
+    tolerance : float, default=1e-4
+        Stop once the objective is proven to be this close to its minimum.
+    max_tuples : int, optional
+        Stop after this many tuples in any case, with a ConvergenceWarning.
+    random_state : int, RandomState or None, default=0
+        An integer is the command line's --seed.
+    **others
+        As the flags of `tuplewise fit`. Any of `steps`, `step_size`, `decay`, `offset`,
+        `sampler` and `average` selects the paper's polynomial schedule.
+
+    Attributes
+    ----------
+    coef_ : ndarray
+        The coefficients in the units of X; for a metric, its matrix.
+    standard_errors_ : ndarray or None
+        None for a metric, for wide sparse data, and on the boundary of a ball.
+    certificate_ : Certificate
+    objective_, l2_ : float
+    notes_ : list of str
+    """
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """A bound on the objective's distance from its minimum, not on the error on new data."""
+
+    gap_bound: float | None
+    confidence: float
+    method: str
+    reached: bool
+
+
+class Estimator(BaseEstimator):
+    """The parameters of every task."""
+
+    def __init__(
+        self,
+        *,
+        l2: float | str = 1e-4,
+        folds: int = 5,
+        loss: str = "logistic",
+        radius: float | None = None,
+        scale: str | None = None,
+        precision: str = "f64",
+        tolerance: float = 1e-4,
+        max_tuples: int | None = None,
+        schedule: str | None = None,
+        sampler: str | None = None,
+        batch: int | None = None,
+        steps: int | None = None,
+        step_size: float | None = None,
+        decay: float | None = None,
+        offset: float | None = None,
+        average: str | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.l2 = l2
+        self.folds = folds
+        self.loss = loss
+        self.radius = radius
+        self.scale = scale
+        self.precision = precision
+        self.tolerance = tolerance
+        self.max_tuples = max_tuples
+        self.schedule = schedule
+        self.sampler = sampler
+        self.batch = batch
+        self.steps = steps
+        self.step_size = step_size
+        self.decay = decay
+        self.offset = offset
+        self.average = average
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+    def _rows(self, X: Any) -> _Rows:
+        """A checked matrix in the form that the library takes."""
+        names = getattr(self, "feature_names_in_", None)
+        if sparse.issparse(X) and names is None:
+            X = X.copy()
+            X.sum_duplicates()
+            return X.shape[1], X.indptr.astype(np.uintp), X.indices.astype(np.uint32), X.data
+        X = np.ascontiguousarray(X.toarray() if sparse.issparse(X) else X)
+        return X, None if names is None else list(names)
+
+    def _fit(self, X: Any, outcomes: _Outcomes) -> None:
+        parameters = self.get_params()
+        if not isinstance(self.random_state, Integral):
+            parameters["random_state"] = check_random_state(self.random_state).randint(2**31)
+        model, self.notes_, warning = _tuplewise.fit(self._rows(X), outcomes, parameters)
+        self._from_file = False
+        self._adopt(model)
+        if warning is not None:
+            warnings.warn(warning, ConvergenceWarning, stacklevel=3)
+
+    def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
+        """Sets the fitted attributes, and returns all that is known of the model."""
+        facts: dict[str, Any] = json.loads(model.describe())
+        summary, weights = facts["summary"], np.array(facts["weights"])
+        if not self._from_file and weights.shape[1] < self.n_features_in_:
+            # Of a very wide sparse matrix the model keeps only the columns in use.
+            used, weights = weights, np.zeros((len(weights), self.n_features_in_))
+            weights[:, [int(name) - 1 for name in facts["features"]]] = used
+        self._model, self._weights = model, weights
+        errors = summary["standard_errors"]
+        self.standard_errors_ = None if errors is None else np.array(errors)
+        self.certificate_ = Certificate(**summary["certificate"])
+        self.objective_, self.l2_ = summary["objective"], summary["l2"]
+        return facts
+
+    @property
+    def coef_(self) -> Floats:
+        check_is_fitted(self)
+        return np.asarray(self._weights[0])
+
+    def _outputs(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        if self._from_file and hasattr(X, "to_csv") and hasattr(self, "feature_names_in_"):
+            rows = X.to_csv(index=False)
+        else:
+            rows = self._rows(validate_data(self, X, reset=False, **FORMAT))
+        values, notes = self._model.predict(rows)
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
+        if isinstance(rows, str) and len(values) != len(X) * len(self._weights):
+            raise ValueError("a row of the frame has no value at all")
+        return values.reshape(-1, len(self._weights))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a model file, which `tuplewise.load` and the command line both open."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def summary(self) -> str:
+        """The objective, the certificate, the training quality and the coefficients, as text."""
+        check_is_fitted(self)
+        facts = json.loads(self._model.describe())
+        train, proof = facts["summary"]["train"], self.certificate_
+        measure = "concordance" if "concordance" in train else "knn_accuracy"
+        gap = "none"
+        if proof.gap_bound is not None:
+            gap = f"optimisation error at most {proof.gap_bound:.3e}"
+            gap += f" ({proof.method}, confidence {proof.confidence:g})"
+        lines = [
+            f"data         {train['rows']} rows, {len(facts['features'])} features",
+            f"objective    {self.objective_:.7f} with l2 = {self.l2_:g}",
+            f"certificate  {gap}",
+            f"train        {measure} {train[measure]:.4f}",
+        ]
+        if facts["intervals"] is not None:
+            width = max(len("feature"), *map(len, facts["features"]))
+            lines += [
+                "",
+                f"{'feature':{width}}  {'coefficient':>11}  {'std. error':>11}  95% interval",
+            ]
+            columns = (
+                facts["features"],
+                self._weights[0],
+                facts["summary"]["standard_errors"],
+                facts["intervals"],
+            )
+            for name, value, error, (low, high) in zip(*columns, strict=True):
+                lines.append(
+                    f"{name:{width}}  {value:11.4g}  {error:11.4g}  {low:.4g} to {high:.4g}"
+                )
+        return "\n".join(lines + [f"note: {note}" for note in self.notes_])

@@ -1,0 +1,246 @@
+"""One estimator for each task."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from . import _tuplewise
+from ._base import FORMAT, PARAMETERS, Estimator, Floats
+
+if TYPE_CHECKING:
+    from ._tuplewise import _Outcomes
+
+TRAINING = {**FORMAT, "ensure_min_samples": 2}
+
+
+class AUCClassifier(ClassifierMixin, Estimator):
+    """A linear score that maximises the area under the ROC curve, with calibrated probabilities.
+
+    The positive class is the one that sorts last. `X @ coef_` is the command line's score, and
+    `decision_function` is `calibration_[0]` times that, plus `calibration_[1]`.
+    """
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def fit(self, X: Any, y: ArrayLike) -> AUCClassifier:
+        """Fits rows X to labels y of two classes."""
+        X, y = validate_data(self, X, y, **TRAINING)
+        check_classification_targets(y)
+        if type_of_target(y) != "binary":
+            raise ValueError("Only binary classification is supported; use Ranker for grades.")
+        classes, codes = np.unique(y, return_inverse=True)
+        self._fit(X, ("auc", codes.astype(np.float64), None, None))
+        self.classes_ = classes
+        self._model = self._model.with_classes(str(classes[1]), str(classes[0]))
+        return self
+
+    def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
+        facts = super()._adopt(model)
+        self.calibration_ = facts["calibration"]["slope"], facts["calibration"]["intercept"]
+        positive, negative = facts["classes"] or (1, 0)
+        self.classes_ = (
+            np.array([negative or "the rest", positive]) if facts["classes"] else np.arange(2)
+        )
+        try:
+            numbers = self.classes_.astype(np.float64)
+            self.classes_ = numbers.astype(np.int64) if np.all(numbers % 1 == 0) else numbers
+        except ValueError:
+            pass  # The classes are words.
+        return facts
+
+    def _calibrated(self, X: Any) -> Floats:
+        scores = self._outputs(X).ravel()
+        return self._model.calibrate(scores).reshape(-1, 3)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the positive class."""
+        return self._calibrated(X)[:, 0]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`."""
+        return self._calibrated(X)[:, 1:]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likelier class."""
+        positive = self.decision_function(X) > 0
+        return np.asarray(self.classes_[positive.astype(int)])
+
+
+def _grades(y: ArrayLike, qid: ArrayLike | None) -> _Outcomes:
+    groups = (
+        None
+        if qid is None
+        else np.unique(column_or_1d(qid), return_inverse=True)[1].astype(np.int64)
+    )
+    return "rank", column_or_1d(y, dtype=np.float64), None, groups
+
+
+class Ranker(Estimator):
+    """A linear score that orders rows by grade, within queries if `qid` is given."""
+
+    def fit(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> Ranker:
+        """Fits rows X to grades y. The queries in `qid` are any keys, in any order."""
+        X, y = validate_data(self, X, y, y_numeric=True, **TRAINING)
+        self._fit(X, _grades(y, qid))
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Scores, which are higher for better grades."""
+        return self._outputs(X).ravel()
+
+    def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:
+        """The share of rightly ordered pairs."""
+        return _tuplewise.concordance(_grades(y, qid), self.predict(X))
+
+
+def _survival(y: Any) -> _Outcomes:
+    if y is None:
+        raise ValueError("SurvivalRanker requires y to be passed, but the target y is None")
+    y = np.asarray(y)
+    if y.dtype.names is None:
+        times = column_or_1d(y, dtype=np.float64, warn=True)
+        return "survival", times, np.ones(len(times), dtype=bool), None
+    events = [name for name in y.dtype.names if y.dtype[name].kind == "b"]
+    others = [name for name in y.dtype.names if name not in events]
+    if len(events) != 1 or len(others) != 1:
+        raise ValueError("y must have two fields: a boolean event, and a time")
+    return "survival", y[others[0]].astype(np.float64), y[events[0]].copy(), None
+
+
+class SurvivalRanker(Estimator):
+    """A linear risk score from right-censored times, which maximises Harrell's C."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> SurvivalRanker:
+        """Fits rows X to scikit-survival's structured y, or to plain times with no censoring."""
+        outcomes = _survival(y)
+        self._fit(validate_data(self, X, **TRAINING), outcomes)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """Scores, which are higher for an earlier event."""
+        return self._outputs(X).ravel()
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C."""
+        return _tuplewise.concordance(_survival(y), self.predict(X))
+
+
+class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    """A linear map after which rows of one class are near each other.
+
+    `n_components` keeps the leading directions, which are the rows of `components_`. `triplets`
+    is "neighbours", or "all" for the paper's objective.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        triplets: str = "neighbours",
+        l2: float | str = 1e-4,
+        folds: int = 5,
+        loss: str = "logistic",
+        scale: str | None = None,
+        tolerance: float = 1e-4,
+        max_tuples: int | None = None,
+        delta: float = 0.05,
+        schedule: str | None = None,
+        sampler: str | None = None,
+        batch: int | None = None,
+        steps: int | None = None,
+        step_size: float | None = None,
+        decay: float | None = None,
+        offset: float | None = None,
+        average: str | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        super().__init__(
+            l2=l2,
+            folds=folds,
+            loss=loss,
+            scale=scale,
+            tolerance=tolerance,
+            max_tuples=max_tuples,
+            schedule=schedule,
+            sampler=sampler,
+            batch=batch,
+            steps=steps,
+            step_size=step_size,
+            decay=decay,
+            offset=offset,
+            average=average,
+            random_state=random_state,
+        )
+        self.n_components = n_components
+        self.triplets = triplets
+        self.delta = delta
+
+    def fit(self, X: Any, y: ArrayLike) -> MetricLearner:
+        """Fits rows X to classes y."""
+        X, y = validate_data(self, X, y, **TRAINING)
+        self._fit(
+            X, ("metric", np.unique(y, return_inverse=True)[1].astype(np.float64), None, None)
+        )
+        return self
+
+    def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
+        facts = super()._adopt(model)
+        self.components_, self._n_features_out = self._weights, len(self._weights)
+        return facts
+
+    @property
+    def coef_(self) -> Floats:
+        check_is_fitted(self)
+        return np.asarray(self.components_.T @ self.components_)
+
+    def transform(self, X: Any) -> Floats:
+        """The rows in coordinates where the learned distance is the Euclidean one."""
+        return self._outputs(X)
+
+
+_TASKS: dict[str, type[Estimator]] = {
+    "auc": AUCClassifier,
+    "rank": Ranker,
+    "survival": SurvivalRanker,
+    "metric": MetricLearner,
+}
+for _estimator in _TASKS.values():
+    _estimator.__doc__ = f"{_estimator.__doc__}\n{PARAMETERS}"
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Opens a model file, from `save` or the command line, as a fitted estimator of its task.
+
+    Given a pandas frame it matches columns by name, and treats text and missing values as the
+    command line does.
+    """
+    model = _tuplewise.Model.load(path)
+    facts = json.loads(model.describe())
+    estimator = _TASKS[facts["task"]](
+        **{key: facts["summary"][key] for key in ("l2", "loss", "scale")}
+    )
+    estimator._from_file, estimator.notes_ = True, []
+    estimator._adopt(model)
+    if facts["columns"] is not None:
+        estimator.feature_names_in_ = np.array(facts["columns"], dtype=object)
+        estimator.n_features_in_ = len(facts["columns"])
+    elif facts["features"] == [str(k + 1) for k in range(len(facts["features"]))]:
+        estimator.n_features_in_ = len(facts["features"])
+    return estimator
