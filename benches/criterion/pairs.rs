@@ -5,9 +5,11 @@ use std::hint::black_box;
 use criterion::{Criterion, Throughput};
 use prefetch_index::prefetch_index;
 use tuplewise_core::{
-    Averaging, DenseRows, Element, Kernel, Loss, PairKernel, Plain, Problem, Product, Sample,
-    Schedule, Settings, Sgd, Stream, TupleSpace,
+    Averaging, DenseRows, Element, Kernel, Loss, PairKernel, Plain, Problem, Product, Schedule,
+    Settings, Sgd, Stream, TupleSpace,
 };
+
+use crate::{halves, uniform_rows};
 
 const PAIRS: usize = 1 << 16;
 
@@ -38,11 +40,8 @@ fn gather<T: Element, const FEATURES: usize>(
 }
 
 fn shape<T: Element, const FEATURES: usize>(criterion: &mut Criterion, count: usize) {
+    let (rows, space) = (uniform_rows::<T>(count, FEATURES), halves(count));
     let mut stream = Stream::new(0);
-    let mut rows = DenseRows::<T>::zeros(count, FEATURES).unwrap();
-    rows.iter_mut().for_each(|row| row.fill_with(|| T::narrow(stream.unit())));
-    let space = [0..count / 2, count / 2..count].map(|rows| Sample::new(rows, 1));
-    let space = Product::new(space).unwrap();
     let tuned = PairKernel::new(&rows, Loss::Logistic);
 
     let name = format!("pair/{count}x{FEATURES}/{}", std::any::type_name::<T>());
@@ -67,12 +66,10 @@ fn shape<T: Element, const FEATURES: usize>(criterion: &mut Criterion, count: us
     }
 }
 
-fn main() {
-    let mut criterion = Criterion::default().configure_from_args();
-    shape::<f64, 22>(&mut criterion, 2_000);
-    shape::<f32, 22>(&mut criterion, 2_000);
-    shape::<f64, 22>(&mut criterion, 141_691);
-    shape::<f64, 54>(&mut criterion, 581_012);
-    shape::<f64, 18>(&mut criterion, 5_000_000);
-    criterion.final_summary();
+pub(crate) fn bench(criterion: &mut Criterion) {
+    shape::<f64, 22>(criterion, 2_000);
+    shape::<f32, 22>(criterion, 2_000);
+    shape::<f64, 22>(criterion, 141_691);
+    shape::<f64, 54>(criterion, 581_012);
+    shape::<f64, 18>(criterion, 5_000_000);
 }
