@@ -101,11 +101,17 @@ impl Fit {
         let fit = tuplewise::fit_observed(train, &options, observer(output))?;
         let (model, summary) = (&fit.model, fit.model.summary());
         output.notes(&fit.notes);
-fit.warning.iter().for_each(|warning| warn("warning", warning));
-model_file.map(|file| file.write(model.to_json().as_bytes())).transpose()?;
+        fit.warning.iter().for_each(|warning| warn("warning", warning));
+        model_file.map(|file| file.write(model.to_json().as_bytes())).transpose()?;
 
         let evaluation = test.as_ref().map(|test| fit.evaluate(test)).transpose()?;
-        notes.extend(test.iter().flat_map(|test| test.notes()).chain(&fit.notes).chain(&fit.warning).cloned());
+        notes.extend(
+            test.iter()
+                .flat_map(|test| test.notes())
+                .chain(&fit.notes)
+                .chain(&fit.warning)
+                .cloned(),
+        );
         rows.extend(fit_rows(&fit, &options));
         rows.extend(results::evaluation_rows("train", model.task(), &summary.train));
         rows.extend(
@@ -204,8 +210,7 @@ pub(crate) fn by_importance(fit: &tuplewise::Fit) -> Vec<usize> {
 
 /// A header, then a row for each of the `features`.
 pub(crate) fn coefficient_rows(model: &Model, features: &[usize]) -> Vec<Vec<String>> {
-    let (names, summary, intervals) =
-        (model.feature_names(), model.summary(), model.intervals());
+    let (names, summary, intervals) = (model.feature_names(), model.summary(), model.intervals());
     let mut rows = vec![row!["feature", "coefficient"]];
     rows[0].extend(intervals.iter().flat_map(|_| row!["standard error", "95% interval"]));
     for &k in features {

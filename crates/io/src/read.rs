@@ -102,10 +102,14 @@ fn finish(name: &str, read: Result<(Shape, Vec<Block>), Located>) -> Result<Tabl
     if table.rows() == 0 { Err(error(Fault::Empty.into())) } else { Ok(table) }
 }
 
-fn decompress<'a>(source: impl Read + Send + 'a) -> Result<Box<dyn Read + Send + 'a>, niffler::Error> {
+fn decompress<'a>(
+    source: impl Read + Send + 'a,
+) -> Result<Box<dyn Read + Send + 'a>, niffler::Error> {
     match niffler::send::sniff(Box::new(source))? {
         // niffler would stop, without a word, after the first of several joined xz streams.
-        (source, niffler::send::compression::Format::Lzma) => Ok(Box::new(liblzma::read::XzDecoder::new_multi_decoder(source))),
+        (source, niffler::send::compression::Format::Lzma) => {
+            Ok(Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)))
+        }
         (source, _) => Ok(niffler::send::get_reader(source)?.0),
     }
 }

@@ -35,7 +35,7 @@ impl Dataset {
     pub fn new(table: Table, options: &DataOptions) -> Result<Self, Error> {
         let mut notes = table.notes().to_vec();
         let roles = Target::find_columns(&table, options)?;
-require_memory(64 * table.rows(), table.rows(), table.names().len())?;
+        require_memory(64 * table.rows(), table.rows(), table.names().len())?;
         let columns = Encoder::candidates(&table, &roles.all(), options, &mut notes)?;
         let needed = [roles.all(), columns.clone()].concat();
         let table = without_missing(table, &needed, options.missing, &mut notes)?;

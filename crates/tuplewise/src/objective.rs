@@ -61,14 +61,20 @@ impl Objective {
         };
         let Dataset { table, mut schema, binding, labels, .. } = data;
         let (rows, features) = (table.rows(), binding.features);
-let check_memory = || require_memory(Design::bytes_per_row(labels.task()) * rows + 256 * features, rows, features);
-check_memory()?;
-let (scaling, mut notes) =
+        let check_memory = || {
+            require_memory(
+                Design::bytes_per_row(labels.task()) * rows + 256 * features,
+                rows,
+                features,
+            )
+        };
+        check_memory()?;
+        let (scaling, mut notes) =
             (Arc::new(Scaling::fit(&table, &binding, options.scale)?), Vec::new());
         schema.encoder.set_means(&scaling.means);
         let design = Design::new(labels.task(), table, &binding, &scaling, options, &mut notes)?;
         check_memory()?;
-let constraint = design.constraint(options.radius);
+        let constraint = design.constraint(options.radius);
         let data = Prepared { schema, labels, scaling, design, triplets: options.triplets, notes };
         Ok(Self {
             tuples: data.all_tuples()?,

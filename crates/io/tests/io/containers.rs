@@ -32,7 +32,7 @@ fn each_compression_is_undone_and_a_cut_is_never_read_as_a_shorter_file() {
             );
         }
         assert_eq!(read([&bytes[..], &bytes].concat()).unwrap().rows(), 6000, "{format:?}");
-}
+    }
 }
 
 fn array<T: AutoSerialize>(

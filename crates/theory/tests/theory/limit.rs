@@ -82,7 +82,8 @@ fn equal_weights_give_the_chi_squared_law() -> Result<(), Error> {
         assert!(law.cdf(f64::INFINITY) > 1.0 - 1e-12 && law.cdf(1e-320) < 1e-100);
     }
     assert_eq!(WeightedChiSquared::new([2.0, 0.5])?.weights(), [2.0, 0.5]);
-    assert!(WeightedChiSquared::new([0.0]).is_err() && WeightedChiSquared::new([2.0, -1.0]).is_err()
+    assert!(
+        WeightedChiSquared::new([0.0]).is_err() && WeightedChiSquared::new([2.0, -1.0]).is_err()
     );
     Ok(())
 }

@@ -186,8 +186,8 @@ fn solve(objective: &Objective, start: Vec<f64>, run: &mut Run<'_>) -> Result<So
 
 impl Solution {
     /// Why the tolerance was missed, and what to do.
-fn advice(&self, objective: &Objective, run: &Run<'_>) -> Option<String> {
-let remedy = match self.ending {
+    fn advice(&self, objective: &Objective, run: &Run<'_>) -> Option<String> {
+        let remedy = match self.ending {
             Ending::Converged => return None,
             Ending::Interrupted => "the fit was interrupted, and this is the model so far".into(),
             Ending::Steps if objective.l2 == 0.0 => return None,

@@ -108,7 +108,7 @@ impl Predictor {
             .flat_map(|k| self.outputs().iter().map(move |weights| weights[k]))
             .collect();
         require_memory(8 * table.rows() * width, table.rows(), width)?;
-let mut values = vec![0.0; table.rows() * width];
+        let mut values = vec![0.0; table.rows() * width];
         values.par_chunks_mut(PART * width).enumerate().for_each(|(part, values)| {
             for (out, row) in
                 values.chunks_exact_mut(width).zip(table.iter(part * PART..table.rows()))
