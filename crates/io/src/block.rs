@@ -12,6 +12,8 @@ pub(crate) struct Block {
     pub(crate) lines_before: usize,
     /// Each row's line within the block, from 1.
     pub(crate) lines: Vec<u32>,
+    /// The lines of the rows that were skipped because all their cells are empty.
+    pub(crate) empty_rows: Vec<u32>,
     /// `width` cells for each row.
     cells: Cells,
     width: usize,
@@ -97,7 +99,8 @@ impl Block {
                 irregular.iter_mut().zip(row).for_each(|(flag, cell)| *flag |= cell.is_nan());
             }
         }
-        Self { lines_before: 0, lines, cells, width, irregular, texts: texts.into(), entries }
+        let (empty_rows, texts) = (Vec::new(), texts.into());
+        Self { lines_before: 0, lines, empty_rows, cells, width, irregular, texts, entries }
     }
 
     /// Rows of an array, which are numbered where a text has lines.

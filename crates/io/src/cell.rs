@@ -54,17 +54,20 @@ pub(crate) fn trim(field: &[u8]) -> Result<&str, Fault> {
     Ok(text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(text, str::trim))
 }
 
-/// What a trimmed field holds.
-pub(crate) fn interpret(text: &str, decimal: Decimal) -> Value<'_> {
+/// What a trimmed field holds. Digits may be grouped only where the decimal mark is certain.
+pub(crate) fn interpret(text: &str, decimal: Option<Decimal>) -> Value<'_> {
     if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)) {
         return Value::Missing;
     }
     let number = if !text.starts_with(|c: char| c.is_ascii_digit() || "+-−.,iI".contains(c)) {
         None
-    } else if decimal == Decimal::Point {
-        fast_float2::parse(text.replace('−', "-")).ok()
     } else {
-        without_thousands(text).and_then(|plain| fast_float2::parse(plain).ok())
+        let plain = match decimal {
+            None => Some(text.replace('−', "-")),
+            Some(Decimal::Point) => without_thousands(text, ',', '.'),
+            Some(Decimal::Comma) => without_thousands(text, '.', ','),
+        };
+        plain.and_then(|plain| fast_float2::parse(plain).ok())
     };
     match number {
         Some(x) if f64::is_nan(x) => Value::Missing,
@@ -73,16 +76,16 @@ pub(crate) fn interpret(text: &str, decimal: Decimal) -> Value<'_> {
     }
 }
 
-/// `1.234,5` as `1234.5`, unless a point is where no thousands mark can be.
-fn without_thousands(text: &str) -> Option<String> {
-    let whole = text.split(',').next()?.trim_start_matches(['+', '-', '−']);
-    let mut groups = whole.split('.');
+/// `1.234,5` or `1,234.5` as `1234.5`, unless a `thousands` mark is where none can be.
+fn without_thousands(text: &str, thousands: char, decimal: char) -> Option<String> {
+    let whole = text.split(decimal).next()?.trim_start_matches(['+', '-', '−']);
+    let mut groups = whole.split(thousands);
     let first = groups.next()?;
     let grouped =
         (1..=3).contains(&first.len()) && !first.starts_with('0') && groups.all(|g| g.len() == 3);
-    let marks = |text: &str| text.matches('.').count();
+    let marks = |text: &str| text.matches(thousands).count();
     (marks(text) == 0 || grouped && marks(whole) == marks(text))
-        .then(|| text.replace('.', "").replace(',', ".").replace('−', "-"))
+        .then(|| text.replace(thousands, "").replace(decimal, ".").replace('−', "-"))
 }
 
 /// Turns fields into cells, and keeps one copy of each text.
@@ -94,14 +97,14 @@ pub(crate) struct Packer {
 
 impl Packer {
     #[inline]
-    pub(crate) fn cell(&mut self, field: &[u8], decimal: Decimal) -> Result<f64, Fault> {
+    pub(crate) fn cell(&mut self, field: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
         match fast_float2::parse::<f64, _>(field.trim_ascii()) {
-            Ok(number) if decimal == Decimal::Point => Ok(number),
+            Ok(number) if decimal != Some(Decimal::Comma) => Ok(number),
             _ => self.unusual_cell(field, decimal),
         }
     }
 
-    fn unusual_cell(&mut self, field: &[u8], decimal: Decimal) -> Result<f64, Fault> {
+    fn unusual_cell(&mut self, field: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
         Ok(match interpret(trim(field)?, decimal) {
             Value::Number(number) => number,
             Value::Text(text) => self.text(text),

@@ -27,30 +27,45 @@ pub(crate) fn read(
     chunks.skip(dialect.skip);
     chunks.quoted_with = Some(dialect.delimiter);
     let blocks = chunks.parse(lines_before, |text, scratch| parse(&dialect, text, scratch))?;
-    Ok((dialect.shape, blocks))
+    let mut shape = dialect.shape;
+    shape.notes.extend(note_on_empty_rows(&blocks));
+    Ok((shape, blocks))
+}
+
+/// Empty rows above the last row of data shift every later prediction, so they are pointed out.
+fn note_on_empty_rows(blocks: &[Block]) -> Option<String> {
+    let line = |block: &Block, line: &u32| block.lines_before + *line as usize;
+    let last = blocks.iter().rev().find_map(|block| Some(line(block, block.lines.last()?)))?;
+    let empty = blocks.iter().flat_map(|block| block.empty_rows.iter().map(|k| line(block, k)));
+    let mut empty = empty.take_while(|&line| line < last);
+    Some(match (empty.next()?, empty.count()) {
+        (first, 0) => format!("line {first} has only empty cells, and is not a row"),
+        (first, more) => {
+            format!("line {first} and {more} more have only empty cells, and are not rows")
+        }
+    })
 }
 
 fn parse(dialect: &Dialect, text: &[u8], scratch: &mut Scratch) -> Result<Block, Located> {
     scratch.cells.clear();
-    let mut rows =
-        Rows { dialect, cells: &mut scratch.cells, lines: Vec::new(), packer: Packer::default() };
+    let (lines, empty_rows, packer) = Default::default();
+    let mut rows = Rows { dialect, cells: &mut scratch.cells, lines, empty_rows, packer };
     if memchr(b'"', text).is_none() && dialect.delimiter != b' ' {
         rows.unquoted(text)?;
     } else {
         rows.quoted(text)?;
     }
-    Ok(Block::new(
-        rows.lines,
-        Cells::Owned(copy(rows.cells)?),
-        rows.packer.texts,
-        Entries::default(),
-    ))
+    let cells = Cells::Owned(copy(rows.cells)?);
+    let mut block = Block::new(rows.lines, cells, rows.packer.texts, Entries::default());
+    block.empty_rows = rows.empty_rows;
+    Ok(block)
 }
 
 struct Rows<'a> {
     dialect: &'a Dialect,
     cells: &'a mut Vec<f64>,
     lines: Vec<u32>,
+    empty_rows: Vec<u32>,
     packer: Packer,
 }
 
@@ -69,7 +84,7 @@ impl Rows<'_> {
     /// Without quotes a row is a line and a field ends at the separator, so numbers are read in place.
     fn unquoted(&mut self, text: &[u8]) -> Result<(), Located> {
         let Dialect { delimiter, decimal, shape, .. } = self.dialect;
-        let plain = *decimal == Decimal::Point && shape.verbatim.is_empty();
+        let plain = *decimal != Some(Decimal::Comma) && shape.verbatim.is_empty();
         let mut start = 0;
         for (index, end) in memchr_iter(b'\n', text).enumerate() {
             if plain && self.push_plain(&text[start..], end - start) {
@@ -86,7 +101,7 @@ impl Rows<'_> {
     /// in it, and otherwise changes nothing.
     #[inline]
     fn push_plain(&mut self, text: &[u8], length: usize) -> bool {
-        let (before, delimiter) = (self.cells.len(), self.dialect.delimiter);
+        let (before, &Dialect { delimiter, decimal, .. }) = (self.cells.len(), self.dialect);
         let (mut at, mut filled) = (0, false);
         for _ in 0..self.dialect.shape.names.len() {
             if at > length {
@@ -99,7 +114,7 @@ impl Rows<'_> {
                 }
                 _ => {
                     let used = memchr(delimiter, &text[at..length]).unwrap_or(length - at);
-                    let Ok(cell) = self.packer.cell(&text[at..at + used], Decimal::Point) else {
+                    let Ok(cell) = self.packer.cell(&text[at..at + used], decimal) else {
                         break;
                     };
                     self.cells.push(cell);
@@ -125,6 +140,7 @@ impl Rows<'_> {
         let Dialect { delimiter, decimal, shape, .. } = self.dialect;
         let is_empty = |field: &[u8]| trim(field).is_ok_and(str::is_empty);
         if fields().all(is_empty) {
+            self.empty_rows.extend((fields().count() >= shape.names.len()).then_some(line as u32));
             return Ok(());
         }
         let (expected, before, mut rest) = (shape.names.len(), self.cells.len(), fields());

@@ -14,7 +14,8 @@ use crate::{
 
 pub(crate) struct Dialect {
     pub(crate) delimiter: u8,
-    pub(crate) decimal: Decimal,
+    /// `None` if nothing settles it. A point is then the mark, and digits are not grouped.
+    pub(crate) decimal: Option<Decimal>,
     /// The bytes before the first row of data.
     pub(crate) skip: usize,
     pub(crate) shape: Shape,
@@ -34,6 +35,7 @@ pub(crate) fn fields(record: &csv::ByteRecord, delimiter: u8) -> impl Iterator<I
 /// A row of the sample that is not blank.
 struct Line {
     start: usize,
+    end: usize,
     number: usize,
     cells: Vec<String>,
 }
@@ -54,17 +56,26 @@ impl Dialect {
     pub(crate) fn of(sample: &[u8], options: &ReadOptions) -> Result<Self, Located> {
         let delimiter = options.delimiter.unwrap_or_else(|| separator(sample));
         let lines = split(sample, delimiter)?;
-        let decimal = options.decimal.map_or_else(|| decimal_mark(&lines, delimiter), Ok)?;
-        let (titles, lines) = lines.split_at(title_lines(&lines, decimal));
+        let decimal = match options.decimal {
+            None => decimal_mark(&lines, delimiter)?,
+            given => given,
+        };
+        let (titles, headed) = title_lines(&lines, delimiter, decimal, options.header);
+        let (titles, lines) = lines.split_at(titles);
         let (first, rest) = lines.split_first().ok_or(Fault::Empty)?;
 
-        let reach = rest.iter().map(Line::reach).max().unwrap_or(0);
-        let mut shape = Shape::numbered(first.reach().max(reach.min(first.cells.len())))?;
-        let mut skip = first.start;
-        if options.header.unwrap_or_else(|| is_header(first, rest, decimal)) {
-            name_columns(&mut shape, &first.cells);
-            skip = rest.first().ok_or(Fault::Empty)?.start;
+        let mut cells = first.cells.clone();
+        // R leaves the column of row names out of the header.
+        if headed && has_row_names(first, rest, decimal) {
+            cells.insert(0, String::new());
         }
+        let reach = rest.iter().map(Line::reach).max().unwrap_or(0);
+        let own_reach = first.reach() + cells.len() - first.cells.len();
+        let mut shape = Shape::numbered(own_reach.max(reach.min(cells.len())))?;
+        if headed {
+            name_columns(&mut shape, &cells);
+        }
+        let skip = if headed { first.end } else { first.start };
         if !titles.is_empty() {
             shape.notes.push(format!(
                 "the table starts at line {}; the text above it is skipped",
@@ -80,10 +91,13 @@ impl Dialect {
 fn separator(sample: &[u8]) -> u8 {
     let ends = memchr_iter(b'\n', sample).enumerate();
     let last = ends.take_while(|&(line, end)| line < 8 || line < 20 && end < 4096).last();
-    let sniffed =
-        csv_nose::Sniffer::new().sniff_bytes(&sample[..last.map_or(0, |line| line.1 + 1)]);
-    let found = sniffed.ok().map(|metadata| metadata.dialect.delimiter);
-    found.filter(|mark| b",;\t| ".contains(mark)).unwrap_or(b',')
+    let lines = &sample[..last.map_or(0, |line| line.1 + 1)];
+    let sniffed = csv_nose::Sniffer::new().sniff_bytes(lines).map(|found| found.dialect.delimiter);
+    // The sniffer passes over spaces where the header is a field short or long, as R's and NumPy's are.
+    let last = lines.trim_ascii().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let usual =
+        if last.trim_ascii().contains(&b' ') && !lines.contains(&b',') { b' ' } else { b',' };
+    sniffed.ok().filter(|mark| b";\t| ".contains(mark) && lines.contains(mark)).unwrap_or(usual)
 }
 
 fn split(sample: &[u8], delimiter: u8) -> Result<Vec<Line>, Located> {
@@ -97,17 +111,24 @@ fn split(sample: &[u8], delimiter: u8) -> Result<Vec<Line>, Located> {
             return Err(Fault::TooManyColumns(record.len()).at(number));
         }
         let cells = fields(&record, delimiter).map(|field| trim(field).map(str::to_owned));
-        let cells = cells.collect::<Result<_, _>>().map_err(|fault| fault.at(number))?;
-        lines.extend(Some(Line { start, number, cells }).filter(|line| line.filled() > 0));
+        let mut cells: Vec<_> =
+            cells.collect::<Result<_, _>>().map_err(|fault| fault.at(number))?;
+        // NumPy writes its header as a comment.
+        if delimiter == b' ' && cells.len() > 1 && cells[0] == "#" {
+            cells[0] = format!("# {}", cells.remove(1));
+        }
+        let end = reader.position().byte() as usize;
+        lines.extend(Some(Line { start, end, number, cells }).filter(|line| line.filled() > 0));
     }
     Ok(lines)
 }
 
 /// A mark with three digits after it may group thousands, so only other uses count as evidence.
-fn decimal_mark(lines: &[Line], delimiter: u8) -> Result<Decimal, Located> {
+fn decimal_mark(lines: &[Line], delimiter: u8) -> Result<Option<Decimal>, Located> {
     let cells = || lines.iter().flat_map(|line| line.cells.iter().map(|cell| (line.number, cell)));
     let marked = |mark: char, decimal| {
-        let is_number = move |cell: &str| matches!(interpret(cell, decimal), Value::Number(_));
+        let is_number =
+            move |cell: &str| matches!(interpret(cell, Some(decimal)), Value::Number(_));
         cells().filter(move |(_, cell)| cell.contains(mark) && is_number(cell))
     };
     let may_group = |cell: &str, mark: char| {
@@ -119,42 +140,80 @@ fn decimal_mark(lines: &[Line], delimiter: u8) -> Result<Decimal, Located> {
             && after.bytes().all(|byte| byte.is_ascii_digit())
     };
     if marked('.', Decimal::Point).any(|(_, cell)| !may_group(cell, '.')) {
-        return Ok(Decimal::Point);
+        // Where commas do not separate, a column with decimal commas may stand beside this one.
+        let grouped = marked('.', Decimal::Point).any(|(_, cell)| cell.contains(','));
+        return Ok((delimiter == b',' || grouped).then_some(Decimal::Point));
     }
     if marked(',', Decimal::Comma).any(|(_, cell)| !may_group(cell, ',')) {
-        return Ok(Decimal::Comma);
+        return Ok(Some(Decimal::Comma));
     }
     let point = marked('.', Decimal::Point).next().filter(|_| delimiter == b';');
     match marked(',', Decimal::Comma).next().or(point) {
         Some((line, cell)) => Err(Fault::AmbiguousDecimal(cell.clone()).at(line)),
-        None => Ok(Decimal::Point),
+        None => Ok(None),
     }
 }
 
-/// The leading lines that start with text and are much shorter than the table.
-fn title_lines(lines: &[Line], decimal: Decimal) -> usize {
+/// The number of leading lines that start with text and are much shorter than the table, or are
+/// comments; and whether a header follows them, unless that is `given`.
+fn title_lines(
+    lines: &[Line],
+    delimiter: u8,
+    decimal: Option<Decimal>,
+    given: Option<bool>,
+) -> (usize, bool) {
     let mut later: Vec<_> =
         lines[lines.len() / 2..].iter().map(|line| (line.filled(), line.cells.len())).collect();
     later.sort_unstable();
     let (filled, width) = later.get(later.len() / 2).copied().unwrap_or_default();
-    let is_title = |line: &Line| {
+    let looks_headed = |titles: usize| {
+        lines[titles..].split_first().is_some_and(|(first, rest)| is_header(first, rest, decimal))
+    };
+    let is_title = |&(at, line): &(usize, &Line)| {
         let short = 2 * line.filled() <= filled || line.filled() <= 2 && line.cells.len() < width;
         let start = line.cells.iter().find(|cell| !cell.is_empty());
-        short && start.is_some_and(|cell| matches!(interpret(cell, decimal), Value::Text(_)))
+        // A comment as wide as the table is its header, unless another header follows.
+        let comment =
+            line.cells[0].starts_with("# ") && (line.reach() != width || looks_headed(at + 1));
+        comment
+            || short && start.is_some_and(|cell| matches!(interpret(cell, decimal), Value::Text(_)))
     };
-    let titles = lines.iter().take_while(|line| is_title(line)).count();
+    let titles = lines.iter().enumerate().take_while(is_title).count();
+    if looks_headed(titles) {
+        return (titles, given.unwrap_or(true));
+    }
     // Without a header after them, they may be rows of data that are mostly empty.
-    let headed =
-        lines[titles..].split_first().is_some_and(|(first, rest)| is_header(first, rest, decimal));
-    if headed {
-        titles
-    } else {
-        lines[..titles].iter().take_while(|line| line.cells.len() < width).count()
+    let titles = lines[..titles].iter().take_while(|line| line.cells.len() != width).count();
+    // The last may also be a header that is too short. To skip it would lose the columns' names.
+    let may_name = |line: &Line| {
+        let reach = lines[titles..].iter().map(Line::reach).max().unwrap_or(0);
+        let several = line.filled() > 1 && delimiter != b' ';
+        !line.cells[0].starts_with("# ") && (several || line.cells.len() + 1 >= reach)
+    };
+    match lines[..titles].last() {
+        Some(last) if given != Some(false) && may_name(last) => (titles - 1, true),
+        _ => (titles, given.unwrap_or_else(|| looks_headed(titles))),
     }
 }
 
+/// Whether each row has one cell more than the header, and starts with a name or a whole number
+/// of its own.
+fn has_row_names(header: &Line, rows: &[Line], decimal: Option<Decimal>) -> bool {
+    let mut seen = FxHashSet::default();
+    let is_name = |cell: &str| {
+        cell.parse::<u64>().is_ok() || matches!(interpret(cell, decimal), Value::Text(_))
+    };
+    header.cells.len() > 1
+        && rows.iter().any(|row| row.reach() > header.cells.len())
+        && rows.iter().all(|row| {
+            row.cells.len() == header.cells.len() + 1
+                && is_name(&row.cells[0])
+                && seen.insert(&row.cells[0])
+        })
+}
+
 /// Whether the first row does not look like the rows below.
-fn is_header(first: &Line, rest: &[Line], decimal: Decimal) -> bool {
+fn is_header(first: &Line, rest: &[Line], decimal: Option<Decimal>) -> bool {
     let values: Vec<Value> = first.cells.iter().map(|cell| interpret(cell, decimal)).collect();
     let has_numbers = values.iter().any(|value| matches!(value, Value::Number(_)));
     // pandas names the columns of an array 0, 1, 2, …
@@ -199,12 +258,11 @@ fn name_columns(shape: &mut Shape, header: &[String]) {
     let mut taken = FxHashSet::default();
     shape.header = true;
     for (column, (name, cell)) in shape.names.iter_mut().zip(header).enumerate() {
-        // NumPy writes its header as a comment.
         let cell = cell.strip_prefix("# ").filter(|_| column == 0).unwrap_or(cell);
-        *name = cell.to_owned();
-        if cell.is_empty() || cell.starts_with("Unnamed: ") {
-            shape.unnamed.push(column);
-            *name = format!("column {}", column + 1);
+        *name = if cell.is_empty() { format!("column {}", column + 1) } else { cell.to_owned() };
+        // pandas gives this name to an unnamed first column, which keeps it wherever it moves.
+        if cell.is_empty() && column == 0 || cell.split('.').next() == Some("Unnamed: 0") {
+            shape.row_names.push(column);
         }
         while !taken.insert(name.clone()) {
             *name = format!("{name} (column {})", column + 1);

@@ -5,7 +5,7 @@ use std::io::Read;
 use memchr::{memchr, memchr_iter};
 
 use crate::{
-    Decimal, Fault, MAX_INDEX, Value,
+    Fault, MAX_INDEX, Value,
     block::{Block, Cells, Entries, copy},
     cell::{Packer, interpret, trim},
     chunks::{Chunks, Scratch},
@@ -76,7 +76,7 @@ fn parse(text: &[u8], grouped: bool, scratch: &mut Scratch) -> Result<Block, Loc
         }
         let mut row = || {
             let label = take_token(&mut line, |token| !token.contains(&b':'));
-            cells.push(packer.cell(label, Decimal::Point)?);
+            cells.push(packer.cell(label, None)?);
             if grouped {
                 let group = take_token(&mut line, |token| token.starts_with(b"qid:"));
                 cells.push(packer.text(trim(group.get(4..).unwrap_or_default())?));
@@ -156,7 +156,7 @@ fn unusual_entry(token: &[u8]) -> Result<(u32, f64), Fault> {
     }
     let number = index.parse::<u32>().ok().filter(|&number| (number as usize) < MAX_INDEX);
     let index = number.ok_or_else(|| Fault::IndexTooLarge(excerpt(index.as_bytes())))?;
-    match interpret(value, Decimal::Point) {
+    match interpret(value, None) {
         Value::Number(number) => Ok((index, number)),
         Value::Missing => Ok((index, f64::NAN)),
         Value::Text(_) => Err(malformed()),

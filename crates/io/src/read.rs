@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Decimal {
-    /// `1234.5`.
+    /// `1234.5` or `1,234.5`.
     Point,
     /// `1234,5` or `1.234,5`.
     Comma,

@@ -30,8 +30,8 @@ pub(crate) struct Shape {
     pub(crate) header: bool,
     /// The columns that also have their text as typed, in cells after the last column's.
     pub(crate) verbatim: Vec<usize>,
-    /// The columns that the header leaves without a name.
-    pub(crate) unnamed: Vec<usize>,
+    /// The columns of row names.
+    pub(crate) row_names: Vec<usize>,
     pub(crate) indices: Option<Range<usize>>,
     pub(crate) is_array: bool,
     pub(crate) notes: Vec<String>,
@@ -166,9 +166,10 @@ impl Table {
         self.shape.header
     }
 
-    /// Whether the header's cell for this column is empty, as for the row numbers of R and pandas.
-    pub fn is_unnamed(&self, column: usize) -> bool {
-        self.shape.unnamed.contains(&column)
+    /// Whether the header marks this column as the row names of R or pandas: it is the first and has
+    /// no name, or is called `Unnamed: 0`.
+    pub fn holds_row_names(&self, column: usize) -> bool {
+        self.shape.row_names.contains(&column)
     }
 
     /// For a sparse format, the range of its feature indices, which starts at 0 only if 0 is used.

@@ -28,6 +28,10 @@ fn ordinary_variants_read_as_the_clean_file() {
         CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect(),
         format!("\u{feff}{CLEAN}"),
         format!("# {CLEAN}"),
+        format!("# {}", CLEAN.replace(',', " ")),
+        format!("# Saved in May, by the lab, with all of its doses\n{CLEAN}"),
+        CLEAN.replace("1200.5", "\"1,200.5\""),
+        CLEAN.replace(',', "\t").replace("1200", "1,200"),
         format!("{CLEAN},,\n  \n,,\n"),
         format!("Trial of 2021\n\n{CLEAN}"),
         format!("Trial of 2021,,\n,,\n{CLEAN}"),
@@ -106,6 +110,47 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
 }
 
 #[test]
+fn a_short_header_is_never_taken_for_a_title() {
+    for (text, expected) in [
+        ("x,y\n1,5,\n2,6,\n", ["x|y", "1|5", "2|6"]),
+        ("x,y\n1,0.5,7\n2,1.5,8\n", ["column 1|x|y", "1|0.5|7", "2|1.5|8"]),
+        ("\"x\" \"z\" \"y\"\n\"a\" 1 2 0\n\"b\" 3 4 1\n", ["column 1|x|z|y", "a|1|2|0", "b|3|4|1"]),
+        ("# x y\n1 5\n2 6\n", ["x|y", "1|5", "2|6"]),
+        ("Trial\n1,5,0\n2,6,1\n", ["1|2|3", "1|5|0", "2|6|1"]),
+    ] {
+        assert_eq!(content(&read(text).unwrap()), expected, "{text}");
+    }
+    for text in ["x\n1,5\n2,5\n", "x,y\n1,5,2,5\n3,5,4,5\n", "x,y\n0.5,1,2\n1.5,3,4\n"] {
+        assert!(refusal(text).starts_with("file, line 2: the table has"), "{}", refusal(text));
+    }
+}
+
+#[test]
+fn empty_rows_between_rows_of_data_are_pointed_out() {
+    for (text, expected) in [
+        ("a,b\n1,2\n,\n3,4\n,\n", "line 3 has only"),
+        ("a,b\n,\n1,2\n\"\",\"\"\n3,4\n", "line 2 and 1 more have only"),
+        ("dose\n1\n\"\"\n3\n", "line 3 has only"),
+    ] {
+        let table = read(text).unwrap();
+        assert!(table.rows() == 2 && table.notes()[0].starts_with(expected), "{:?}", table.notes());
+    }
+    assert!(read("a,b\n\n1,2\n\n3,4\n,\n").unwrap().notes().is_empty());
+}
+
+#[test]
+fn digits_are_grouped_only_where_the_decimal_mark_is_certain() {
+    let text = format!("a;b\n{}1,200;7\n", "1;2\n".repeat(300));
+    assert_eq!(read(&text).unwrap().column(0).last(), Some(Value::Text("1,200")));
+    for (decimal, expected) in [(Decimal::Point, 1200.0), (Decimal::Comma, 1.2)] {
+        let mut options = ReadOptions::default();
+        options.decimal = Some(decimal);
+        let table = Table::from_reader("file", text.as_bytes(), &options).unwrap();
+        assert_eq!(table.column(0).last(), Some(Value::Number(expected)));
+    }
+}
+
+#[test]
 fn options_settle_what_cannot_be_told() {
     let mut options = ReadOptions::default();
     (options.decimal, options.header, options.delimiter) =
@@ -125,7 +170,9 @@ fn columns_are_found_by_name_in_any_case_or_by_number() {
         ["age", "Age", "body mass", "5"].map(|name| table.find(name).unwrap()),
         [2, 1, 3, 4]
     );
-    assert!(table.is_unnamed(0) && ["AGE", "0", "6"].iter().all(|name| table.find(name).is_err()));
+    assert!(
+        table.holds_row_names(0) && ["AGE", "0", "6"].iter().all(|name| table.find(name).is_err())
+    );
 }
 
 fn cell() -> impl Strategy<Value = Result<f64, String>> {

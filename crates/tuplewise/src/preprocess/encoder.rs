@@ -76,12 +76,15 @@ impl Encoder {
             let name = &table.names()[column];
             if table.column(column).all(|value| value == Value::Missing) {
                 notes.push(format!("column `{name}` has no values, and is ignored"));
-            } else if column == 0 && table.is_unnamed(0) && !categorical.contains(&0) {
-                notes.push(
-                    "the first column has no name, so it is taken for row numbers and ignored"
-                        .into(),
-                );
+            } else if table.holds_row_names(column) && !categorical.contains(&column) {
+                notes.push(format!(
+                    "column {} has no name, so it is taken for row numbers and ignored",
+                    column + 1
+                ));
             } else {
+                if counts_rows(table, column) {
+                    notes.push(format!("column `{name}` counts the rows, but is used as a feature; if it is an identifier, leave it out with --ignore"));
+                }
                 columns.push(column);
             }
         }
@@ -165,6 +168,13 @@ impl Encoder {
     }
 }
 
+/// Whether a column goes up by one in each of at least ten rows.
+fn counts_rows(table: &Table, column: usize) -> bool {
+    let Some(Value::Number(first)) = table.column(column).next() else { return false };
+    let mut cells = table.column(column).enumerate();
+    table.rows() >= 10 && cells.all(|(row, value)| value == Value::Number(first + row as f64))
+}
+
 fn indices(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
     let Some(range) = table.indices() else { return Ok(Vec::new()) };
     let mut wanted = vec![range.end <= ALL_INDICES; range.end];
@@ -231,8 +241,9 @@ fn inspect(
             return input(Encoding::Mean(sum / numbers.max(1) as f64), indicator);
         }
         Some((row, text)) if numbers > 0 || 2 * dressed > texts => {
+            let decimal = if text.contains(',') { "give --decimal, " } else { "" };
             let problem = format!(
-                "`{text}` is not a plain number ({} in the column like it); correct it, \
+                "`{text}` is not a plain number ({} in the column like it); correct it, {decimal}\
                  or name the column in --categorical or --ignore",
                 count(texts, "cell")
             );

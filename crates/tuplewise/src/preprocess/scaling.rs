@@ -84,21 +84,21 @@ impl Scaling {
             let offset = (total(|m| m.sum) - zeros * shift) / n;
             let deviation =
                 ((total(|m| m.squares) + zeros * shift * shift) / n - offset * offset).sqrt();
+            let largest = most.max(-least);
             let size = match scale {
+                // A spread of a few last digits is rounding, which must not be blown up to a feature.
+                Scale::Standard if most - least <= 8.0 * f64::EPSILON * largest => largest,
                 // Under 1e-150 the squares vanish, and the range stands in.
                 Scale::Standard if deviation > 1e-150 => deviation,
                 Scale::Standard => most - least,
-                Scale::MaxAbs => most.max(-least),
+                Scale::MaxAbs => largest,
                 Scale::None => 1.0,
             };
             let factor = if least < most && size > 1e-290 { size.recip() } else { 1.0 };
             if (most - least) * factor > MAX_SCALED {
                 return Err(Error::option(
                     "scale",
-                    format!(
-                        "none leaves values as large as {:e}, past the limit of 1e30",
-                        most.max(-least)
-                    ),
+                    format!("none leaves values as large as {largest:e}, past the limit of 1e30"),
                 ));
             }
             means.push(if least < most { shift + offset } else { least });

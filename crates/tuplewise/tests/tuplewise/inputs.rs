@@ -187,6 +187,32 @@ fn constant_and_duplicated_columns_train_and_are_flagged() {
 }
 
 #[test]
+fn a_column_that_is_constant_up_to_rounding_is_constant() {
+    let text =
+        rows("x,z,c,y\n", |_, x, z, y| format!("{x},{z},{},{y}", [1.0, 1.0f64.next_down()][y]));
+    let found = weights(&text, &y());
+    assert_relative_eq!(&found[..2], &weights(&clean(), &y())[..], max_relative = 1e-6);
+    assert!(found[2].abs() < 1e-9);
+}
+
+#[test]
+fn row_numbers_are_ignored_if_unnamed_and_otherwise_pointed_out() {
+    let moved = rows("x,Unnamed: 0,z,y\n", |k, x, z, y| format!("{x},{k},{z},{y}"));
+    let from_r = rows("x z y\n", |k, x, z, y| format!("\"{k}\" {x} {z} {y}"));
+    assert!([moved, from_r].iter().all(|text| weights(text, &y()) == weights(&clean(), &y())));
+    let text: String = (1..20).map(|k| format!("{k},{},{}\n", k % 5, k % 2)).collect();
+    let data = Dataset::new(table(&format!("id,x,y\n{text}")), &y()).unwrap();
+    assert!(matches!(data.notes(), [note] if note.starts_with("column `id` counts the rows")));
+}
+
+#[test]
+fn a_class_of_one_row_gives_no_standard_errors() {
+    let fit = train("x,y\n1,0\n2,1\n3,0\n0,0\n", &y()).unwrap();
+    assert_eq!(fit.model.summary().standard_errors, None);
+    assert!(fit.notes[0].contains("one row is in every pair"));
+}
+
+#[test]
 fn units_and_offsets_change_only_the_coefficients_units() {
     let expected = weights(&clean(), &y());
     let found =
