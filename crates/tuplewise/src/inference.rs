@@ -49,6 +49,10 @@ pub(crate) fn standard_errors(
             (_, Some(known)) => known,
         };
 
+    if exact.sums.degrees().contains(&exact.sums.count()) {
+        return refuse("one row is in every pair");
+    }
+
     // Scaled to a unit diagonal, what counts as singular does not depend on the features' units.
     let units = DMatrix::from_diagonal(
         &hessian.diagonal().map(|entry| if entry > 0.0 { entry.sqrt().recip() } else { 1.0 }),

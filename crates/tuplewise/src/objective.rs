@@ -162,7 +162,7 @@ impl Objective {
         self.tuples.sums.is_some()
     }
 
-    /// The objective at `theta`, to within 2e-10 if it [`is_exact`](Self::is_exact).
+    /// The objective at `theta`, to within 2e-10 and rounding if it [`is_exact`](Self::is_exact).
     ///
     /// # Errors
     /// If `theta` has the wrong length, or gives scores past 1e12.

@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 use tuplewise_core::Constraint;
 
-use super::{Certificate, Certifier, Method};
+use super::{Certificate, Certifier, Effort, Method};
 use crate::{
     Loss,
     numeric::{dot, in_lanes, norm, plus},
@@ -34,6 +34,7 @@ impl Certifier<'_> {
         point: &Point,
         gradient: &[f64],
         hessian: &DMatrix<f64>,
+        effort: Effort,
     ) -> Certificate {
         let loss = self.exact.objective.loss;
         if !matches!(loss, Loss::Logistic | Loss::Squared) {
@@ -49,7 +50,7 @@ impl Certifier<'_> {
         }
         let mut best = bound(self_concordant(view.decrement, view.reach), Method::SelfConcordance);
         let (mut allowances, mut closed) = (vec![0.0; view.moves.len()], false);
-        for _ in 0..PASSES {
+        for _ in 0..if effort == Effort::Full { PASSES } else { 0 } {
             if best.gap() <= (slack + floor) * if closed { LOOSE } else { CLOSE_ENOUGH } {
                 break;
             }

@@ -87,7 +87,7 @@ impl Objective {
         let point = self.first_point(theta)?;
         let hessian = exact.has_hessian().then(|| exact.hessian(&point, None));
         Ok(Certifier::new(exact)
-            .certify(&point, &exact.gradient(&point), hessian.as_ref())
+            .certify(&point, &exact.gradient(&point), hessian.as_ref(), Effort::Full)
             .against(tolerance))
     }
 
@@ -95,6 +95,15 @@ impl Objective {
         let limit = "exact sums over all class triplets are limited to 1024 rows; use fewer, or --triplets neighbours";
         self.exact().ok_or_else(|| Error::Limit(limit.into()))
     }
+}
+
+/// How much a certificate from the Hessian may cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effort {
+    /// One pass over the rows.
+    Quick,
+    /// More Hessians too, for the row-by-row bound.
+    Full,
 }
 
 /// Certifies points of one objective.
@@ -123,6 +132,7 @@ impl<'a> Certifier<'a> {
         point: &Point,
         gradient: &[f64],
         hessian: Option<&DMatrix<f64>>,
+        effort: Effort,
     ) -> Certificate {
         let Objective { l2, constraint, .. } = *self.exact.objective;
         if l2 == 0.0 {
@@ -130,6 +140,8 @@ impl<'a> Certifier<'a> {
         }
         let gap = first_order::bound(&point.theta, gradient, self.gradient_error, l2, constraint);
         let first = Certificate::sure(gap, Method::StrongConvexity);
-        hessian.map_or(first, |hessian| first.least(self.by_curvature(point, gradient, hessian)))
+        hessian.map_or(first, |hessian| {
+            first.least(self.by_curvature(point, gradient, hessian, effort))
+        })
     }
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Averaging, Error, Objective,
-    certificate::Certifier,
+    certificate::{Certifier, Effort},
     numeric::{norm, plus},
     objective::{Exact, Point},
 };
@@ -19,9 +19,10 @@ use crate::{
 const FIRST_EPOCH: f64 = 32_768.0;
 /// The sum of a preconditioned epoch's step sizes. A quadratic's error shrinks by e^−this.
 const FLOW: f64 = 6.0;
-/// The share of the tolerance under which an estimated gap is worth proving. Above it a proof
-/// takes more Hessians than another epoch does.
+/// The share of the tolerance under which an estimated gap is worth a quick proof.
 const WORTH_PROVING: f64 = 0.1;
+/// The same for the row-by-row proof. Above it, that takes more Hessians than another epoch does.
+const WORTH_FULL_EFFORT: f64 = 0.01;
 /// After this many epochs in a row with no gain, the sums' precision has been reached.
 const PATIENCE: usize = 4;
 
@@ -108,8 +109,10 @@ pub(super) fn solve(
             .as_ref()
             .map(|hessian| &hessian.0)
             .filter(|_| ending.is_some() || estimate <= WORTH_PROVING * tolerance);
+        let is_last = ending.is_some() || estimate <= WORTH_FULL_EFFORT * tolerance;
+        let effort = if is_last { Effort::Full } else { Effort::Quick };
         let certificate = run
-            .timed(|| certifier.certify(&anchor.point, &anchor.gradient, hessian))
+            .timed(|| certifier.certify(&anchor.point, &anchor.gradient, hessian, effort))
             .against(tolerance);
         if certificate.reached || objective.l2 == 0.0 && estimate <= WORTH_PROVING * tolerance {
             ending = Some(Ending::Converged);

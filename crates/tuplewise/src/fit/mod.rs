@@ -17,7 +17,7 @@ use tuplewise_core::Settings;
 
 use crate::{
     Dataset, Error, Evaluation, FitOptions, Model, Objective, ObjectiveOptions, Penalty,
-    Polynomial, Summary, inference,
+    Polynomial, Scale, Summary, inference,
     numeric::dot,
     task::{Assessor, Design, Predictor},
 };
@@ -194,6 +194,7 @@ impl Solution {
             _ if !objective.is_exact() => "all class triplets of over 1024 rows can only be sampled, so the objective is an estimate and its bound is loose; raise --l2, or use --triplets neighbours".into(),
             Ending::Steps => "raise --steps, or leave it out to run until the tolerance".into(),
             Ending::Stalled => "the sums are not precise enough to go further; raise --tolerance or --l2, or scale the features".into(),
+            Ending::Budget if objective.scale() == Scale::None => format!("the budget of {} tuples ran out; features on unequal scales slow SGD, so leave out --scale none, or raise --max-tuples", run.budget),
             Ending::Budget if self.settings.is_some() => format!("the budget of {} tuples ran out; raise --max-tuples, or use --schedule auto", run.budget),
             Ending::Budget => format!("the budget of {} tuples ran out; raise --max-tuples, --tolerance or --l2", run.budget),
         };

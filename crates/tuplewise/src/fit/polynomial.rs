@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Averaging, Certificate, Error, Objective, Polynomial,
-    certificate::{Certifier, certify_by_sampling},
+    certificate::{Certifier, Effort, certify_by_sampling},
     numeric::norm,
     objective::Point,
 };
@@ -106,6 +106,7 @@ pub(super) fn solve(
                     &point,
                     &gradient,
                     hessian.as_ref().filter(|_| is_last || estimate <= tolerance),
+                    Effort::Full,
                 );
                 derivatives = hessian.map(|hessian| (gradient, hessian));
                 certificate

@@ -63,7 +63,8 @@ impl Profile {
     /// Interpolating both scores multiplies that by 2.49, one more than Lebesgue's constant there.
     /// The logistic function's poles at odd multiples of iπ give sup|σ⁽ᵏ⁾| ≤ 2.001·k!/π^(k+1):
     /// 1.07, 2.71 and 7.76 for k = 7, 8 and 9. Each figure is then rounded up, by far more than
-    /// the tails cut at e^−30 and the rounding of `f64`, which are all that the squared losses have.
+    /// the tails cut at e^−30. The rest is room for the rounding of `f64`, which is all that the
+    /// squared losses have. It lasts for scores up to about 1e6, or 1e4 for those losses.
     pub(crate) fn error(self) -> f64 {
         match (self.loss, self.term) {
             (Loss::Logistic, Term::Value) => 2e-10,
