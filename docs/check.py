@@ -21,20 +21,28 @@ def faults_in_page(page: Path) -> Iterator[str]:
             yield f"broken link {link}"
     body = "".join(re.findall(r"<main>.*</main>", html, re.DOTALL))
     prose = re.sub(r"<(code|math)\b.*?</\1>", "", body, flags=re.DOTALL)
-    for fault in re.findall(r"katex-error|\$.{0,40}|\\[a-zA-Z]+", prose) + re.findall(r"\{\{#.*", body):
+    for fault in re.findall(r"katex-error|\$.{0,40}|\\[a-zA-Z]+", prose) + re.findall(
+        r"\{\{#.*", body
+    ):
         yield f"broken formula or include: {fault}"
 
 
 def faults_in_names(page: Path, source: str) -> Iterator[str]:
     """The proofs end with the functions and tests that carry them out."""
-    for line in re.findall(r"^\*\*(?:Code|Tests?)\.\*\*.*?(?:\n\n|\Z)", page.read_text(), re.M | re.S):
+    for line in re.findall(
+        r"^\*\*(?:Code|Tests?)\.\*\*.*?(?:\n\n|\Z)", page.read_text(), re.M | re.S
+    ):
         for name in re.findall(r"`(?:\w+::)*(\w+)`", line):
             if not re.search(rf"(fn|struct|enum|mod|=>) {name}\b", source):
                 yield f"nothing is named {name}"
 
 
 def main() -> None:
-    source = "".join(path.read_text() for folder in ("crates", "verification") for path in (ROOT / folder).rglob("*.rs"))
+    source = "".join(
+        path.read_text()
+        for folder in ("crates", "verification")
+        for path in (ROOT / folder).rglob("*.rs")
+    )
     pages = [page for page in (DOCS / "book").rglob("*.html") if page.name != "404.html"]
     faults = [f"{page}: {fault}" for page in pages for fault in faults_in_page(page)]
     for page in (DOCS / "src").rglob("*.md"):
