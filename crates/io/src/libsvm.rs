@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use memchr::{memchr, memchr_iter};
+use rayon::prelude::*;
 
 use crate::{
     Fault, MAX_INDEX, Value,
@@ -51,9 +52,13 @@ pub(crate) fn read(
     grouped: bool,
 ) -> Result<(Shape, Vec<Block>), Located> {
     let blocks = chunks.parse(0, |text, scratch| parse(text, grouped, scratch))?;
-    let used =
-        || blocks.iter().flat_map(|block| &block.entries.indices).map(|&index| index as usize);
-    let indices = used().min().unwrap_or(1).min(1)..used().max().unwrap_or(0) + 1;
+    let span = |block: &Block| {
+        let indices = block.entries.indices.iter();
+        indices.fold((1, 0), |(least, most): (u32, u32), &k| (least.min(k), most.max(k)))
+    };
+    let (least, most) =
+        blocks.par_iter().map(span).reduce(|| (1, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let indices = least as usize..most as usize + 1;
     let names =
         ["label", "qid"][..1 + usize::from(grouped)].iter().map(|&name| name.into()).collect();
     Ok((Shape { names, indices: Some(indices), ..Shape::default() }, blocks))

@@ -3,6 +3,7 @@
 use std::{f64::consts::SQRT_2, sync::Arc};
 
 use nalgebra::DMatrix;
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 use tuplewise_core::{
     DenseRows, Element, Kernel, PairKernel, SparsePairKernel, SparseRows, TripletKernel,
@@ -16,6 +17,8 @@ use crate::{
 
 /// The rows handled in one call.
 const PART: usize = 1024;
+/// How many rows ahead a pass prefetches. Rows go in order of their labels, not of their addresses.
+const AHEAD: usize = 8;
 
 pub(crate) trait Features: Send + Sync {
     fn dimension(&self) -> usize;
@@ -34,6 +37,9 @@ pub(crate) trait Features: Send + Sync {
 
     /// ‖x_i‖.
     fn norm(&self, row: usize) -> f64;
+
+    /// Asks for the memory of a row that a pass over `rows` reads soon after `rows[at]`.
+    fn prefetch(&self, _rows: &[usize], _at: usize) {}
 
     /// A bound on the norm of any tuple's z, if one is known without the list of tuples.
     fn diameter(&self) -> Option<f64> {
@@ -78,7 +84,10 @@ impl dyn Features {
     pub(crate) fn columns(&self, rows: &[usize]) -> DMatrix<f64> {
         let mut matrix = DMatrix::zeros(self.dimension(), rows.len());
         let columns = matrix.as_mut_slice().chunks_exact_mut(self.dimension());
-        columns.zip(rows).for_each(|(column, &row)| self.write_row(row, column));
+        for (at, column) in columns.enumerate() {
+            self.prefetch(rows, at);
+            self.write_row(rows[at], column);
+        }
         matrix
     }
 }
@@ -93,14 +102,16 @@ impl<T: Element> Features for DenseRows<T> {
     }
 
     fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
-        vectorized!(for (score, &row) in scores.iter_mut().zip(rows) {
-            *score = dot(self.row(row), theta);
+        vectorized!(for (at, score) in scores.iter_mut().enumerate() {
+            self.prefetch(rows, at);
+            *score = dot(self.row(rows[at]), theta);
         });
     }
 
     fn add_rows(&self, rows: &[usize], weights: &[f64], sum: &mut [f64]) {
-        vectorized!(for (&row, &weight) in rows.iter().zip(weights) {
-            add_scaled(sum, weight, self.row(row));
+        vectorized!(for (at, &weight) in weights.iter().enumerate() {
+            self.prefetch(rows, at);
+            add_scaled(sum, weight, self.row(rows[at]));
         });
     }
 
@@ -109,7 +120,14 @@ impl<T: Element> Features for DenseRows<T> {
     }
 
     fn norm(&self, row: usize) -> f64 {
-        self.row(row).iter().map(|&x| x.into().powi(2)).sum::<f64>().sqrt()
+        dot(self.row(row), self.row(row)).sqrt()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, rows: &[usize], at: usize) {
+        let Some(row) = rows.get(at + AHEAD).map(|&row| self.row(row)) else { return };
+        // The processor's own prefetcher takes over after 16 lines of 64 bytes.
+        (0..row.len()).step_by(64 / size_of::<T>()).take(16).for_each(|k| prefetch_index(row, k));
     }
 }
 

@@ -6,7 +6,7 @@ use tuplewise_core::Constraint;
 use crate::{
     MAX_HESSIAN, Objective,
     error::count,
-    numeric::{norm, plus},
+    numeric::{norm, plus, transposed},
     objective::{Exact, Point},
 };
 
@@ -109,7 +109,7 @@ fn gradient_covariance(exact: Exact<'_>, point: &Point, mean: &[f64]) -> DMatrix
         |(sum, parts), window, mut columns| {
             columns.ger(-1.0, &mean, &DVector::from_column_slice(&degrees[window.clone()]), 1.0);
             if groups.is_empty() {
-                return sum.gemm(1.0, &columns, &columns.transpose(), 1.0);
+                return sum.gemm(1.0, &columns, &transposed(columns.as_slice(), q), 1.0);
             }
             for (&row, column) in sums.rows()[window].iter().zip(columns.column_iter()) {
                 match parts.last_mut() {

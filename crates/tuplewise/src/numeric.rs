@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use nalgebra::{DMatrixView, Dyn};
 use rayon::prelude::*;
 
 /// The parts into which a sum is cut, whatever the number of threads.
@@ -42,7 +43,7 @@ pub(crate) fn sum_in_lanes(
 /// Compiles its body, and what is inlined into it, for the widest vectors of the processor.
 macro_rules! vectorized {
     ($body:expr) => {
-        pulp::Arch::new().dispatch(
+        $crate::numeric::dispatch(
             #[inline(always)]
             || $body,
         )
@@ -50,16 +51,23 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// The bound makes the closure `FnOnce`. Any other kind is called through a shim that is not
+/// inlined, and so runs on the baseline instruction set.
 #[inline(always)]
-pub(crate) fn dot<T: Copy + Into<f64>>(a: &[T], b: &[f64]) -> f64 {
+pub(crate) fn dispatch<T>(body: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(body)
+}
+
+#[inline(always)]
+pub(crate) fn dot<A: Copy + Into<f64>, B: Copy + Into<f64>>(a: &[A], b: &[B]) -> f64 {
     let ((a4, a_rest), (b4, b_rest)) = (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (x, y) in a4.iter().zip(b4) {
         for lane in 0..4 {
-            sums[lane] += x[lane].into() * y[lane];
+            sums[lane] += x[lane].into() * y[lane].into();
         }
     }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&x, y)| x.into() * y).sum();
+    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&x, &y)| x.into() * y.into()).sum();
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 }
 
@@ -77,6 +85,11 @@ pub(crate) fn norm(vector: &[f64]) -> f64 {
 /// `a + factor·b`.
 pub(crate) fn plus(a: &[f64], factor: f64, b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(x, y)| x + factor * y).collect()
+}
+
+/// The transpose of the matrix whose columns of `height` are in `cells`, with no copy.
+pub(crate) fn transposed(cells: &[f64], height: usize) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    DMatrixView::from_slice_with_strides(cells, cells.len() / height, height, height, 1)
 }
 
 /// The standard normal law's quantile at 0.975.

@@ -10,7 +10,7 @@ use crate::{
     dataset::Schema,
     error::require_memory,
     features::Features,
-    numeric::{dot, plus},
+    numeric::{dot, norm, plus},
     preprocess::Scaling,
     sums::{PairSums, Profile, Term},
     task::{Design, SAMPLED_TUPLES, Tuples},
@@ -186,11 +186,27 @@ impl Objective {
 
     /// `None` if the scores are out of range.
     pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
-        let sums = self.tuples.sums.as_ref();
-        let scores = match sums {
+        let scores = match &self.tuples.sums {
             Some(sums) => self.features().scores(&theta, sums.rows()),
             None => self.features().scores(&theta, &(0..2 * SAMPLED_TUPLES).collect::<Vec<_>>()),
         };
+        self.scored(theta, scores)
+    }
+
+    /// The best of θ, θ/2, θ/4, …: a start may have the right direction but not the right size.
+    pub(crate) fn shrunk(&self, mut point: Point) -> Point {
+        let halved = |values: &[f64]| values.iter().map(|x| x / 2.0).collect();
+        while norm(&point.theta) > 0.0
+            && let Some(half) = self.scored(halved(&point.theta), halved(&point.scores))
+            && half.value < point.value
+        {
+            point = half;
+        }
+        point
+    }
+
+    fn scored(&self, theta: Vec<f64>, scores: Vec<f64>) -> Option<Point> {
+        let sums = self.tuples.sums.as_ref();
         scores.iter().all(|score| score.abs() <= MAX_SCORE).then(|| {
             let sampled = scores.chunks_exact(2).map(|pair| self.loss.value(pair[0] - pair[1]));
             let loss = sums.map_or_else(

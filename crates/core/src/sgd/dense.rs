@@ -1,5 +1,7 @@
 //! The iterate as a plain vector.
 
+use pulp::{Simd, WithSimd};
+
 use super::{DIVERGED, Move};
 
 #[derive(Debug)]
@@ -13,13 +15,23 @@ impl Dense {
     pub(super) fn new(theta: Vec<f64>) -> Self {
         Self { average: theta.clone(), gradient: vec![0.0; theta.len()], theta }
     }
+}
 
-    /// Moves along `gradient`, which holds the kernel's part and is left at zero, then projects
-    /// and averages. Returns whether θ is still in range.
+/// Moves along `gradient`, which holds the kernel's part and is left at zero, then projects and
+/// averages. Its result is whether θ is still in range.
+pub(super) struct Descend<'a> {
+    pub(super) dense: &'a mut Dense,
+    pub(super) step: Move,
+    pub(super) preconditioner: Option<&'a [f64]>,
+}
+
+impl WithSimd for Descend<'_> {
+    type Output = bool;
+
     #[inline(always)]
-    pub(super) fn descend(&mut self, step: Move, preconditioner: Option<&[f64]>) -> bool {
-        let Move { step_size, l2, constraint, share } = step;
-        let (theta, gradient) = (self.theta.as_mut_slice(), self.gradient.as_mut_slice());
+    fn with_simd<S: Simd>(self, _: S) -> bool {
+        let Self { dense, step: Move { step_size, l2, constraint, share }, preconditioner } = self;
+        let (theta, gradient) = (dense.theta.as_mut_slice(), dense.gradient.as_mut_slice());
         if let Some(matrix) = preconditioner {
             gradient.iter_mut().zip(&*theta).for_each(|(g, x)| *g += l2 * x);
             // P is symmetric, so P·g is a sum of its rows.
@@ -35,7 +47,11 @@ impl Dense {
         let in_range = theta.iter().fold(true, |all, x| all & (x.abs() <= DIVERGED));
         constraint.project(theta);
         if let Some(share) = share {
-            self.average.iter_mut().zip(&*theta).for_each(|(mean, x)| *mean += share * (x - *mean));
+            dense
+                .average
+                .iter_mut()
+                .zip(&*theta)
+                .for_each(|(mean, x)| *mean += share * (x - *mean));
         }
         in_range
     }

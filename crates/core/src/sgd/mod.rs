@@ -7,7 +7,7 @@ mod settings;
 
 use std::{borrow::Cow, ops::ControlFlow};
 
-use dense::Dense;
+use dense::{Dense, Descend};
 use lazy::Lazy;
 use queue::Queue;
 pub use settings::{Averaging, Schedule, Settings};
@@ -136,10 +136,7 @@ impl<'a> Sgd<'a> {
                 Iterate::Dense(dense) => {
                     kernel.add_gradients(&dense.theta, &mut batch, weight, &mut dense.gradient);
                     let preconditioner = self.settings.preconditioner.as_deref();
-                    self.arch.dispatch(
-                        #[inline(always)]
-                        || dense.descend(step, preconditioner),
-                    )
+                    self.arch.dispatch(Descend { dense, step, preconditioner })
                 }
                 Iterate::Lazy(lazy) => {
                     if let Some(kernel) = kernel.sparse() {

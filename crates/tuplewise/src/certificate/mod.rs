@@ -120,7 +120,8 @@ impl<'a> Certifier<'a> {
         let (degrees, rows, features) =
             (exact.sums.degrees(), exact.sums.rows(), exact.objective.features());
         let lanes = in_lanes(rows.len(), 1 << 13, |lane| {
-            lane.map(|i| degrees[i] * features.norm(rows[i])).sum::<f64>()
+            let lane = lane.inspect(|&at| features.prefetch(rows, at));
+            lane.map(|at| degrees[at] * features.norm(rows[at])).sum::<f64>()
         });
         let mean_length = lanes.iter().sum::<f64>() / exact.sums.count();
         Self { exact, degrees, gradient_error: exact.profile(Term::Slope).error() * mean_length }

@@ -2,14 +2,16 @@
 
 mod auto;
 mod cross_validation;
+mod epoch;
+mod pilot;
 mod polynomial;
 mod run;
 mod stiffness;
 
 use std::{ops::ControlFlow, time::Instant};
 
-pub(crate) use auto::inverse;
 pub use cross_validation::Trial;
+pub(crate) use epoch::inverse;
 pub(crate) use polynomial::default_settings;
 pub use run::{Checkpoint, Progress};
 use run::{Ending, Run, Solution};

@@ -3,7 +3,7 @@
 use tuplewise_core::{Settings, Sgd, Stream};
 
 use super::{
-    auto::{inverse, squared_decrement},
+    epoch::{inverse, squared_decrement},
     run::{Ending, Run, Solution},
     stiffness::Stiffness,
 };

@@ -26,7 +26,7 @@ use tuplewise_core::{OrderedPairs, TupleSpace};
 use crate::{
     Loss,
     features::Features,
-    numeric::{norm, plus},
+    numeric::{norm, plus, transposed, vectorized},
 };
 
 pub(crate) struct PairSums {
@@ -97,17 +97,16 @@ impl PairSums {
             || DMatrix::zeros(width, width),
             |sum, window, rows, totals| {
                 to_differences(q, width, rows, totals);
-                let [rows, totals] =
-                    [rows, totals].map(|cells| DMatrixView::from_slice(cells, width, window.len()));
-                sum.gemm(1.0, &rows, &totals.transpose(), 1.0);
+                let rows = DMatrixView::from_slice(rows, width, window.len());
+                sum.gemm(1.0, &rows, &transposed(totals, width), 1.0);
             },
         );
         let sum = lanes.into_iter().sum::<DMatrix<f64>>().view((0, 0), (q, q)).into_owned();
         (&sum + sum.transpose()) / (2.0 * self.count())
     }
 
-    /// Folds over windows of rows. `visit` gets a column for each row, whose first entries are the
-    /// sum of the gradients of its pairs.
+    /// Folds over windows of rows. `visit` gets a column for each row: the sum of the gradients of
+    /// its pairs.
     pub(crate) fn fold_row_gradients<T: Send>(
         &self,
         features: &dyn Features,
@@ -123,11 +122,9 @@ impl PairSums {
         let width = sweep.width();
         sweep.run(start, |state, window, rows, totals| {
             to_differences(q, width, rows, totals);
-            visit(
-                state,
-                window.clone(),
-                DMatrixView::from_slice(totals, width, window.len()).rows(0, q).into_owned(),
-            );
+            let mut cells = Vec::with_capacity(q * window.len());
+            totals.chunks_exact(width).for_each(|total| cells.extend_from_slice(&total[..q]));
+            visit(state, window.clone(), DMatrix::from_vec(q, window.len(), cells));
         })
     }
 
@@ -174,8 +171,8 @@ pub(crate) fn degrees(pairs: &OrderedPairs) -> Vec<f64> {
 
 /// Turns each row's Σ f·w_j·(x_j, 1) into Σ f·w_j·(x_i − x_j).
 fn to_differences(q: usize, width: usize, rows: &[f64], totals: &mut [f64]) {
-    for (row, total) in rows.chunks_exact(width).zip(totals.chunks_exact_mut(width)) {
+    vectorized!(for (row, total) in rows.chunks_exact(width).zip(totals.chunks_exact_mut(width)) {
         let factor = total[q] / row[q];
         total.iter_mut().zip(row).for_each(|(total, x)| *total = factor * x - *total);
-    }
+    });
 }

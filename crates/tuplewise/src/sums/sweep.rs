@@ -44,6 +44,7 @@ impl<'a> Payload<'a> {
     pub(super) fn write(&self, position: usize, out: &mut [f64]) {
         match self.features {
             Some((features, q)) => {
+                features.prefetch(self.rows, position);
                 features.write_row(self.rows[position], out);
                 out[q] = 1.0;
             }
