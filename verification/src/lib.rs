@@ -16,6 +16,7 @@
 //! # Ok::<(), tuplewise::Error>(())
 //! ```
 
+mod bounds;
 mod check;
 mod claims;
 mod compare;

@@ -6,11 +6,11 @@ use tuplewise_theory::{corrected, sharp};
 use super::Claim;
 use crate::{
     BuiltIn, Check,
+    bounds::{deviation_bounds, deviation_plot, tail_checks},
     lab::Lab,
     plots::curve,
     problems::polynomial,
     simulation::doubling,
-    study::{deviation_bounds, deviation_plot, tail_checks},
 };
 
 pub(super) const CLAIM: Claim = Claim {

@@ -7,12 +7,12 @@ use tuplewise_theory::{Constants, KernelClass, Schedule, Setting, corrected, sha
 use super::Claim;
 use crate::{
     Check,
+    bounds::tail_checks,
     check::Mean,
     kernels::Quadratic,
     lab::Lab,
     plots::{curve, whiskered},
     problems::{polynomial, product},
-    study::tail_checks,
 };
 
 pub(super) const CLAIM: Claim = Claim {

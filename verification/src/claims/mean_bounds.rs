@@ -5,12 +5,12 @@ use tuplewise_theory::published;
 use super::Claim;
 use crate::{
     BuiltIn, Check,
+    bounds::{MEAN_BOUNDS, bound_check, bounds_plot},
     check::Mean,
     lab::Lab,
     plots::curve,
     problems::polynomial,
     simulation::doubling,
-    study::{MEAN_BOUNDS, bound_check, bounds_plot},
 };
 
 pub(super) const CLAIM: Claim = Claim {

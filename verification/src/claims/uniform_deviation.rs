@@ -5,7 +5,7 @@ use tuplewise_theory::{KernelClass, SampleShape, corrected, independent_blocks, 
 
 use super::Claim;
 use crate::{
-    Check, check::Mean, lab::Lab, plots::whiskered, problems::product, study::tail_checks,
+    Check, bounds::tail_checks, check::Mean, lab::Lab, plots::whiskered, problems::product,
 };
 
 pub(super) const CLAIM: Claim = Claim {

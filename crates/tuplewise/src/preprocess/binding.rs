@@ -53,8 +53,15 @@ impl Binding {
                 known
                     .zip(0..)
                     .for_each(|(&index, feature)| binding.slots[index as usize] = feature);
-                if range.end > binding.slots.len() || range.start == 0 && indices[0] > 0 {
-                    let (first, last) = (indices[0], indices[indices.len() - 1]);
+                let (first, last) = (indices[0], indices[indices.len() - 1]);
+                let is_outside = |row: Row<'_>| {
+                    let used = row.entries().0;
+                    used.first() == Some(&0) && first > 0 || used.last() > Some(&last)
+                };
+                // A matrix may declare columns that it never uses.
+                if (range.end > binding.slots.len() || range.start == 0 && first > 0)
+                    && table.iter(0..table.rows()).any(is_outside)
+                {
                     notes.push(format!("{}: feature indices outside {first} to {last} are unknown to the model, and ignored", table.name()));
                 }
             }

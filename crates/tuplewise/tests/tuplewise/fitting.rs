@@ -322,3 +322,29 @@ fn all_triplets_of_many_rows_get_a_sampled_certificate() {
         (Method::SampledGradient, 0.95, true, false)
     );
 }
+
+/// From 32,768 rows a fit starts on a part of them, which may miss a rare feature altogether.
+#[test]
+fn a_fit_on_many_rows_is_certified_with_a_rare_feature_and_with_groups() {
+    const ROWS: usize = 40_000;
+    let mut stream = Stream::new(0);
+    let mut values: Vec<f64> = (0..ROWS * 3).map(|_| stream.sample(StandardNormal)).collect();
+    let mut signal = Vec::new();
+    for (k, row) in values.chunks_mut(3).enumerate() {
+        row[2] = f64::from(k % 10_000 == 1);
+        signal.push(row[0] + 2.0 * row[2] + stream.sample::<f64, _>(StandardNormal));
+    }
+    let grades = Labels::grades(signal.iter().map(|s| s.round())).unwrap();
+    for labels in [binary(signal), grades.with_groups((0..ROWS).map(|k| k / 10)).unwrap()] {
+        let table = Table::from_rows(&values, 3, None).unwrap();
+        let data = Dataset::with_labels(table, labels, &DataOptions::default()).unwrap();
+        let fit = fit(data, &FitOptions::default()).unwrap();
+        let minimum = fit.objective.analyze().unwrap().minimum;
+        assert!(fit.model.summary().certificate.reached);
+        // The part's own objective, which may be under the minimum, must stay off the curve.
+        for at in &fit.curve {
+            let gap = at.objective - minimum;
+            assert!((-1e-10..=at.gap_bound.unwrap() + 1e-10).contains(&gap), "{at:?}, {minimum}");
+        }
+    }
+}

@@ -160,6 +160,8 @@ fn sparse_files_keep_their_columns_whatever_indices_a_later_file_has() {
         (vec![0.0, model.weights()[0][2]], vec![model.weights()[0][2]])
     );
     assert!(fewer.notes.is_empty() && more.notes[0].contains("unknown to the model"));
+    let unused_columns = Table::from_sparse(9, &[0, 1], &[1], &[1.0]).unwrap();
+    assert!(model.predict(&unused_columns).unwrap().notes.is_empty());
 }
 
 #[test]
