@@ -85,6 +85,13 @@ def pairs() -> None:
         seconds / 3,
         8,
     )
+    limit = costs["pair/141691x22/f64/gather"] / 1e3
+    row(
+        "the limit of that ratio",
+        f"only gathering the rows: {limit:.3g} s",
+        "the same",
+        f"{seconds / 3 / limit:.1f}× as fast",
+    )
 
 
 def auc(name: str, train: Path, test: Path, targets: bool) -> dict[str, Any]:

@@ -101,6 +101,8 @@ pub fn replicate<T: Send, E: Send>(
     experiment: impl Fn(Stream) -> Result<T, E> + Sync,
 ) -> Result<Vec<T>, E> {
     let run = |index: usize| experiment(Stream::numbered(seed, index as u64));
-    let results: Vec<_> = (0..runs).into_par_iter().map(run).collect();
+    // Short pieces, so that no thread is left alone with a long one at the end.
+    let pieces = (0..runs).into_par_iter().with_max_len(runs.div_ceil(256));
+    let results: Vec<_> = pieces.map(run).collect();
     results.into_iter().collect()
 }

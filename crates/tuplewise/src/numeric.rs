@@ -17,6 +17,7 @@ pub(crate) fn in_lanes<T: Send>(
     let lanes = (items / grain.max(1)).clamp(1, LANES);
     (0..lanes)
         .into_par_iter()
+        .with_max_len(1)
         .map(|lane| work(items * lane / lanes..items * (lane + 1) / lanes))
         .collect()
 }
