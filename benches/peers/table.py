@@ -242,7 +242,7 @@ def threads() -> None:
         ("verify", ["--problem", "auc", "--runs", 60], "checkpoints"),
         ("compare", [cancer, "--label", "diagnosis", "--steps", 40_000], "samplers"),
     ]:
-        one, two = (tuplewise(name, *arguments, "--threads", count, repeats=2) for count in (1, 2))
+        one, two = (tuplewise(name, *arguments, "--threads", count, repeats=5) for count in (1, 2))
         same = [{**item, "seconds": 0} for item in one[key]] == [
             {**item, "seconds": 0} for item in two[key]
         ]

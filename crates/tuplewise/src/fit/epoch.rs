@@ -1,6 +1,8 @@
 //! One epoch: SGD on sampled tuples, with a control variate anchored at an exact gradient (SVRG),
 //! and preconditioned by the Hessian there.
 
+use std::borrow::Cow;
+
 use nalgebra::{DMatrix, DVector};
 use tuplewise_core::{Constraint, ControlVariate, Schedule, Settings, Sgd};
 
@@ -76,6 +78,9 @@ pub(super) struct Epochs<'a> {
     pub(super) projecting: bool,
     /// Without a preconditioner, the share of the measured step size that is used.
     caution: f64,
+    /// The share of the Hessian at θ = 0 that is mixed into the preconditioner.
+    damping: f64,
+    stiffest: Option<DMatrix<f64>>,
 }
 
 impl<'a> Epochs<'a> {
@@ -85,7 +90,24 @@ impl<'a> Epochs<'a> {
             tuples: FIRST_EPOCH.max(exact.sums.rows().len() as f64 / 2.0),
             projecting: exact.objective.constraint == Constraint::PositiveSemidefinite,
             caution: 1.0,
+            damping: 0.0,
+            stiffest: None,
         }
+    }
+
+    /// Where a rare feature has pushed its rows into the loss's flat tail, the Hessian promises a
+    /// curvature that the first step leaves behind. No loss is more curved than it is at θ = 0.
+    fn preconditioner<'b>(&mut self, anchor: &'b Anchor) -> Option<Cow<'b, DMatrix<f64>>> {
+        let (hessian, undamped) = anchor.hessian.as_ref().filter(|_| !self.projecting)?;
+        if self.damping == 0.0 {
+            return Some(Cow::Borrowed(undamped));
+        }
+        if self.stiffest.is_none() {
+            let origin = self.exact.objective.point(vec![0.0; hessian.nrows()])?;
+            self.stiffest = Some(self.exact.hessian(&origin, None));
+        }
+        let mixed = hessian * (1.0 - self.damping) + self.stiffest.as_ref()? * self.damping;
+        Some(Cow::Owned(inverse(&mixed)))
     }
 
     /// Runs one epoch, adapts the next, and returns the result if it is better than the anchor.
@@ -95,8 +117,7 @@ impl<'a> Epochs<'a> {
         run: &mut Run<'_>,
     ) -> Result<Option<Point>, Error> {
         let (objective, theta) = (self.exact.objective, &anchor.point.theta);
-        let inverse =
-            anchor.hessian.as_ref().map(|hessian| &hessian.1).filter(|_| !self.projecting);
+        let inverse = run.timed(|| self.preconditioner(anchor));
         let (batch, step_size, steps) = if inverse.is_some() {
             // A batch of q tuples costs about as much as applying the preconditioner once.
             let batch = run.options.batch.unwrap_or(theta.len().max(16));
@@ -127,7 +148,7 @@ impl<'a> Epochs<'a> {
         let mut settings = Settings::new(Schedule::constant(step_size)?)
             .with_batch(batch)
             .with_averaging(Averaging::Weighted);
-        settings.preconditioner = inverse.map(|inverse| inverse.as_slice().to_vec());
+        settings.preconditioner = inverse.as_ref().map(|inverse| inverse.as_slice().to_vec());
         let mut sgd = Sgd::new(problem, &settings, theta, run.stream())?;
         let mut result =
             match run.advance(&mut sgd, (steps as u64).min(run.steps_left(batch)), batch) {
@@ -154,9 +175,14 @@ impl<'a> Epochs<'a> {
             }
         };
         let gain = better.as_ref().map_or(0.0, |point| anchor.point.value - point.value);
-        if inverse.is_some() {
-            self.tuples *=
-                if anchor.estimate().is_some_and(|left| gain < 0.7 * left) { 4.0 } else { 1.2 };
+        if let Some(inverse) = inverse {
+            let promised = squared_decrement(&inverse, &anchor.gradient) / 2.0;
+            self.tuples *= if gain < 0.7 * promised { 4.0 } else { 1.2 };
+            self.damping = match self.damping {
+                damping if gain < 0.1 * promised => (4.0 * damping).clamp(0.1, 1.0),
+                damping if damping > 0.05 => damping / 10.0,
+                _ => 0.0,
+            };
         } else {
             self.caution = if share < 1.0 { self.caution / 2.0 } else { self.caution };
             self.tuples = 2.0 * steps * batch as f64;

@@ -348,3 +348,24 @@ fn a_fit_on_many_rows_is_certified_with_a_rare_feature_and_with_groups() {
         }
     }
 }
+
+/// Its coefficient may overshoot to where the loss is flat. More tuples alone mend that slowly.
+#[test]
+fn a_rare_feature_costs_no_more_than_a_few_epochs() {
+    const FEATURES: usize = 40;
+    let mut stream = Stream::new(1);
+    let mut values: Vec<f64> =
+        (0..40_000 * FEATURES).map(|_| stream.sample(StandardNormal)).collect();
+    let mut signal = Vec::new();
+    for row in values.chunks_mut(FEATURES) {
+        row[1..5].fill_with(|| f64::from(stream.random_bool(3e-4)));
+        signal.push(2.0 * row[0] + stream.sample::<f64, _>(StandardNormal));
+    }
+    let table = Table::from_rows(&values, FEATURES, None).unwrap();
+    let data = Dataset::with_labels(table, binary(signal), &DataOptions::default()).unwrap();
+    for seed in 0..8 {
+        let model = fit(data.clone(), &with(|o: &mut FitOptions| o.seed = seed)).unwrap().model;
+        let Summary { certificate, tuples_drawn, .. } = model.summary();
+        assert!(certificate.reached && *tuples_drawn < 5_000_000, "seed {seed}: {tuples_drawn}");
+    }
+}
