@@ -86,7 +86,7 @@ impl Outcomes<'_> {
             }
             (Task::Auc, _) => Ok(Labels::binary(values.map(|value| value == 1.0))),
             (Task::Metric, _) => Ok(Labels::classes(values.map(|class| class as i64))),
-            _ => Labels::grades(values.collect()),
+            _ => Labels::grades(values),
         };
         match groups {
             Some(groups) => labels.and_then(|labels| labels.with_groups(groups.as_array())),

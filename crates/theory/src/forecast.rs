@@ -40,7 +40,7 @@ pub struct Forecast {
 pub struct ErrorForecast {
     /// E‖e‖².
     pub mean_squared_error: f64,
-    /// ½E[eᵀΓe].
+    /// ½E(eᵀΓe).
     pub excess_risk: f64,
 }
 

@@ -55,8 +55,8 @@ fn objective(case: &str, stream: &mut Stream) -> Result<Objective, Error> {
         _ => {}
     }
     let labels = match case {
-        "rank" => Labels::grades(grades.collect())?,
-        "groups" => Labels::grades(grades.collect())?.with_groups((0..rows).map(|row| row % 6))?,
+        "rank" => Labels::grades(grades)?,
+        "groups" => Labels::grades(grades)?.with_groups((0..rows).map(|row| row % 6))?,
         "survival" => {
             Labels::survival(signal.iter().enumerate().map(|(row, s)| ((-s).exp(), row % 3 > 0)))?
         }

@@ -49,7 +49,8 @@ impl Labels {
     ///
     /// # Errors
     /// If one is not finite.
-    pub fn grades(grades: Vec<f64>) -> Result<Self, Error> {
+    pub fn grades(grades: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
+        let grades: Vec<f64> = grades.into_iter().collect();
         match grades.iter().find(|grade| !grade.is_finite()) {
             Some(grade) => Err(refuse(format!("a grade is {grade}"))),
             None => Ok(Self::new(Task::Rank, grades, Vec::new())),

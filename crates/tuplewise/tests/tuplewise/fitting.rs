@@ -190,7 +190,7 @@ fn cross_validation_penalises_few_rows_more_than_many() {
 #[test]
 fn standard_errors_match_the_spread_over_data_sets_for_ranks_groups_and_survival() {
     let kinds: [fn(Vec<f64>) -> Labels; 3] = [
-        |signal| Labels::grades(signal.iter().map(|s| s.round()).collect()).unwrap(),
+        |signal| Labels::grades(signal.iter().map(|s| s.round())).unwrap(),
         |signal| Labels::grades(signal).unwrap().with_groups((0..400).map(|k| k % 80)).unwrap(),
         |signal| {
             Labels::survival(signal.iter().enumerate().map(|(k, s)| ((-s).exp(), k % 2 > 0)))
