@@ -65,11 +65,11 @@ impl Compare {
             "SGD",
             format!("{} runs of {}", self.runs, results::settings_flags(&comparison.settings))
         ]);
-        rows.extend(
-            comparison.subsample.map(|size| {
-                row!["complete", format!("all tuples within {size} rows of each sample")]
-            }),
-        );
+        rows.extend(comparison.subsample.map(|size| {
+            let samples = train.space().subsampling().map_or(1, |of| of.sample_sizes().len());
+            let from = if samples > 1 { " of each class" } else { "" };
+            row!["complete", format!("all tuples among {size} random rows{from}")]
+        }));
         rows.push(row![
             "test risk",
             if test.is_exact() {

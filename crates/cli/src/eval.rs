@@ -6,7 +6,7 @@ use serde_json::json;
 use tuplewise::{Error, Model, Task};
 
 use crate::{
-    flags::{Outcome, Reading},
+    flags::{Outcome, Reading, check_cutoff},
     output::{Failure, Output, table},
     results,
 };
@@ -46,6 +46,7 @@ impl Eval {
                 .inspect(|data| output.notes(data.notes()))
         };
         let (data, reference) = (load(&self.data)?, self.reference.as_ref().map(load).transpose()?);
+        check_cutoff(self.cutoff.is_some(), &data)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let evaluation = model.evaluate(&data, reference.as_ref())?;
 

@@ -13,7 +13,7 @@ use tuplewise_report::number;
 
 use crate::{
     fit_report,
-    flags::{Data, Steps, Testing, whole},
+    flags::{Data, Steps, Testing, check_cutoff, whole},
     output::{Failure, Output, destination, grouped, row, table, warn},
     results,
 };
@@ -35,9 +35,9 @@ pub(crate) struct Fit {
     /// Keep a metric's k leading directions
     #[arg(long, value_name = "K", help_heading = "Output")]
     components: Option<usize>,
-    /// The k of NDCG@k
-    #[arg(long, value_name = "K", default_value_t = 10, help_heading = "Output")]
-    cutoff: usize,
+    /// The k of NDCG@k, with groups [default: 10]
+    #[arg(long, value_name = "K", help_heading = "Output")]
+    cutoff: Option<usize>,
     #[command(flatten)]
     testing: Testing,
     #[command(flatten)]
@@ -82,7 +82,8 @@ impl Fit {
         (options.batch, options.seed, options.delta) =
             (self.steps.batch, self.steps.seed, self.delta);
         (options.tolerance, options.max_tuples) = (self.tolerance, self.max_tuples);
-        (options.components, options.cutoff) = (self.components, self.cutoff);
+        (options.components, options.cutoff) =
+            (self.components, self.cutoff.unwrap_or(options.cutoff));
         options.check()?;
         Ok(options)
     }
@@ -96,6 +97,7 @@ impl Fit {
 
         let started = Instant::now();
         let (train, test) = self.testing.load(&self.data, &self.path, options.seed, output)?;
+        check_cutoff(self.cutoff.is_some(), &train)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let (mut rows, mut notes) = (results::data_rows(&train), train.notes().to_vec());
         let fit = tuplewise::fit_observed(train, &options, observer(output))?;

@@ -34,6 +34,16 @@ pub(crate) fn whole<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
         .ok_or("it must be a whole number, not negative".into())
 }
 
+/// Refuses `--cutoff` on data that have no NDCG.
+pub(crate) fn check_cutoff(given: bool, data: &Dataset) -> Result<(), Failure> {
+    if given && (data.labels().group_count() == 0 || data.task() == Task::Survival) {
+        return Err(Failure::Usage(
+            "--cutoff applies only to classes or grades within groups".into(),
+        ));
+    }
+    Ok(())
+}
+
 fn delimiter(text: &str) -> Result<u8, String> {
     match text.as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
@@ -97,7 +107,7 @@ pub(crate) struct Outcome {
     /// The column that is 1 for an event and 0 for a censored time
     #[arg(long, value_name = "COL")]
     event: Option<String>,
-    /// What to do with missing values; `mean` also adds a feature that marks them [default: error]
+    /// What to do with missing values; `mean` also adds a feature that marks them [default: error, or as a model was trained]
     #[arg(long, value_name = "RULE", value_parser = choice::<Missing>())]
     pub(crate) missing: Option<Missing>,
 }

@@ -2,11 +2,11 @@
 
 use std::{fmt::Write as _, io, path::PathBuf};
 
-use tuplewise::{Error, Missing, Model, Task};
+use tuplewise::{Choice, Error, Missing, Model, Task};
 use tuplewise_report::spreadsheet_text;
 
 use crate::{
-    flags::{Reading, choice},
+    flags::Reading,
     output::{Failure, Output},
 };
 
@@ -14,14 +14,14 @@ use crate::{
 pub(crate) struct Predict {
     /// A model saved by `fit --model`
     model: PathBuf,
-    /// The rows to score; a label is not needed
+    /// The rows to score, each of which gets a line of output; a label is not needed
     data: PathBuf,
     /// Copy these columns, such as an id, to the output
     #[arg(long, value_name = "COL,…", value_delimiter = ',')]
     keep: Vec<String>,
-    /// `mean` scores a missing value as the training mean; no row is ever dropped [default: as in training]
-    #[arg(long, value_name = "RULE", value_parser = choice::<Missing>())]
-    missing: Option<Missing>,
+    /// `mean` scores a missing value as the training mean [default: as in training]
+    #[arg(long, value_name = "RULE", value_parser = ["mean", "error"])]
+    missing: Option<String>,
     #[command(flatten)]
     reading: Reading,
 }
@@ -33,7 +33,12 @@ impl Predict {
                 "--json does not apply to predict, which writes CSV".into(),
             ));
         }
-        let model = self.missing.into_iter().fold(Model::load(&self.model)?, Model::with_missing);
+        let model = self
+            .missing
+            .as_deref()
+            .and_then(Missing::named)
+            .into_iter()
+            .fold(Model::load(&self.model)?, Model::with_missing);
         let table = self.reading.read(&self.data, self.keep.iter().map(String::as_str))?;
         let kept = self
             .keep

@@ -1,7 +1,9 @@
 //! Models, evaluations and schedules, as rows of text and as JSON.
 
 use serde_json::{Value, json};
-use tuplewise::{Choice, Dataset, Evaluation, Model, Task, sgd::Settings, theory::Constants};
+use tuplewise::{
+    Choice, Dataset, Evaluation, Model, Sampler, Task, sgd::Settings, theory::Constants,
+};
 use tuplewise_report::number;
 
 use crate::output::{grouped, row};
@@ -47,6 +49,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "coefficients": coefficients,
         "components": components,
         "standard_errors": summary.standard_errors,
+        "degrees_of_freedom": summary.degrees_of_freedom,
         "coefficient_intervals": model.intervals(),
         "unidentified": summary.unidentified,
         "calibration": model.calibration(),
@@ -64,7 +67,7 @@ pub(crate) fn evaluation_rows(name: &str, task: Task, evaluation: &Evaluation) -
     let value = evaluation.concordance.or(evaluation.knn_accuracy).unwrap_or(f64::NAN);
     let interval = evaluation
         .interval
-        .map_or_else(String::new, |[low, high]| format!(" (95%: {low:.4} to {high:.4})"));
+        .map_or(" (no interval)".into(), |[low, high]| format!(" (95%: {low:.4} to {high:.4})"));
     let ndcg = format!("NDCG@{}", evaluation.cutoff.unwrap_or_default());
     let others = [
         ("Gini", evaluation.gini),
@@ -91,8 +94,12 @@ pub(crate) fn settings_flags(settings: &Settings) -> String {
     let [step_size, decay, offset] =
         [settings.schedule.step_size(), settings.schedule.decay(), settings.schedule.offset()]
             .map(number);
+    let sampler = match settings.sampler {
+        Sampler::Incomplete => String::new(),
+        other => format!(" --sampler {}", other.name()),
+    };
     format!(
-        "--step-size {step_size} --decay {decay} --offset {offset} --batch {} --average {}",
+        "--step-size {step_size} --decay {decay} --offset {offset} --batch {} --average {}{sampler}",
         settings.batch,
         settings.averaging.name()
     )

@@ -146,7 +146,15 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
         return Err(Fault::Unsupported { kind, remedy }.into());
     }
     match libsvm::detect(&mut chunks)?.filter(|_| options.delimiter.is_none()) {
-        Some(grouped) => libsvm::read(chunks, grouped),
+        Some(grouped) => {
+            let (mut shape, blocks) = libsvm::read(chunks, grouped)?;
+            if options.header.is_some() || options.decimal.is_some() {
+                shape
+                    .notes
+                    .push("the format is LIBSVM, so --header and --decimal are ignored".into());
+            }
+            Ok((shape, blocks))
+        }
         None => delimited::read(chunks, options),
     }
 }

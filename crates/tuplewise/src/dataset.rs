@@ -6,7 +6,7 @@ use tuplewise_io::Value;
 use crate::{
     DataOptions, Error, Labels, Missing, Table, Task,
     error::{count, require, require_memory},
-    preprocess::{Binding, Encoder},
+    preprocess::{Binding, Encoder, note_on_spellings},
     task::Target,
 };
 
@@ -34,13 +34,16 @@ impl Dataset {
     /// If a column is missing, a cell does not suit its column, or the labels form no tuple.
     pub fn new(table: Table, options: &DataOptions) -> Result<Self, Error> {
         let mut notes = table.notes().to_vec();
-        let roles = Target::find_columns(&table, options)?;
+        let roles = Target::find_columns(&table, options, &mut notes)?;
         require_memory(64 * table.rows(), table.rows(), table.names().len())?;
         let columns = Encoder::candidates(&table, &roles.all(), options, &mut notes)?;
         let needed = [roles.all(), columns.clone()].concat();
         let table = without_missing(table, &needed, options.missing, &mut notes)?;
         let mut target = Target::new(&table, &roles, options)?;
-        let labels = target.read(&table, &roles)?;
+        let labels = target.read(&table, &roles, &mut notes)?;
+        notes.extend(
+            roles.targets().into_iter().filter_map(|column| note_on_spellings(&table, column)),
+        );
         let encoder = Encoder::fit(&table, &columns, roles.targets(), options, &mut notes)?;
         Self::bind(table, Schema { target, encoder }, labels, &[], notes)
     }
@@ -87,8 +90,14 @@ impl Dataset {
     ) -> Result<Self, Error> {
         let mut notes = table.notes().to_vec();
         let roles = schema.target.locate(&schema.encoder.layout, &table, options)?;
-        let table = without_missing(table, &roles.all(), schema.encoder.missing, &mut notes)?;
-        let labels = schema.target.read(&table, &roles)?;
+        let (encoder, taken) = (&schema.encoder, roles.all());
+        let needed = match (table.indices(), &encoder.indices[..]) {
+            (Some(_), _) => taken,
+            (None, []) => [encoder.locate(&table, &taken)?, taken].concat(),
+            (None, _) => (0..table.names().len()).collect(),
+        };
+        let table = without_missing(table, &needed, encoder.missing, &mut notes)?;
+        let labels = schema.target.read(&table, &roles, &mut notes)?;
         Self::bind(table, schema, labels, &roles.all(), notes)
     }
 

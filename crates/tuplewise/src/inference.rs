@@ -6,6 +6,7 @@ use tuplewise_core::Constraint;
 use crate::{
     MAX_HESSIAN, Objective,
     error::count,
+    groups::Shares,
     numeric::{norm, plus, transposed},
     objective::{Exact, Point},
 };
@@ -13,10 +14,15 @@ use crate::{
 /// A direction is unidentified if the data give it under this share of the penalty's curvature.
 const UNIDENTIFIED: f64 = 0.01;
 
+/// The rows all pull a coefficient one way if the pull the other way is under this share.
+const ONE_WAY: f64 = 1e-6;
+
 pub(crate) struct StandardErrors {
     /// In the file's units.
     pub(crate) values: Vec<f64>,
-    /// The features that have a part in an unidentified direction.
+    /// With groups, those of Student's law for an interval.
+    pub(crate) degrees_of_freedom: Option<f64>,
+    /// The features whose coefficients the penalty settles.
     pub(crate) unidentified: Vec<String>,
 }
 
@@ -38,9 +44,6 @@ pub(crate) fn standard_errors(
             (Constraint::Ball(radius), _) if norm(&point.theta) > 0.999 * radius => {
                 return refuse("θ is on the boundary of the ball");
             }
-            _ if objective.data.labels.group_count() == 1 => {
-                return refuse("all rows are in one group");
-            }
             (_, None) => {
                 return refuse(&format!(
                     "the data are sparse and wide, or have over {MAX_HESSIAN} features"
@@ -52,6 +55,14 @@ pub(crate) fn standard_errors(
     if exact.sums.degrees().contains(&exact.sums.count()) {
         return refuse("one row is in every pair");
     }
+    let shares = Shares::new(&objective.data.labels, &exact.sums.pairs);
+    let degrees_of_freedom = shares.as_ref().and_then(Shares::degrees_of_freedom);
+    if let (Some(shares), None) = (&shares, degrees_of_freedom) {
+        let groups = (10.0 * shares.effective() + 1e-9).floor() / 10.0;
+        return refuse(&format!(
+            "they need 3 groups, and by their shares of the pairs these count as {groups}"
+        ));
+    }
 
     // Scaled to a unit diagonal, what counts as singular does not depend on the features' units.
     let units = DMatrix::from_diagonal(
@@ -61,7 +72,8 @@ pub(crate) fn standard_errors(
     let directions = &units * &eigen.eigenvectors;
     let inverted = eigen.eigenvalues.map(|value| if value > 1e-9 { value.recip() } else { 0.0 });
     let inverse = &directions * DMatrix::from_diagonal(&inverted) * directions.transpose();
-    let spread = gradient_covariance(exact, point, &plus(gradient, -objective.l2, &point.theta));
+    let mean = plus(gradient, -objective.l2, &point.theta);
+    let (spread, pulls) = gradient_covariance(exact, point, &mean, shares.as_ref());
     let variances = (&inverse * spread * &inverse).diagonal();
     let step = inverse * DVector::from_column_slice(gradient);
     let factors = &objective.data.scaling.factors;
@@ -76,37 +88,58 @@ pub(crate) fn standard_errors(
     let flat: Vec<usize> = (0..factors.len()).filter(is_flat).collect();
     let involved =
         |k: usize| flat.iter().map(|&j| eigen.eigenvectors[(k, j)].powi(2)).sum::<f64>() > 0.01;
-    let names = objective.data.schema.encoder.feature_names().into_iter().enumerate();
-    let unidentified: Vec<String> =
-        names.filter(|name| involved(name.0)).map(|name| name.1).collect();
+    let is_one_way = |k: usize| {
+        let (net, total) = (2.0 * exact.sums.count() * mean[k].abs(), pulls[k]);
+        !involved(k) && total > 0.0 && net >= (1.0 - 2.0 * ONE_WAY) * total
+    };
+    let names = objective.data.schema.encoder.feature_names();
+    let named = |chosen: &dyn Fn(usize) -> bool| -> Vec<String> {
+        (0..names.len()).filter(|&k| chosen(k)).map(|k| names[k].clone()).collect()
+    };
     if !flat.is_empty() {
-        let shown = unidentified
-            .iter()
-            .take(12)
-            .cloned()
-            .chain((unidentified.len() > 12).then(|| "…".into()));
         notes.push(format!(
             "the data do not identify {} (constant or collinear features), so the penalty settles the coefficients of: {}",
             count(flat.len(), "direction"),
-            shown.collect::<Vec<_>>().join(", ")
+            listed(&named(&involved))
         ));
     }
-    Some(StandardErrors { values, unidentified })
+    if (0..names.len()).any(is_one_way) {
+        notes.push(format!(
+            "no row pulls these coefficients back (a level with one outcome, or a feature that separates the rows), so the penalty settles their size and their intervals are no evidence: {}",
+            listed(&named(&is_one_way))
+        ));
+    }
+    let unidentified = named(&|k| involved(k) || is_one_way(k));
+    Some(StandardErrors { values, degrees_of_freedom, unidentified })
+}
+
+fn listed(names: &[String]) -> String {
+    let shown = names.iter().take(12).map(String::as_str);
+    shown.chain((names.len() > 12).then_some("…")).collect::<Vec<_>>().join(", ")
 }
 
 /// V, the covariance of the mean gradient over data sets: the sum of the outer products of the
 /// independent units' first Hoeffding projections. A unit is a row, or a group if there are any.
-fn gradient_covariance(exact: Exact<'_>, point: &Point, mean: &[f64]) -> DMatrix<f64> {
+/// With it, for each feature, the sum of the sizes of the rows' gradients.
+fn gradient_covariance(
+    exact: Exact<'_>,
+    point: &Point,
+    mean: &[f64],
+    shares: Option<&Shares>,
+) -> (DMatrix<f64>, DVector<f64>) {
     let (objective, sums, q) = (exact.objective, exact.sums, mean.len());
     let (groups, degrees, mean) =
         (&objective.data.labels.groups, sums.degrees(), DVector::from_column_slice(mean));
-    let start = || (DMatrix::zeros(q, q), Vec::<(usize, DVector<f64>)>::new());
+    let start = || (DMatrix::zeros(q, q), Vec::<(usize, DVector<f64>)>::new(), DVector::zeros(q));
     let lanes = sums.fold_row_gradients(
         objective.features(),
         &point.scores,
         objective.loss,
         start,
-        |(sum, parts), window, mut columns| {
+        |(sum, parts, pulls), window, mut columns| {
+            for row in columns.as_slice().chunks_exact(q) {
+                pulls.as_mut_slice().iter_mut().zip(row).for_each(|(pull, x)| *pull += x.abs());
+            }
             columns.ger(-1.0, &mean, &DVector::from_column_slice(&degrees[window.clone()]), 1.0);
             if groups.is_empty() {
                 return sum.gemm(1.0, &columns, &transposed(columns.as_slice(), q), 1.0);
@@ -119,17 +152,22 @@ fn gradient_covariance(exact: Exact<'_>, point: &Point, mean: &[f64]) -> DMatrix
             }
         },
     );
-    let (mut sum, mut parts) = (DMatrix::zeros(q, q), Vec::new());
+    let (mut sum, mut parts, mut pulls) = start();
     for lane in lanes {
         sum += lane.0;
         parts.extend(lane.1);
+        pulls += lane.2;
     }
-    for group in parts.chunk_by(|a, b| a.0 == b.0) {
-        // Each pair is counted from both of its rows.
-        let total = group.iter().map(|part| &part.1).sum::<DVector<f64>>() / 2.0;
-        sum.ger(1.0, &total, &total, 1.0);
-    }
-    let units =
-        if groups.is_empty() { degrees.len() } else { objective.data.labels.group_count() } as f64;
-    sum * (units / (units - 1.0) / sums.count().powi(2))
+    let factor = match shares {
+        None => degrees.len() as f64 / (degrees.len() - 1) as f64,
+        Some(shares) => {
+            for group in parts.chunk_by(|a, b| a.0 == b.0) {
+                // Each pair is counted from both of its rows.
+                let total = group.iter().map(|part| &part.1).sum::<DVector<f64>>() / 2.0;
+                sum.ger(shares.weight(group[0].0), &total, &total, 1.0);
+            }
+            shares.shrinkage()
+        }
+    };
+    (sum * (factor / sums.count().powi(2)), pulls)
 }

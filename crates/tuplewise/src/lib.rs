@@ -29,6 +29,7 @@ mod dataset;
 mod error;
 mod features;
 mod fit;
+mod groups;
 mod inference;
 mod metrics;
 mod model;

@@ -8,7 +8,7 @@ use crate::{
     Calibration, Certificate, DataOptions, Dataset, Error, Evaluation, Loss, Missing, OutputFile,
     Scale, Table, Task, choice,
     dataset::Schema,
-    numeric::Z_95,
+    groups::half_width,
     preprocess::{Binding, Level},
     task::{Assessor, Predictor},
 };
@@ -47,7 +47,9 @@ pub struct Summary {
     /// The coefficients' standard errors, as estimates of the penalised population minimiser.
     /// They count the sampling of the rows, or of the groups, and what the optimiser left.
     pub standard_errors: Option<Vec<f64>>,
-    /// The features whose coefficients the data do not determine.
+    /// With groups, those of Student's law for the intervals: the effective groups, less one.
+    pub degrees_of_freedom: Option<f64>,
+    /// The features whose coefficients the penalty settles, and not the data.
     pub unidentified: Vec<String>,
     /// The quality on the training rows, which flatters the model.
     pub train: Evaluation,
@@ -148,7 +150,9 @@ impl Model {
     /// Each coefficient's 95% interval, if there are [standard errors](Summary::standard_errors).
     pub fn intervals(&self) -> Option<Vec<[f64; 2]>> {
         let errors = self.summary().standard_errors.as_ref()?;
-        let interval = |(value, error): (&f64, &f64)| [value - Z_95 * error, value + Z_95 * error];
+        let reach = half_width(self.summary().degrees_of_freedom);
+        let interval =
+            |(value, error): (&f64, &f64)| [value - reach * error, value + reach * error];
         Some(self.weights()[0].iter().zip(errors).map(interval).collect())
     }
 
@@ -207,7 +211,7 @@ impl Model {
     /// time or event in `options` takes the place of the model's own.
     ///
     /// # Errors
-    /// As [`Dataset::new`].
+    /// As [`Dataset::new`], or if one of those does not apply to the model's task.
     pub fn dataset(&self, table: Table, options: &DataOptions) -> Result<Dataset, Error> {
         Dataset::following(self.0.schema.clone(), table, options)
     }
@@ -268,6 +272,7 @@ impl Model {
         let Content { schema: Schema { target, encoder }, predictor, summary, .. } = &content;
         let sound = content.version == VERSION
             && content.cutoff > 0
+            && summary.degrees_of_freedom.is_none_or(|freedom| freedom >= 1.0)
             && encoder.is_sound()
             && predictor.is_sound(target.task, encoder.features())
             && target.is_sound(&encoder.layout)

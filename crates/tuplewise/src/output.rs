@@ -28,7 +28,15 @@ impl OutputFile {
             return Err(output.failed(std::io::ErrorKind::IsADirectory.into()));
         }
         if !output.is_device() {
-            output.beside().map_err(|source| output.failed(source.kind().into()))?;
+            // The library's own message would name the temporary file.
+            output.beside().map_err(|source| {
+                output.failed(match source.kind() {
+                    std::io::ErrorKind::NotFound => {
+                        std::io::Error::new(source.kind(), "its folder does not exist")
+                    }
+                    kind => kind.into(),
+                })
+            })?;
         }
         Ok(output)
     }

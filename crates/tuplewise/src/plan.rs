@@ -41,9 +41,13 @@ pub struct Plan {
 /// Measures the objective, and forecasts the polynomial schedule of `options` on it.
 ///
 /// # Errors
-/// If an option is out of range, or as [`Objective::analyze`].
+/// If an option is out of range, if the sampler is not the incomplete one, or as
+/// [`Objective::analyze`].
 pub fn plan(objective: &Objective, options: &FitOptions) -> Result<Plan, Error> {
     options.check()?;
+    if options.polynomial.as_ref().is_some_and(|given| given.sampler != Sampler::Incomplete) {
+        return Err(Error::option("sampler", "must be incomplete for a plan"));
+    }
     let analysis = objective.analyze()?;
     let settings = default_settings(
         objective,

@@ -29,6 +29,30 @@ fn a_wrong_flag_is_named_before_any_file_is_read() {
 }
 
 #[test]
+fn a_flag_that_would_change_nothing_is_refused_or_pointed_out() {
+    let folder = Folder::new();
+    folder.text(&format!("fit {CANCER} --model auc.json"));
+    folder.text("fit wine.csv --label cultivar --task metric --model metric.json");
+    for (command, flag) in [
+        ("eval auc.json cancer.csv", "--time 1"),
+        ("eval auc.json cancer.csv", "--event 1"),
+        ("eval auc.json cancer.csv", "--cutoff 3"),
+        ("eval metric.json wine.csv", "--positive 1"),
+        ("eval metric.json wine.csv", "--group 1"),
+        ("predict auc.json cancer.csv", "--missing drop"),
+        (&format!("fit {CANCER}"), "--cutoff 3"),
+        (&format!("plan {CANCER}"), "--sampler complete"),
+    ] {
+        let run = folder.run(&format!("{command} {flag}"));
+        let name = flag.split(' ').next().unwrap();
+        assert!(run.code == Some(2) && run.stderr.contains(name), "{flag}: {}", run.stderr);
+    }
+    folder.write("letor", "1 qid:1 1:1\n1 qid:1 1:2\n0 qid:2 1:4\n");
+    let notes = folder.run("fit letor --task metric --header yes").stderr;
+    assert!(notes.contains("`qid:` is ignored") && notes.contains("--header"), "{notes}");
+}
+
+#[test]
 fn an_unwritable_path_is_found_before_training() {
     let folder = Folder::new();
     for flags in ["--model nowhere/m.json", "--model .", "--report nowhere/r.html"] {
@@ -92,7 +116,7 @@ mod unix {
     fn standard_input_is_read_and_a_closed_pipe_ends_quietly() {
         let folder = Folder::new();
         folder.write("long", "1 1:2\n0 1:1\n".repeat(50_000));
-        let run = folder.shell("$T fit - --model m.json < long > /dev/null && { $T predict m.json long; echo $? >&2; } | head -n 1");
+        let run = folder.shell("$T fit - -q --model m.json < long > /dev/null && { $T predict m.json long; echo $? >&2; } | head -n 1");
         assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("score,probability\n", "0\n"));
     }
 

@@ -199,7 +199,8 @@ class Estimator(BaseEstimator):
                 facts["intervals"],
             )
             for name, value, error, (low, high) in zip(*columns, strict=True):
+                flag = " (not identified)" if name in facts["summary"]["unidentified"] else ""
                 lines.append(
-                    f"{name:{width}}  {value:11.4g}  {error:11.4g}  {low:.4g} to {high:.4g}"
+                    f"{name:{width}}  {value:11.4g}  {error:11.4g}  {low:.4g} to {high:.4g}{flag}"
                 )
         return "\n".join(lines + [f"note: {note}" for note in self.notes_])

@@ -143,6 +143,9 @@ pub fn fit_observed(
                 .evaluate(data, None, TRAINING_QUERIES)?,
             (None, None) => Evaluation::default(),
         };
+    if train.concordance == Some(1.0) && errors.is_some() {
+        notes.push("the scores put every training pair in order, so the penalty settles the coefficients' size, and their intervals are no evidence".into());
+    }
     let summary = Summary {
         rows: prepared.labels.len(),
         tuples: objective.space().count() as f64,
@@ -155,6 +158,7 @@ pub fn fit_observed(
         tuples_drawn: run.tuples,
         certificate: *certificate,
         standard_errors: errors.as_ref().map(|errors| errors.values.clone()),
+        degrees_of_freedom: errors.as_ref().and_then(|errors| errors.degrees_of_freedom),
         unidentified: errors.map(|errors| errors.unidentified).unwrap_or_default(),
         train,
     };

@@ -1,9 +1,15 @@
 //! The share of rightly ordered pairs, exactly, in O(n log n).
 
+use std::ops::Range;
+
 use tuplewise_core::{Tier, TupleSpace};
 
 use super::Ranked;
-use crate::{Error, Labels, numeric::Z_95, sums::degrees};
+use crate::{
+    Error, Labels,
+    groups::{Shares, half_width},
+    sums::degrees,
+};
 
 /// The share of the pairs that `scores` put in the right order, a tie counting half.
 ///
@@ -95,7 +101,8 @@ impl Ranked<'_> {
         }
     }
 
-    /// The concordance, and its 95% interval from the first Hoeffding projection.
+    /// The concordance, and its 95% interval from the first Hoeffding projection. There is none
+    /// if the units are too few, or show no spread, as when every pair is in the right order.
     pub(crate) fn concordance(&self) -> (f64, Option<[f64; 2]>) {
         let (right, degrees, pairs) =
             (self.placements(), degrees(self.pairs), self.pairs.count() as f64);
@@ -105,20 +112,26 @@ impl Ranked<'_> {
             let count = units.len() as f64;
             units.iter().map(|unit| unit * unit).sum::<f64>() * count / (count - 1.0)
         };
-        let variance = match self.pairs.tiers() {
-            _ if !self.labels.groups.is_empty() => variance_of(
-                self.groups()
-                    .into_iter()
-                    .map(|group| group.map(excess).sum::<f64>() / 2.0)
-                    .collect(),
-            ),
-            [only] => [&only.upper, &only.lower]
+        let shares = Shares::new(self.labels, self.pairs);
+        let freedom = shares.as_ref().and_then(Shares::degrees_of_freedom);
+        let variance = match (&shares, self.pairs.tiers()) {
+            (Some(_), _) if freedom.is_none() => return (share, None),
+            (Some(shares), _) => {
+                let square = |positions: Range<usize>| {
+                    let group = self.labels.groups[self.pairs.rows()[positions.start]];
+                    // Each pair is counted from both of its rows.
+                    (positions.map(excess).sum::<f64>() / 2.0).powi(2) * shares.weight(group)
+                };
+                self.groups().into_iter().map(square).sum::<f64>() * shares.shrinkage()
+            }
+            (None, [only]) => [&only.upper, &only.lower]
                 .map(|side| variance_of(side.clone().map(excess).collect()))
                 .iter()
                 .sum(),
-            _ => variance_of((0..right.len()).map(excess).collect()),
+            (None, _) => variance_of((0..right.len()).map(excess).collect()),
         };
-        let ends = [-Z_95, Z_95].map(|z| (share + z * variance.sqrt()).clamp(0.0, 1.0));
-        (share, variance.is_finite().then_some(ends))
+        let reach = half_width(freedom) * variance.sqrt();
+        let ends = [share - reach, share + reach].map(|end| end.clamp(0.0, 1.0));
+        (share, (1e-14..f64::INFINITY).contains(&reach).then_some(ends))
     }
 }

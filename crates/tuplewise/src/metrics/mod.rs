@@ -24,6 +24,7 @@ pub struct Evaluation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub concordance: Option<f64>,
     /// A 95% interval for it (DeLong's for the AUC), or for a metric's accuracy (Wilson's).
+    /// There is none if the groups are too few, or if every pair is ordered alike.
     pub interval: Option<[f64; 2]>,
     /// 2·AUC − 1.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -66,11 +66,8 @@ impl Binding {
                 }
             }
             (None, []) => {
-                let columns: Vec<_> = encoder.inputs.iter().map(|input| &input.column).collect();
                 let mut feature = 0;
-                for (input, column) in
-                    encoder.inputs.iter().zip(encoder.layout.locate(table, &columns, skipped)?)
-                {
+                for (input, column) in encoder.inputs.iter().zip(encoder.locate(table, skipped)?) {
                     let (mean, levels) = match &input.encoding {
                         Encoding::Mean(mean) => (*mean, None),
                         Encoding::Levels(levels) => (0.0, Some((Levels::of(levels), levels.len()))),
@@ -167,7 +164,7 @@ impl Binding {
                 && let Some((column, &value)) =
                     indices.iter().zip(values).find(|entry| is_used(*entry.0) && is_bad(*entry.1))
             {
-                let missing = "the value is missing; in sparse data only --missing drop applies, and only to training";
+                let missing = "the value is missing; in sparse data only --missing drop applies, and not to predictions";
                 let problem = if value.is_nan() { missing.into() } else { too_large(value) };
                 return Err(Error::Cell {
                     place: table.place(index),
@@ -234,11 +231,13 @@ impl Source {
             }
         }
         let (file, name) = (table.name(), &table.names()[self.column]);
-        if let Some(row) = first_missing.filter(|_| self.indicator.is_none()) {
+        if let Some(row) =
+            first_missing.filter(|_| self.indicator.is_none() || rule == Missing::Error)
+        {
             let cells = count(missing, "missing value");
             if rule == Missing::Error {
                 let problem = format!(
-                    "the column has {cells}, the first here; give --missing mean or --missing drop"
+                    "the column has {cells}, the first here; --missing mean fills them in, and --missing drop leaves their rows out of a fit or an evaluation"
                 );
                 return Err(Error::cell(table, row, self.column, problem));
             }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tuplewise_io::Value;
 
-use super::{Column, Layout, Level, Levels};
+use super::{Column, Layout, Level, Levels, note_on_spellings};
 use crate::{DataOptions, Error, Missing, Table, choice, error::count};
 
 /// The most levels of one column.
@@ -128,6 +128,12 @@ impl Encoder {
             }
             feature += input.width();
         }
+    }
+
+    /// Where another table with columns has the inputs. `skipped` are known to be something else.
+    pub(crate) fn locate(&self, table: &Table, skipped: &[usize]) -> Result<Vec<usize>, Error> {
+        let columns: Vec<_> = self.inputs.iter().map(|input| &input.column).collect();
+        self.layout.locate(table, &columns, skipped)
     }
 
     pub(crate) fn features(&self) -> usize {
@@ -276,5 +282,6 @@ fn inspect(
             count(distinct, "level")
         ));
     }
+    notes.extend(note_on_spellings(table, column));
     input(if distinct == 0 { Encoding::Mean(0.0) } else { Encoding::Levels(levels) }, indicator)
 }

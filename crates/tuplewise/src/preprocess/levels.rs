@@ -4,7 +4,7 @@ use std::{cmp::Ordering, fmt};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use tuplewise_io::{Value, fold};
+use tuplewise_io::{Table, Value, fold};
 
 /// One value of a label or of a categorical column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,4 +108,19 @@ impl Levels {
         sorted.sort_by(Level::compare);
         sorted
     }
+}
+
+/// Points out two spellings of one level, since letter case can have a meaning, as in `AA` and `Aa`.
+pub(crate) fn note_on_spellings(table: &Table, column: usize) -> Option<String> {
+    if table.is_numeric(column) {
+        return None;
+    }
+    let (mut levels, name) = (Levels::default(), &table.names()[column]);
+    table.column(column).filter(|value| matches!(value, Value::Text(_))).find_map(|value| {
+        let number = levels.add(value)?;
+        let first = &levels.list[number];
+        (first.value() != value).then(|| {
+            format!("column `{name}`: spellings that differ only in case or spacing, such as `{first}` and `{value}`, are one value")
+        })
+    })
 }

@@ -116,7 +116,8 @@ impl Labels {
         }
     }
 
-    pub(crate) fn group_count(&self) -> usize {
+    /// The number of groups, which is 0 if there are none.
+    pub fn group_count(&self) -> usize {
         self.groups.iter().max().map_or(0, |last| last + 1)
     }
 

@@ -3,6 +3,7 @@
 
 mod evaluate;
 mod labels;
+mod outcomes;
 mod predictor;
 mod target;
 mod tuples;

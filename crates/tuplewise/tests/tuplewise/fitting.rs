@@ -1,4 +1,4 @@
-//! Fits, certificates, error bars and plans.
+//! Fits, certificates and plans.
 
 use std::ops::ControlFlow;
 
@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use tuplewise::{sgd::Stream, *};
 
-use crate::{example, table, with};
+use crate::{binary, example, simulated, table, with};
 
 /// By brute force over the 75,684 pairs, in a separate implementation.
 const MINIMUM: f64 = 0.0058492653;
@@ -20,29 +20,6 @@ fn wine(task: Task) -> Dataset {
     let options =
         with(|o: &mut DataOptions| (o.label, o.task) = (Some("cultivar".into()), Some(task)));
     Dataset::new(table(&example("wine.csv")), &options).unwrap()
-}
-
-/// Normal features, and labels from the first one plus noise.
-fn simulated(
-    rows: usize,
-    features: usize,
-    seed: u64,
-    labels: impl Fn(Vec<f64>) -> Labels,
-) -> Dataset {
-    let mut stream = Stream::new(seed);
-    let values: Vec<f64> = (0..rows * features).map(|_| stream.sample(StandardNormal)).collect();
-    let signal =
-        values.chunks(features).map(|x| x[0] + stream.sample::<f64, _>(StandardNormal)).collect();
-    Dataset::with_labels(
-        Table::from_rows(&values, features, None).unwrap(),
-        labels(signal),
-        &DataOptions::default(),
-    )
-    .unwrap()
-}
-
-fn binary(signal: Vec<f64>) -> Labels {
-    Labels::binary(signal.iter().map(|&s| s > 0.0))
 }
 
 #[test]
@@ -171,6 +148,14 @@ fn the_plans_steps_reach_about_the_tolerance() {
         };
         (0..40).map(gap).sum::<f64>() / 40.0
     };
+    let complete = with(|o: &mut FitOptions| {
+        o.polynomial = Some(with(|p: &mut Polynomial| p.sampler = Sampler::Complete))
+    });
+    let objective = Objective::new(data.clone(), &ObjectiveOptions::default()).unwrap();
+    assert!(matches!(
+        tuplewise::plan(&objective, &complete),
+        Err(Error::Option { option: "sampler", .. })
+    ));
     let steps = plan.forecast_steps.unwrap();
     assert!(mean_gap(2 * steps) < 1e-4 && 1e-4 < mean_gap(steps / 2));
     assert!(plan.guaranteed_steps.unwrap() > steps && plan.variance_ratio.unwrap() > 1.0);
@@ -184,40 +169,6 @@ fn cross_validation_penalises_few_rows_more_than_many() {
     assert!(few.model.summary().l2 >= 10.0 * many.model.summary().l2 && many.trials.len() > 3);
     let fixed = with(|o: &mut FitOptions| o.objective.l2 = Penalty::Fixed(few.model.summary().l2));
     assert_eq!(fit(simulated(60, 30, 0, binary), &fixed).unwrap().model, few.model);
-}
-
-/// The spread of 400 estimates is known to 3.5%, and the test allows five times that.
-#[test]
-fn standard_errors_match_the_spread_over_data_sets_for_ranks_groups_and_survival() {
-    let kinds: [fn(Vec<f64>) -> Labels; 3] = [
-        |signal| Labels::grades(signal.iter().map(|s| s.round())).unwrap(),
-        |signal| Labels::grades(signal).unwrap().with_groups((0..400).map(|k| k % 80)).unwrap(),
-        |signal| {
-            Labels::survival(signal.iter().enumerate().map(|(k, s)| ((-s).exp(), k % 2 > 0)))
-                .unwrap()
-        },
-    ];
-    for labels in kinds {
-        let summarise = |seed| {
-            let model = fit(simulated(400, 1, seed, labels), &FitOptions::default()).unwrap().model;
-            let (summary, [low, high]) = (model.summary(), model.summary().train.interval.unwrap());
-            [
-                [model.weights()[0][0], summary.standard_errors.as_ref().unwrap()[0]],
-                [summary.train.concordance.unwrap(), (high - low) / 3.92],
-            ]
-        };
-        let fits: Vec<_> = (0..400).map(summarise).collect();
-        for quantity in 0..2 {
-            let mean = |part: usize, power| {
-                fits.iter().map(|fit| f64::powi(fit[quantity][part], power)).sum::<f64>() / 400.0
-            };
-            assert_relative_eq!(
-                (mean(0, 2) - mean(0, 1).powi(2)).sqrt(),
-                mean(1, 2).sqrt(),
-                max_relative = 0.175
-            );
-        }
-    }
 }
 
 #[test]

@@ -69,6 +69,58 @@ fn a_test_file_may_spell_a_number_differently_but_not_bring_a_new_class() {
 }
 
 #[test]
+fn a_named_positive_class_lets_no_stray_label_pass_unseen() {
+    let options =
+        with(|o: &mut DataOptions| (o.label, o.positive) = (Some("y".into()), Some("1".into())));
+    let data = Dataset::new(table(&clean()), &options).unwrap();
+    let shifted = rows("x,z,y\n", |_, x, z, y| format!("{x},{z},{}", y + 1));
+    refused(data.matching(table(&shifted)), &["`2` is neither `1` nor `0`"]);
+    let pooled = Dataset::new(table(&(clean() + "1,1,11\n")), &options).unwrap();
+    assert!(pooled.notes()[0].ends_with("count as negative: `0` in 5 rows, `11` in 1 row"));
+
+    let survival = |mark: &str| {
+        let options = with(|o: &mut DataOptions| {
+            (o.time, o.event, o.positive) = (Some("t".into()), Some("e".into()), Some(mark.into()))
+        });
+        Dataset::new(table("x,t,e\n1,1,Dead\n2,2,Alive\n3,5,Daed\n"), &options)
+    };
+    assert!(
+        survival("dead").unwrap().notes()[0]
+            .ends_with("censored: `Alive` in 1 row, `Daed` in 1 row")
+    );
+    refused(survival("died"), &["no row has the event `died`", "`Dead` in 1 row"]);
+}
+
+#[test]
+fn values_that_differ_only_in_case_are_pointed_out() {
+    let text = rows("g,y\n", |k, _, _, y| {
+        format!("{},{}", ["AA", "aa", "b"][k % 3], [["no", "No"], ["yes"; 2]][y][k % 2])
+    });
+    let notes = Dataset::new(table(&text), &y()).unwrap().notes().join("\n");
+    assert!(
+        notes.contains("`AA` and `aa`, are one value") && notes.contains("`no` and `No`"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn an_evaluation_follows_the_rule_for_missing_values() {
+    let text = clean().replace(",9,", ",NA,");
+    let options =
+        with(|o: &mut DataOptions| (o.label, o.missing) = (Some("y".into()), Missing::Mean));
+    let model = train(&text, &options).unwrap().model;
+    let rows = |rule| {
+        model
+            .clone()
+            .with_missing(rule)
+            .dataset(table(&text), &DataOptions::default())
+            .map(|data| data.rows())
+    };
+    assert_eq!([Missing::Mean, Missing::Drop].map(|rule| rows(rule).unwrap()), [8, 7]);
+    refused(rows(Missing::Error), &["line 7, column `z`", "1 missing value"]);
+}
+
+#[test]
 fn labels_that_form_no_tuple_are_refused_with_their_counts() {
     refused(train("x,y\n1,a\n2,a\n3,a\n", &y()), &["one class only", "`a` in 3 rows"]);
     refused(
