@@ -97,7 +97,7 @@ impl Compare {
         let (plots, name) =
             (comparison.plots(), self.path.file_name().unwrap_or_default().to_string_lossy());
         let section = Section::new("Test risk")
-            .with_text(&comparison.notes)
+            .with_text(comparison.notes.iter().map(|note| format!("Note: {note}.")))
             .with_plots(&plots)
             .with_table(risks.clone())
             .with_table([vec![row!["", ""]], rows.clone()].concat());

@@ -114,8 +114,10 @@ pub(crate) fn standard_errors(
 }
 
 fn listed(names: &[String]) -> String {
-    let shown = names.iter().take(12).map(String::as_str);
-    shown.chain((names.len() > 12).then_some("…")).collect::<Vec<_>>().join(", ")
+    match names.split_at_checked(12) {
+        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
 }
 
 /// V, the covariance of the mean gradient over data sets: the sum of the outer products of the

@@ -99,7 +99,7 @@ fn without_contraction(setting: &Setting, s: u64) -> Magnitude {
     if s == 1 {
         return start;
     }
-    let long = least(s, |j| l * schedule.at(j) <= 1.0).map_or(s - 1, |short| short - 1) as f64;
+    let long = least(s, |j| l * schedule.at(j) <= 1.0).unwrap_or(s) as f64 - 1.0;
     let log_times = ln_gamma(long + schedule.offset + 1.0) - ln_gamma(schedule.offset + 1.0);
     let growth = power(2.0 * (l * gamma).powi(2), long) * exp(-2.0 * beta * log_times);
     let squares = schedule.at(1).powi(2) + schedule.integral(2, 1, s - 1);

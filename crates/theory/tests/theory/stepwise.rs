@@ -48,6 +48,17 @@ fn a_bound_that_passes_1e308_on_the_way_comes_back() -> Result<(), Error> {
 }
 
 #[test]
+fn a_bound_that_passes_1e900_comes_back_to_its_limit() -> Result<(), Error> {
+    // With α = μ = l and γ_t = g/t, the error tends to g²σ²/((2g − 1)t).
+    let s = changed(&setting([1.0, 1.0, 1600.5, 1.0], 0.0, 1), |c| c.kernel_convexity = 1.0);
+    let peak = sharp::mean_squared_error(&s, 800);
+    assert!(matches!(peak, Err(Error::Overflow { log10: Some(900.0..) })), "{peak:?}");
+    let limit = 1600.5f64.powi(2) / 3200.0 / 1e6;
+    assert_relative_eq!(sharp::mean_squared_error(&s, 1_000_000)?, limit, max_relative = 2e-3);
+    Ok(())
+}
+
+#[test]
 fn the_optional_constants_cap_the_sharp_mean() -> Result<(), Error> {
     let s = changed(&setting([1.0, 50.0, 0.3, 1.0], 0.0, 2), |c| {
         (c.risk_smoothness, c.initial_squared_error) = (6.0, 4.0);
@@ -58,6 +69,11 @@ fn the_optional_constants_cap_the_sharp_mean() -> Result<(), Error> {
         0.64 * 4.0 + 0.09 * 5.0 / 2.0,
         max_relative = 1e-12
     );
+    let huge = changed(&s, |c| {
+        (c.initial_squared_error, c.variance, c.uniform_variance) = (4e140, 1e140, Some(5e140))
+    });
+    let ratio = sharp::mean_squared_error(&huge, 3)? / sharp::mean_squared_error(&uniform, 3)?;
+    assert_relative_eq!(ratio, 1e140, max_relative = 1e-12);
     assert_eq!(sharp::mean_squared_error(&bounded(&s, 1.0, 3.0), 1)?, 9.0);
     Ok(())
 }

@@ -113,3 +113,14 @@ fn given_terms_serve_a_sample_of_degree_three() -> Result<(), Error> {
     assert!(Decomposition::crossed(&[20_000; 3], |_| DVector::zeros(1)).is_err());
     Ok(())
 }
+
+#[test]
+fn marginal_means_past_the_limit_are_refused_with_their_size() {
+    let gradient = |_: &[usize]| DVector::zeros(10_000);
+    for refusal in
+        [Decomposition::pairs(30_000, gradient), Decomposition::crossed(&[9_999, 20_000], gradient)]
+    {
+        let message = refusal.unwrap_err().to_string();
+        assert!(message.ends_with("at most 1e8, but is 3.0000e8"), "{message}");
+    }
+}
