@@ -132,3 +132,14 @@ fn impossible_batches_are_refused() {
         assert!(matches!(error(space, Sampler::Complete, 4), Error::NoSubsampling { .. }));
     }
 }
+
+#[test]
+fn every_kind_of_draw_reads_the_same_bits() {
+    use rand::Rng;
+    let (stream, mut bytes) = (|| Stream::numbered(3, 5), [0; 8]);
+    let bits = stream().next_u64();
+    stream().fill_bytes(&mut bytes);
+    assert_eq!((bytes, stream().next_u32()), (bits.to_le_bytes(), (bits >> 32) as u32));
+    // The least value is 2^−53, so a logarithm is finite.
+    assert_eq!(stream().unit() * 2f64.powi(53), (bits >> 11) as f64 + 1.0);
+}
