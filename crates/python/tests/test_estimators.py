@@ -1,4 +1,6 @@
 import _thread
+import faulthandler
+import signal
 import pickle
 import threading
 
@@ -99,6 +101,14 @@ def test_bad_parameters_are_value_errors(parameters, message):
 
 
 def test_another_thread_runs_during_a_fit_and_ctrl_c_ends_it():
-    threading.Timer(0.5, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        AUCClassifier(steps=10**15).fit(X, Y)
+    # A shell's background job starts with the signal ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A fit that goes on fails the run, and does not hang it.
+    faulthandler.dump_traceback_later(300, exit=True)
+    try:
+        threading.Timer(0.5, _thread.interrupt_main).start()
+        with pytest.raises(KeyboardInterrupt):
+            AUCClassifier(steps=10**15).fit(X, Y)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+        signal.signal(signal.SIGINT, previous)
