@@ -1,7 +1,7 @@
 import _thread
 import faulthandler
-import signal
 import pickle
+import signal
 import threading
 
 import numpy as np
