@@ -4,7 +4,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import cross_val_score
 from tuplewise import AUCClassifier, theory
 
-X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+X, y = load_breast_cancer(return_X_y=True)
 model = AUCClassifier(l2="auto").fit(X, y)
 print(model.summary())
 print(cross_val_score(AUCClassifier(), X, y, scoring="roc_auc").mean())
