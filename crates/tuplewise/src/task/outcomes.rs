@@ -101,11 +101,7 @@ impl Target {
             return Err(Error::cell(table, row, column, problem));
         }
         if let (None, Some(known)) = (positive, &self.positive) {
-            let problem = format!(
-                "no row has the positive class `{known}`; column `{name}` has {}",
-                listed()
-            );
-            return Err(Error::NoTuples { file: table.name().into(), problem });
+            return Err(tally.lacks("positive class", known));
         }
         // Other files are held to two classes if this one has only two.
         if let (Some(positive), [_, _], []) = (positive, &counts[..], &self.classes[..]) {
@@ -123,12 +119,7 @@ impl Target {
     ) -> Result<Vec<bool>, Error> {
         if let Some(mark) = &self.positive {
             let tally = Tally::new(table, column);
-            let Some(event) = tally.find(Some(mark)) else {
-                let (name, listed) = (&table.names()[column], tally.list(None));
-                let problem =
-                    format!("no row has the event `{mark}`; column `{name}` has {listed}");
-                return Err(Error::NoTuples { file: table.name().into(), problem });
-            };
+            let event = tally.find(Some(mark)).ok_or_else(|| tally.lacks("event", mark))?;
             notes.extend(tally.note_on_the_rest(Some(event), "censored"));
             return Ok(tally.numbers.iter().map(|&level| level == event).collect());
         }
@@ -242,6 +233,13 @@ impl<'a> Tally<'a> {
 
     fn find(&self, wanted: Option<&Level>) -> Option<usize> {
         self.levels.list.iter().position(|level| wanted.is_some_and(|w| w.compare(level).is_eq()))
+    }
+
+    /// The refusal of a column in which no row has the value `wanted` for this `role`.
+    fn lacks(&self, role: &str, wanted: &Level) -> Error {
+        let (name, listed) = (&self.table.names()[self.column], self.list(None));
+        let problem = format!("no row has the {role} `{wanted}`; column `{name}` has {listed}");
+        Error::NoTuples { file: self.table.name().into(), problem }
     }
 
     /// The commonest levels but `except`, with their counts.

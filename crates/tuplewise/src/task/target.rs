@@ -124,14 +124,7 @@ impl Target {
         options: &DataOptions,
     ) -> Result<Roles, Error> {
         let (task, survival) = (self.task, self.task == Task::Survival);
-        let misfits = [
-            ("label", options.label.is_some() && survival),
-            ("time", options.time.is_some() && !survival),
-            ("event", options.event.is_some() && !survival),
-            ("positive", options.positive.is_some() && matches!(task, Task::Rank | Task::Metric)),
-            ("group", options.group.is_some() && task == Task::Metric),
-        ];
-        if let Some((option, _)) = misfits.into_iter().find(|misfit| misfit.1) {
+        if let Some(option) = options.misfit(task) {
             return Err(Error::option(
                 option,
                 format!("does not apply to a model of --task {}", task.name()),
@@ -187,13 +180,23 @@ impl DataOptions {
             () if !survival && (self.event.is_some() || task == Some(Task::Survival)) => {
                 Error::option("time", "is needed for survival")
             }
-            () if self.positive.is_some() && matches!(task, Some(Task::Rank | Task::Metric)) => {
-                Error::option("positive", with_task())
-            }
-            () if self.group.is_some() && task == Some(Task::Metric) => {
-                Error::option("group", with_task())
-            }
-            () => return Ok(()),
+            () => match task.and_then(|task| self.misfit(task)) {
+                Some(option) => Error::option(option, with_task()),
+                None => return Ok(()),
+            },
         })
+    }
+
+    /// The first option given that `task` has no use for.
+    fn misfit(&self, task: Task) -> Option<&'static str> {
+        let survival = task == Task::Survival;
+        let misfits = [
+            ("label", self.label.is_some() && survival),
+            ("time", self.time.is_some() && !survival),
+            ("event", self.event.is_some() && !survival),
+            ("positive", self.positive.is_some() && matches!(task, Task::Rank | Task::Metric)),
+            ("group", self.group.is_some() && task == Task::Metric),
+        ];
+        misfits.into_iter().find(|misfit| misfit.1).map(|misfit| misfit.0)
     }
 }
