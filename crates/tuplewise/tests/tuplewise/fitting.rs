@@ -314,7 +314,7 @@ fn a_rare_feature_costs_no_more_than_a_few_epochs() {
     }
     let table = Table::from_rows(&values, FEATURES, None).unwrap();
     let data = Dataset::with_labels(table, binary(signal), &DataOptions::default()).unwrap();
-    for seed in 0..8 {
+    for seed in 0..24 {
         let model = fit(data.clone(), &with(|o: &mut FitOptions| o.seed = seed)).unwrap().model;
         let Summary { certificate, tuples_drawn, .. } = model.summary();
         assert!(certificate.reached && *tuples_drawn < 5_000_000, "seed {seed}: {tuples_drawn}");
