@@ -32,17 +32,22 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         OrderedPairs::new((0..ROWS).map(|row| Standing::survival(row, row as f64, row % 3 == 0)))
             .unwrap();
     let triplets = ClassTriplets::new((0..ROWS).map(|row| (row, row % 10))).unwrap();
-    for (name, space) in
-        [("pairs", &pairs as &dyn TupleSpace), ("survival", &survival), ("triplets", &triplets)]
-    {
+    for (name, space) in [
+        ("pairs", &pairs as &dyn TupleSpace),
+        ("survival", &survival),
+        ("triplets", &triplets),
+    ] {
         for sampler in [
             Sampler::Incomplete,
             Sampler::Complete,
             Sampler::WithoutReplacement,
             Sampler::Bernoulli,
         ] {
-            let (mut batches, mut stream, mut rows) =
-                (Batches::new(space, sampler, 256).unwrap(), Stream::new(0), Vec::new());
+            let (mut batches, mut stream, mut rows) = (
+                Batches::new(space, sampler, 256).unwrap(),
+                Stream::new(0),
+                Vec::new(),
+            );
             criterion.bench_function(&format!("sampler/{name}/{sampler:?}"), |bencher| {
                 bencher.iter(|| {
                     rows.clear();

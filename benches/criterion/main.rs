@@ -10,7 +10,8 @@ use tuplewise_core::{DenseRows, Element, Product, Sample, Stream};
 
 fn uniform_rows<T: Element>(count: usize, features: usize) -> DenseRows<T> {
     let (mut rows, mut stream) = (DenseRows::zeros(count, features).unwrap(), Stream::new(0));
-    rows.iter_mut().for_each(|row| row.fill_with(|| T::narrow(stream.unit())));
+    rows.iter_mut()
+        .for_each(|row| row.fill_with(|| T::narrow(stream.unit())));
     rows
 }
 

@@ -27,10 +27,15 @@ fn gather<T: Element, const FEATURES: usize>(
         space.draw(stream, &mut drawn[AHEAD..]);
         for (pair, later) in drawn.chunks_exact(2).zip(drawn[AHEAD..].chunks_exact(2)) {
             for row in [rows.row(later[0]), rows.row(later[1])] {
-                (0..FEATURES).step_by(64 / size_of::<T>()).for_each(|at| prefetch_index(row, at));
+                (0..FEATURES)
+                    .step_by(64 / size_of::<T>())
+                    .for_each(|at| prefetch_index(row, at));
                 prefetch_index(row, FEATURES - 1);
             }
-            let (upper, lower) = (&rows.row(pair[0])[..FEATURES], &rows.row(pair[1])[..FEATURES]);
+            let (upper, lower) = (
+                &rows.row(pair[0])[..FEATURES],
+                &rows.row(pair[1])[..FEATURES],
+            );
             for ((total, &a), &b) in sum.iter_mut().zip(upper).zip(lower) {
                 *total += a.into() - b.into();
             }

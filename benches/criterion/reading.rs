@@ -11,7 +11,9 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         let line = |row: &[f64]| {
             (1..)
                 .zip(&row[1..])
-                .fold(u8::from(row[0] < row[1]).to_string(), |line, (k, &x)| line + &entry(k, x))
+                .fold(u8::from(row[0] < row[1]).to_string(), |line, (k, &x)| {
+                    line + &entry(k, x)
+                })
                 + "\n"
         };
         rows.iter().map(line).collect::<String>()
@@ -25,7 +27,9 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         ("quoted csv", &text(&|_, x| format!(",\"{x:.6}\""))),
     ] {
         let mut group = criterion.benchmark_group("read");
-        group.throughput(Throughput::Bytes(text.len() as u64)).sample_size(20);
+        group
+            .throughput(Throughput::Bytes(text.len() as u64))
+            .sample_size(20);
         group.bench_function(name, |bencher| bencher.iter(|| read(text)));
     }
 
@@ -35,9 +39,11 @@ pub(crate) fn bench(criterion: &mut Criterion) {
     )
     .unwrap();
     let mut group = criterion.benchmark_group("certificate");
-    group.sample_size(20).bench_function("objective", |bencher| {
-        bencher.iter(|| fit.objective.value(&fit.theta).unwrap())
-    });
+    group
+        .sample_size(20)
+        .bench_function("objective", |bencher| {
+            bencher.iter(|| fit.objective.value(&fit.theta).unwrap())
+        });
     group.bench_function("whole", |bencher| {
         bencher.iter(|| fit.objective.certify(&fit.theta, 1e-4).unwrap())
     });

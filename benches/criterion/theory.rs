@@ -8,7 +8,10 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         let matrix = DMatrix::from_fn(size, size, |i, j| 0.5f64.powi(i.abs_diff(j) as i32));
         criterion.bench_function(&format!("lyapunov/{size}"), |bencher| {
             bencher.iter(|| {
-                Linearization::new(&matrix, &matrix).unwrap().limit_covariance(0.1).unwrap()
+                Linearization::new(&matrix, &matrix)
+                    .unwrap()
+                    .limit_covariance(0.1)
+                    .unwrap()
             });
         });
     }
@@ -22,8 +25,12 @@ pub(crate) fn bench(criterion: &mut Criterion) {
         constants.initial_squared_error,
     ) = (1.0, 10.0, 1.0, 1.0);
     (constants.noise_bound, constants.error_bound) = (Some(5.0), Some(2.0));
-    let setting =
-        Setting::new(constants, Schedule::polynomial(0.01, 0.75, 0.0).unwrap(), 16).unwrap();
+    let setting = Setting::new(
+        constants,
+        Schedule::polynomial(0.01, 0.75, 0.0).unwrap(),
+        16,
+    )
+    .unwrap();
     let mut group = criterion.benchmark_group("bound");
     group.throughput(Throughput::Elements(STEPS));
     for bound in [

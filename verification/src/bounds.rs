@@ -53,7 +53,10 @@ pub(crate) fn bounds_plot(title: &str, setting: Option<&Setting>, clouds: &[Clou
         plot.with(
             name,
             Mark::Line,
-            points.into_iter().flatten().filter(|point| point[1] < 1e9 * highest),
+            points
+                .into_iter()
+                .flatten()
+                .filter(|point| point[1] < 1e9 * highest),
         )
     })
 }
@@ -68,16 +71,24 @@ pub(crate) fn deviation_bounds(delta: f64) -> [(&'static str, Guarantee); 2] {
 /// The test of the frequency. If it passes, the bound beside the observed quantile comes first, to show how loose it is.
 pub(crate) fn tail_checks(name: &str, squared: &[f64], bound: f64, delta: f64) -> Vec<Check> {
     let over = squared.iter().filter(|&&error| error > bound).count();
-    let frequency =
-        Check::frequency(format!("{name}, share of runs over it"), over, squared.len(), delta)
-            .at_most();
+    let frequency = Check::frequency(
+        format!("{name}, share of runs over it"),
+        over,
+        squared.len(),
+        delta,
+    )
+    .at_most();
     let looseness = Check::exact(
         format!("{name}, against the observed quantile"),
         quantile(squared, 1.0 - delta),
         bound,
     )
     .at_most();
-    Some(looseness).filter(Check::passes).into_iter().chain([frequency]).collect()
+    Some(looseness)
+        .filter(Check::passes)
+        .into_iter()
+        .chain([frequency])
+        .collect()
 }
 
 pub(crate) fn deviation_plot(title: &str, setting: &Setting, clouds: &[Cloud], delta: f64) -> Plot {
@@ -92,13 +103,15 @@ pub(crate) fn deviation_plot(title: &str, setting: &Setting, clouds: &[Cloud], d
         Mark::Points,
         observed,
     );
-    deviation_bounds(delta).into_iter().fold(plot, |plot, (name, bound)| {
-        plot.with(
-            name,
-            Mark::Line,
-            curve(&checkpoints, |steps| bound.at(setting, steps))
-                .into_iter()
-                .filter(|point| point[1] < 1e12 * highest),
-        )
-    })
+    deviation_bounds(delta)
+        .into_iter()
+        .fold(plot, |plot, (name, bound)| {
+            plot.with(
+                name,
+                Mark::Line,
+                curve(&checkpoints, |steps| bound.at(setting, steps))
+                    .into_iter()
+                    .filter(|point| point[1] < 1e12 * highest),
+            )
+        })
 }

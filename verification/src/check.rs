@@ -55,7 +55,11 @@ impl Mean {
             + skewness.abs() * (2.0 * z * z + 1.0) / (6.0 * n.sqrt())
             + z * (z * z + 1.0) / (4.0 * (n - 1.0));
         let standard_error = deviation / n.sqrt();
-        Self { value, standard_error, reach: quantile * standard_error }
+        Self {
+            value,
+            standard_error,
+            reach: quantile * standard_error,
+        }
     }
 
     /// The slope of the logarithm of the mean between two abscissae, from the same runs at both.
@@ -78,7 +82,14 @@ impl Check {
         tests: usize,
     ) -> Self {
         let allowance = allowance + ROUNDING * predicted.abs() + 1e-300;
-        Self { name: name.into(), observed, predicted, is_bound: false, allowance, tests }
+        Self {
+            name: name.into(),
+            observed,
+            predicted,
+            is_bound: false,
+            allowance,
+            tests,
+        }
     }
 
     /// Two computed numbers agree.
@@ -117,13 +128,21 @@ impl Check {
         } else {
             first(&|law, k| law.cdf(k) > LEVEL / 2.0) - 0.5
         };
-        Self::new(name, observed, chance, (limit / trials as f64 - chance).abs(), 1)
+        Self::new(
+            name,
+            observed,
+            chance,
+            (limit / trials as f64 - chance).abs(),
+            1,
+        )
     }
 
     /// Kolmogorov and Smirnov's distance from a law, with Massart's threshold, exact for any size.
     pub(crate) fn law(name: impl Into<String>, values: &[f64], cdf: impl Fn(f64) -> f64) -> Self {
-        let (mut levels, n): (Vec<f64>, f64) =
-            (values.iter().map(|&x| cdf(x)).collect(), values.len() as f64);
+        let (mut levels, n): (Vec<f64>, f64) = (
+            values.iter().map(|&x| cdf(x)).collect(),
+            values.len() as f64,
+        );
         levels.sort_by(f64::total_cmp);
         let gap =
             |(k, level): (usize, &f64)| (level - k as f64 / n).max((k + 1) as f64 / n - level);
@@ -138,12 +157,18 @@ impl Check {
 
     /// Only an observation above the prediction counts against it.
     pub(crate) fn at_most(self) -> Self {
-        Self { is_bound: true, ..self }
+        Self {
+            is_bound: true,
+            ..self
+        }
     }
 
     /// Adds a computed allowance, such as the distance that a limit still is from its value at finite t.
     pub(crate) fn allowing(self, extra: f64) -> Self {
-        Self { allowance: self.allowance + extra.abs(), ..self }
+        Self {
+            allowance: self.allowance + extra.abs(),
+            ..self
+        }
     }
 
     /// The closest to failing, standing for them all. Of bounds that hold, that is the tightest.
@@ -182,22 +207,49 @@ mod tests {
     fn each_kind_of_check_passes_the_truth_and_fails_a_falsehood() {
         let mut stream = Stream::new(0);
         let values: Vec<f64> = (0..10_000).map(|_| stream.unit()).collect();
-        let (mean, low) =
-            (Mean::of(values.iter().copied()), values.iter().filter(|&&x| x < 0.1).count());
+        let (mean, low) = (
+            Mean::of(values.iter().copied()),
+            values.iter().filter(|&&x| x < 0.1).count(),
+        );
         let cubes: Vec<f64> = values.iter().map(|x| x * x * x).collect();
         let slope = Mean::log_slope((1.0, &values), (2.0, &cubes));
         for (truth, falsehood) in [
             (Check::mean("", mean, 0.5), Check::mean("", mean, 0.54)),
-            (Check::mean("", mean, 0.54).at_most(), Check::mean("", mean, 0.46).at_most()),
-            (Check::mean("", mean, 0.54).allowing(0.04), Check::mean("", mean, f64::NAN)),
+            (
+                Check::mean("", mean, 0.54).at_most(),
+                Check::mean("", mean, 0.46).at_most(),
+            ),
+            (
+                Check::mean("", mean, 0.54).allowing(0.04),
+                Check::mean("", mean, f64::NAN),
+            ),
             (Check::mean("", slope, -1.0), Check::mean("", slope, -1.15)),
-            (Check::frequency("", low, 10_000, 0.1), Check::frequency("", low, 10_000, 0.14)),
-            (Check::frequency("", 0, 100, 0.0), Check::frequency("", 1, 100, 1e-20)),
-            (Check::law("", &values, |x| x), Check::law("", &values, |x| x.powf(1.2))),
-            (Check::exact("", 0.1 + 0.2, 0.3), Check::exact("", 0.300001, 0.3)),
+            (
+                Check::frequency("", low, 10_000, 0.1),
+                Check::frequency("", low, 10_000, 0.14),
+            ),
+            (
+                Check::frequency("", 0, 100, 0.0),
+                Check::frequency("", 1, 100, 1e-20),
+            ),
+            (
+                Check::law("", &values, |x| x),
+                Check::law("", &values, |x| x.powf(1.2)),
+            ),
+            (
+                Check::exact("", 0.1 + 0.2, 0.3),
+                Check::exact("", 0.300001, 0.3),
+            ),
         ] {
-            assert!(truth.passes() && !falsehood.passes(), "{truth:?} {falsehood:?}");
-            assert!(!Check::worst([truth.clone(), falsehood, truth]).unwrap().passes());
+            assert!(
+                truth.passes() && !falsehood.passes(),
+                "{truth:?} {falsehood:?}"
+            );
+            assert!(
+                !Check::worst([truth.clone(), falsehood, truth])
+                    .unwrap()
+                    .passes()
+            );
         }
     }
 

@@ -57,14 +57,19 @@ pub fn compare(
     seed: u64,
 ) -> Result<Comparison, Error> {
     if !(2..=1_000_000).contains(&runs) {
-        return Err(Error::Option { option: "runs", problem: "must be from 2 to 1000000".into() });
+        return Err(Error::Option {
+            option: "runs",
+            problem: "must be from 2 to 1000000".into(),
+        });
     }
     let (mut samplers, mut notes, mut equal, mut subsample) =
         (vec![Sampler::Incomplete], Vec::new(), batch, None);
     match Batches::new(train.space(), Sampler::Complete, batch) {
         Ok(batches) => {
-            (equal, subsample) =
-                ((batches.divisor().round() as usize).max(1), batches.subsample_size());
+            (equal, subsample) = (
+                (batches.divisor().round() as usize).max(1),
+                batches.subsample_size(),
+            );
             samplers.push(Sampler::Complete);
             notes.extend((equal != batch).then(|| format!("the largest complete subsample within {batch} tuples has {equal} on average, so every sampler gets {equal}")));
         }
@@ -88,40 +93,63 @@ pub fn compare(
     checkpoints.dedup();
 
     let (kernel, start) = (train.kernel(), train.start());
-    let curve = |sampler: Sampler| {
-        let settings = settings
-            .clone()
-            .with_sampler(sampler)
-            .with_batch(if sampler == Sampler::Complete { batch } else { equal });
-        // The risks are taken after all the runs, so that they do not disturb the clock.
-        let paths = replicate(runs, seed, |stream| {
-            let (mut sgd, mut spent) =
-                (Sgd::new(train.problem(&*kernel)?, &settings, &start, stream)?, Duration::ZERO);
-            let at = |&steps: &u64| {
-                let started = Instant::now();
-                sgd.run(steps - sgd.steps())?;
-                spent += started.elapsed();
-                Ok((spent.as_secs_f64(), sgd.solution().into_owned()))
-            };
-            checkpoints.iter().map(at).collect::<Result<Vec<_>, Error>>()
-        })?;
-        let mut curve =
-            Curve { sampler, means: Vec::new(), deviations: Vec::new(), seconds: Vec::new() };
-        for k in 0..checkpoints.len() {
-            let risk = Mean::of(
-                paths
-                    .par_iter()
-                    .map(|path| test.value(&path[k].1))
-                    .collect::<Result<Vec<_>, _>>()?,
+    let curve =
+        |sampler: Sampler| {
+            let settings = settings.clone().with_sampler(sampler).with_batch(
+                if sampler == Sampler::Complete {
+                    batch
+                } else {
+                    equal
+                },
             );
-            curve.means.push(risk.value);
-            curve.deviations.push(risk.standard_error * (runs as f64).sqrt());
-            curve.seconds.push(Mean::of(paths.iter().map(|path| path[k].0)).value);
-        }
-        Ok::<_, Error>(curve)
-    };
+            // The risks are taken after all the runs, so that they do not disturb the clock.
+            let paths = replicate(runs, seed, |stream| {
+                let (mut sgd, mut spent) = (
+                    Sgd::new(train.problem(&*kernel)?, &settings, &start, stream)?,
+                    Duration::ZERO,
+                );
+                let at = |&steps: &u64| {
+                    let started = Instant::now();
+                    sgd.run(steps - sgd.steps())?;
+                    spent += started.elapsed();
+                    Ok((spent.as_secs_f64(), sgd.solution().into_owned()))
+                };
+                checkpoints
+                    .iter()
+                    .map(at)
+                    .collect::<Result<Vec<_>, Error>>()
+            })?;
+            let mut curve = Curve {
+                sampler,
+                means: Vec::new(),
+                deviations: Vec::new(),
+                seconds: Vec::new(),
+            };
+            for k in 0..checkpoints.len() {
+                let risk = Mean::of(
+                    paths
+                        .par_iter()
+                        .map(|path| test.value(&path[k].1))
+                        .collect::<Result<Vec<_>, _>>()?,
+                );
+                curve.means.push(risk.value);
+                curve
+                    .deviations
+                    .push(risk.standard_error * (runs as f64).sqrt());
+                curve
+                    .seconds
+                    .push(Mean::of(paths.iter().map(|path| path[k].0)).value);
+            }
+            Ok::<_, Error>(curve)
+        };
     let curves = samplers.into_iter().map(curve).collect::<Result<_, _>>()?;
-    Ok(Comparison { settings, subsample, checkpoints, curves, notes })
+    Ok(Comparison {
+        settings,
+        subsample,
+        checkpoints,
+        curves,
+        notes,
+    })
 }
 
 impl Comparison {

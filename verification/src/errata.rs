@@ -53,11 +53,16 @@ fn upper(
 /// # Errors
 /// None, unless the library is broken.
 pub fn errata() -> Result<Vec<Erratum>, Error> {
-    [e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11].iter().map(|erratum| erratum()).collect()
+    [e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11]
+        .iter()
+        .map(|erratum| erratum())
+        .collect()
 }
 
 fn setting(problem: &BuiltIn, step_size: f64, decay: f64) -> Result<Setting, Error> {
-    problem.analysis.setting(&polynomial(step_size, decay, 0.0, 1)?)
+    problem
+        .analysis
+        .setting(&polynomial(step_size, decay, 0.0, 1)?)
 }
 
 /// a_{T+1} on H = (θ − x)²/2, where a ← (1 − γ)²a + γ²σ² exactly.
@@ -72,13 +77,19 @@ fn exact(setting: &Setting, steps: u64) -> f64 {
 
 /// The squared error of the production SGD on a problem without noise.
 fn noiseless(problem: &BuiltIn, step_size: f64, decay: f64, steps: u64) -> Result<f64, Error> {
-    Ok(problem.study()?.cloud(&polynomial(step_size, decay, 0.0, 1)?, steps, 1, 0)?.squared()[0])
+    Ok(problem
+        .study()?
+        .cloud(&polynomial(step_size, decay, 0.0, 1)?, steps, 1, 0)?
+        .squared()[0])
 }
 
 fn e1() -> Result<Erratum, Error> {
     const STEPS: u64 = 10_000_000;
     let problem = BuiltIn::quadratic(1.0, 1.0, 0.0)?;
-    let (setting, linear) = (setting(&problem, 0.8, 1.0)?, problem.analysis.linearization(1)?);
+    let (setting, linear) = (
+        setting(&problem, 0.8, 1.0)?,
+        problem.analysis.linearization(1)?,
+    );
     let schedule = setting.schedule();
     let truth = exact(&setting, STEPS) / schedule.at(STEPS);
     let (printed, mended) = (
@@ -172,21 +183,30 @@ fn e6() -> Result<Erratum, Error> {
     let setting = &setting(&steep()?, 0.05, 0.75)?;
     // After one step S₃ = 2lγ²·g(θ*)·e_1, and g(θ*) = −10x.
     let epsilon = 2.0 * 10.0 * 0.05 * 0.05 * 10.0;
-    let truth =
-        [-1.0, 1.0].iter().filter(|&&x| 2.0 * 10.0 * 0.05 * 0.05 * (-10.0 * x) >= epsilon).count()
-            as f64
-            / 2.0;
+    let truth = [-1.0, 1.0]
+        .iter()
+        .filter(|&&x| 2.0 * 10.0 * 0.05 * 0.05 * (-10.0 * x) >= epsilon)
+        .count() as f64
+        / 2.0;
     let (printed, mended) = (
         published::azuma_tails(setting, 1, epsilon)?[2],
         corrected::azuma_tails(setting, 1, epsilon)?[2],
     );
-    Ok(upper("E6", "Azuma's bound for S₃ lacks l²: its tail", truth, printed, Some(mended)))
+    Ok(upper(
+        "E6",
+        "Azuma's bound for S₃ lacks l²: its tail",
+        truth,
+        printed,
+        Some(mended),
+    ))
 }
 
 fn e7() -> Result<Erratum, Error> {
     let problem = BuiltIn::quadratic(1.0, 0.0, 1.0)?;
-    let (setting, class) =
-        (&setting(&problem, 0.1, 0.75)?, KernelClass::new(1, 0.0..=0.5, 10_000)?);
+    let (setting, class) = (
+        &setting(&problem, 0.1, 0.75)?,
+        KernelClass::new(1, 0.0..=0.5, 10_000)?,
+    );
     let (printed, mended) = (
         published::mean_population_risk(setting, &class, 9)?,
         corrected::mean_population_risk(setting, &class, 9)?,
@@ -203,11 +223,16 @@ fn e7() -> Result<Erratum, Error> {
 
 fn e8() -> Result<Erratum, Error> {
     let (rows, delta) = (10_000, 1e-300);
-    let (class, signs) = (KernelClass::new(1, -1.0..=1.0, rows)?, Binomial::new(0.5, rows).ok());
+    let (class, signs) = (
+        KernelClass::new(1, -1.0..=1.0, rows)?,
+        Binomial::new(0.5, rows).ok(),
+    );
     let tail = |bound: f64| {
         let beyond =
             (0..=rows).filter(|&heads| (2.0 * heads as f64 / rows as f64 - 1.0).abs() > bound);
-        beyond.filter_map(|heads| Some(signs.as_ref()?.ln_pmf(heads).exp())).sum::<f64>()
+        beyond
+            .filter_map(|heads| Some(signs.as_ref()?.ln_pmf(heads).exp()))
+            .sum::<f64>()
     };
     let (truth, mended) = (
         tail(published::uniform_deviation(&class, delta)?),
@@ -230,9 +255,18 @@ fn printed_factor(alpha: f64, smoothness: f64, gamma: f64) -> f64 {
 }
 
 fn e9() -> Result<Erratum, Error> {
-    let kernel = Quadratic::new(DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, 10.0]), |_, _| 0.0);
-    let problem =
-        BuiltIn::new("stiff", product(&[(1, 1)])?, kernel, 0.0, Constraint::None, vec![0.0, 1.0])?;
+    let kernel = Quadratic::new(
+        DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, 10.0]),
+        |_, _| 0.0,
+    );
+    let problem = BuiltIn::new(
+        "stiff",
+        product(&[(1, 1)])?,
+        kernel,
+        0.0,
+        Constraint::None,
+        vec![0.0, 1.0],
+    )?;
     let mended = corrected::recursion(&setting(&problem, 1.0, 1.0)?, 1)?;
     Ok(upper(
         "E9",
@@ -245,7 +279,11 @@ fn e9() -> Result<Erratum, Error> {
 
 fn e10() -> Result<Erratum, Error> {
     let at = |l: f64, gamma: f64| {
-        Setting::new(Constants::new(1.0, l), Schedule::polynomial(gamma, 1.0, 0.0)?, 1)
+        Setting::new(
+            Constants::new(1.0, l),
+            Schedule::polynomial(gamma, 1.0, 0.0)?,
+            1,
+        )
     };
     // The best case is l = α, and even there the largest step allowed is not long enough.
     let mut confirmed = published::rate_constant(&at(1.0, 0.5)?).is_err();
@@ -270,9 +308,15 @@ fn e10() -> Result<Erratum, Error> {
 }
 
 fn e11() -> Result<Erratum, Error> {
-    let curvatures: Vec<f64> = (0..20).map(|row| if row < 11 { 10.0 } else { -10.0 }).collect();
+    let curvatures: Vec<f64> = (0..20)
+        .map(|row| if row < 11 { 10.0 } else { -10.0 })
+        .collect();
     let (alpha, gamma) = (curvatures.iter().sum::<f64>() / 20.0, 0.05);
-    let truth = curvatures.iter().map(|h| (1.0 - gamma * h).powi(2)).sum::<f64>() / 20.0;
+    let truth = curvatures
+        .iter()
+        .map(|h| (1.0 - gamma * h).powi(2))
+        .sum::<f64>()
+        / 20.0;
     Ok(upper(
         "E11",
         "(4) needs every kernel convex, not just their mean: a_2",

@@ -32,7 +32,9 @@ impl Quadratic {
 
     /// curvature·(θ − x)²/2 on the given points.
     pub(crate) fn scalar(curvature: f64, points: Vec<f64>) -> Self {
-        Self::new(DMatrix::from_element(1, 1, curvature), move |tuple, _| points[tuple[0]])
+        Self::new(DMatrix::from_element(1, 1, curvature), move |tuple, _| {
+            points[tuple[0]]
+        })
     }
 
     pub(crate) fn with_factors(self, factors: Vec<f64>) -> Self {
@@ -47,7 +49,9 @@ impl Quadratic {
     fn add_gradient(&self, theta: &[f64], tuple: &[usize], weight: f64, sum: &mut [f64]) {
         for (k, column) in self.matrix.as_slice().chunks_exact(theta.len()).enumerate() {
             let pull = weight * self.factor(tuple) * (theta[k] - (self.centre)(tuple, k));
-            sum.iter_mut().zip(column).for_each(|(out, entry)| *out += pull * entry);
+            sum.iter_mut()
+                .zip(column)
+                .for_each(|(out, entry)| *out += pull * entry);
         }
     }
 }
@@ -72,7 +76,9 @@ impl Kernel for Quadratic {
     }
 
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
-        batch.tuples().for_each(|tuple| self.add_gradient(theta, tuple, weight, sum));
+        batch
+            .tuples()
+            .for_each(|tuple| self.add_gradient(theta, tuple, weight, sum));
     }
 }
 
@@ -121,7 +127,9 @@ impl Logistic {
         let mut one = vec![0.0; out.len()];
         self.sum(tuple, |kernel, part| {
             write(kernel, part, &mut one);
-            out.iter_mut().zip(&mut one).for_each(|(out, term)| *out += std::mem::take(term));
+            out.iter_mut()
+                .zip(&mut one)
+                .for_each(|(out, term)| *out += std::mem::take(term));
             0.0
         });
     }
@@ -140,7 +148,9 @@ impl Kernel for Logistic {
     }
 
     fn gradient(&self, theta: &[f64], tuple: &[usize], gradient: &mut [f64]) {
-        self.add_up(tuple, gradient, |kernel, part, out| kernel.gradient(theta, part, out));
+        self.add_up(tuple, gradient, |kernel, part, out| {
+            kernel.gradient(theta, part, out)
+        });
     }
 
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
@@ -152,8 +162,11 @@ impl Kernel for Logistic {
                 PairKernel::new(rows, Loss::Logistic).add_gradients(theta, batch, weight, sum);
             }
             Self::Chain(rows) => {
-                let pairs: Vec<usize> =
-                    batch.tuples().flat_map(|tuple| tuple.windows(2).flatten()).copied().collect();
+                let pairs: Vec<usize> = batch
+                    .tuples()
+                    .flat_map(|tuple| tuple.windows(2).flatten())
+                    .copied()
+                    .collect();
                 PairKernel::new(rows, Loss::Logistic).add_gradients(
                     theta,
                     &mut Batch::new(&pairs, 2, &mut Vec::new()),
@@ -167,7 +180,9 @@ impl Kernel for Logistic {
 
 impl Curvature for Logistic {
     fn hessian(&self, theta: &[f64], tuple: &[usize], hessian: &mut [f64]) {
-        self.add_up(tuple, hessian, |kernel, part, out| kernel.hessian(theta, part, out));
+        self.add_up(tuple, hessian, |kernel, part, out| {
+            kernel.hessian(theta, part, out)
+        });
     }
 
     fn smoothness(&self, tuple: &[usize]) -> f64 {

@@ -41,7 +41,11 @@ impl Lab {
     }
 
     pub(crate) fn runs(&self, quick: usize) -> usize {
-        if self.effort == Effort::Full { 10 * quick } else { quick }
+        if self.effort == Effort::Full {
+            10 * quick
+        } else {
+            quick
+        }
     }
 
     /// A seed that no other experiment has.

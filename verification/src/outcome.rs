@@ -57,12 +57,22 @@ impl Outcome {
             () if lab.too_early || lab.controls.iter().any(Check::passes) => Verdict::Inconclusive,
             () => Verdict::Holds,
         };
-        Self { id, text, verdict, checks: lab.checks, controls: lab.controls, plots: lab.plots }
+        Self {
+            id,
+            text,
+            verdict,
+            checks: lab.checks,
+            controls: lab.controls,
+            plots: lab.plots,
+        }
     }
 
     /// The first check that fails, or else the first.
     pub fn headline(&self) -> Option<&Check> {
-        self.checks.iter().find(|check| !check.passes()).or(self.checks.first())
+        self.checks
+            .iter()
+            .find(|check| !check.passes())
+            .or(self.checks.first())
     }
 
     /// Whether every control was rejected, if there is any.
@@ -77,19 +87,38 @@ impl Outcome {
             vec![
                 format!("{prefix}{}", check.name),
                 number(check.observed),
-                format!("{}{}", if check.is_bound { "≤ " } else { "" }, number(check.predicted)),
-                if ratio.is_normal() { number(ratio) } else { String::new() },
+                format!(
+                    "{}{}",
+                    if check.is_bound { "≤ " } else { "" },
+                    number(check.predicted)
+                ),
+                if ratio.is_normal() {
+                    number(ratio)
+                } else {
+                    String::new()
+                },
                 number(check.allowance),
                 results[usize::from(check.passes())].into(),
             ]
         };
-        let header =
-            ["check", "observed", "predicted", "predicted/observed", "allowance", "result"]
-                .map(String::from)
-                .to_vec();
-        let checks = self.checks.iter().map(|check| row(check, "", ["FAILS", "passes"]));
-        let controls =
-            self.controls.iter().map(|check| row(check, "control: ", ["caught", "MISSED"]));
+        let header = [
+            "check",
+            "observed",
+            "predicted",
+            "predicted/observed",
+            "allowance",
+            "result",
+        ]
+        .map(String::from)
+        .to_vec();
+        let checks = self
+            .checks
+            .iter()
+            .map(|check| row(check, "", ["FAILS", "passes"]));
+        let controls = self
+            .controls
+            .iter()
+            .map(|check| row(check, "control: ", ["caught", "MISSED"]));
         [header].into_iter().chain(checks).chain(controls).collect()
     }
 
@@ -97,6 +126,9 @@ impl Outcome {
     pub fn section(&self) -> Section {
         let section = Section::new(self.id)
             .with_badge(self.verdict.to_string(), self.verdict == Verdict::Holds);
-        section.with_text(&self.text).with_plots(&self.plots).with_table(self.table())
+        section
+            .with_text(&self.text)
+            .with_plots(&self.plots)
+            .with_table(self.table())
     }
 }

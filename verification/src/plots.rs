@@ -15,7 +15,12 @@ const DOTS: usize = 1_200;
 
 /// A mean at `x`, with whiskers of two standard errors.
 pub(crate) fn whiskered(x: f64, mean: Mean) -> [f64; 4] {
-    [x, mean.value, mean.value - 2.0 * mean.standard_error, mean.value + 2.0 * mean.standard_error]
+    [
+        x,
+        mean.value,
+        mean.value - 2.0 * mean.standard_error,
+        mean.value + 2.0 * mean.standard_error,
+    ]
 }
 
 /// A formula at each of `checkpoints` where it has a value.
@@ -23,7 +28,10 @@ pub(crate) fn curve<E>(
     checkpoints: &[u64],
     formula: impl Fn(u64) -> Result<f64, E>,
 ) -> Vec<[f64; 2]> {
-    checkpoints.iter().filter_map(|&steps| Some([steps as f64, formula(steps).ok()?])).collect()
+    checkpoints
+        .iter()
+        .filter_map(|&steps| Some([steps as f64, formula(steps).ok()?]))
+        .collect()
 }
 
 /// The first two coordinates of the errors times `scale`, with the 95% ellipse of each covariance.
@@ -34,7 +42,11 @@ pub(crate) fn scatter(
     scale: f64,
     ellipses: &[(&str, &DMatrix<f64>)],
 ) -> Result<Plot, Error> {
-    let dots = cloud.errors.iter().take(DOTS).map(|e| [scale * e[0], scale * e[1]]);
+    let dots = cloud
+        .errors
+        .iter()
+        .take(DOTS)
+        .map(|e| [scale * e[0], scale * e[1]]);
     let [x, y] =
         ["first", "second"].map(|which| Axis::linear(format!("{which} coordinate of {unit}")));
     let mut plot = Plot::new(title, x, y).with("one run", Mark::Cloud, dots);
@@ -73,14 +85,25 @@ pub(crate) fn quantiles(
             levels().map(|level| [inverse(level), quantile(values, level)]),
         )
     });
-    plot.with("equality", Mark::Guide, [0.002, 0.998].map(|level| [inverse(level); 2]))
+    plot.with(
+        "equality",
+        Mark::Guide,
+        [0.002, 0.998].map(|level| [inverse(level); 2]),
+    )
 }
 
 /// The density of `values` in 40 bins from 0 to `end`.
 pub(crate) fn histogram(values: &[f64], end: f64) -> Vec<[f64; 2]> {
     let width = end / 40.0;
     let share = |bin: f64| {
-        values.iter().filter(|&&x| (x / width).floor() == bin).count() as f64 / values.len() as f64
+        values
+            .iter()
+            .filter(|&&x| (x / width).floor() == bin)
+            .count() as f64
+            / values.len() as f64
     };
-    (0..40).map(f64::from).map(|bin| [(bin + 0.5) * width, share(bin) / width]).collect()
+    (0..40)
+        .map(f64::from)
+        .map(|bin| [(bin + 0.5) * width, share(bin) / width])
+        .collect()
 }

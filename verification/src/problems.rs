@@ -54,7 +54,10 @@ pub(crate) fn clouds(sizes: &[usize]) -> Result<DenseRows<f64>, Error> {
     for (sample, &size) in sizes.iter().enumerate() {
         for _ in 0..size {
             let [a, b]: [f64; 2] = [(); 2].map(|()| stream.sample(StandardNormal));
-            values.extend([0.7 * a - 0.8 * sample as f64, 0.3 * a + 0.4 * b - 0.2 * sample as f64]);
+            values.extend([
+                0.7 * a - 0.8 * sample as f64,
+                0.3 * a + 0.4 * b - 0.2 * sample as f64,
+            ]);
         }
     }
     Ok(DenseRows::from_values(&values, 2)?)
@@ -65,11 +68,20 @@ impl BuiltIn {
     pub const ALL: [(&str, &str); 8] = [
         ("quadratic", "H = (θ − x)²/2 with x = ±1, so α = l = 1"),
         ("skewed", "a quadratic in two dimensions, with skewed noise"),
-        ("mixed", "one-dimensional quadratics whose curvatures run from 0.2 to 5"),
-        ("variance", "one sample of degree 2, whose minimiser is the sample variance"),
+        (
+            "mixed",
+            "one-dimensional quadratics whose curvatures run from 0.2 to 5",
+        ),
+        (
+            "variance",
+            "one sample of degree 2, whose minimiser is the sample variance",
+        ),
         ("auc", "the pairwise logistic loss on two samples"),
         ("three-samples", "a logistic ranking of three grades"),
-        ("triplets", "metric learning on the positive semi-definite cone"),
+        (
+            "triplets",
+            "metric learning on the positive semi-definite cone",
+        ),
         (
             "wine",
             "the pairwise logistic loss on real data: UCI wine, one cultivar against the rest",
@@ -105,7 +117,14 @@ impl BuiltIn {
             "mixed" => {
                 let kernel = Quadratic::scalar(1.0, vec![1.0, -1.0, 0.5, 0.0, -0.4])
                     .with_factors(vec![0.2, 0.2, 0.2, 0.4, 5.0]);
-                Self::new("mixed", product(&[(5, 1)])?, kernel, 0.0, Constraint::None, vec![1.0])
+                Self::new(
+                    "mixed",
+                    product(&[(5, 1)])?,
+                    kernel,
+                    0.0,
+                    Constraint::None,
+                    vec![1.0],
+                )
             }
             "variance" => {
                 let x: Vec<f64> = (0..300).map(|_| 3.0 * stream.unit()).collect();
@@ -127,7 +146,14 @@ impl BuiltIn {
                     product(&[(20, 1), (24, 1), (28, 1)])?,
                     Logistic::Chain(clouds(&[20, 24, 28])?),
                 );
-                Self::new("three-samples", space, kernel, 1.0, Constraint::None, vec![0.0; 2])
+                Self::new(
+                    "three-samples",
+                    space,
+                    kernel,
+                    1.0,
+                    Constraint::None,
+                    vec![0.0; 2],
+                )
             }
             "triplets" => {
                 let (space, kernel) = (
@@ -145,9 +171,14 @@ impl BuiltIn {
             }
             "wine" => Self::wine(),
             _ => {
-                let problem =
-                    format!("must be one of {}", Self::ALL.map(|known| known.0).join(", "));
-                Err(Error::Option { option: "problem", problem })
+                let problem = format!(
+                    "must be one of {}",
+                    Self::ALL.map(|known| known.0).join(", ")
+                );
+                Err(Error::Option {
+                    option: "problem",
+                    problem,
+                })
             }
         }
     }
@@ -175,12 +206,21 @@ impl BuiltIn {
     /// curvature·(θ − x)²/2 with x = ±`noise`, from `start`.
     pub(crate) fn quadratic(curvature: f64, noise: f64, start: f64) -> Result<Self, Error> {
         let kernel = Quadratic::scalar(curvature, vec![-noise, noise]);
-        Self::new("quadratic", product(&[(2, 1)])?, kernel, 0.0, Constraint::None, vec![start])
+        Self::new(
+            "quadratic",
+            product(&[(2, 1)])?,
+            kernel,
+            0.0,
+            Constraint::None,
+            vec![start],
+        )
     }
 
     pub(crate) fn auc([upper, lower]: [usize; 2], constraint: Constraint) -> Result<Self, Error> {
-        let (space, kernel) =
-            (product(&[(upper, 1), (lower, 1)])?, Logistic::Chain(clouds(&[upper, lower])?));
+        let (space, kernel) = (
+            product(&[(upper, 1), (lower, 1)])?,
+            Logistic::Chain(clouds(&[upper, lower])?),
+        );
         Self::new("auc", space, kernel, 0.5, constraint, vec![0.0; 2])
     }
 
@@ -217,7 +257,12 @@ impl BuiltIn {
     pub(crate) fn restarted(self, start: Vec<f64>, constraint: Constraint) -> Result<Self, Error> {
         let analysis =
             Analysis::by_enumeration(&*self.space, &*self.kernel, self.l2, constraint, &start)?;
-        Ok(Self { start, constraint, analysis, ..self })
+        Ok(Self {
+            start,
+            constraint,
+            analysis,
+            ..self
+        })
     }
 
     pub(crate) fn problem(&self) -> Result<Problem<'_>, Error> {
@@ -231,6 +276,10 @@ impl BuiltIn {
     /// # Errors
     /// None for the built-in problems; the type is that of building any problem.
     pub fn study(&self) -> Result<crate::Study<'_>, Error> {
-        Ok(crate::Study::new(self.problem()?, &self.analysis, &self.start))
+        Ok(crate::Study::new(
+            self.problem()?,
+            &self.analysis,
+            &self.start,
+        ))
     }
 }

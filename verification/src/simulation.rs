@@ -15,7 +15,11 @@ pub(crate) struct Cloud {
 
 /// 1, 2, 4, …, and `steps` itself.
 pub(crate) fn doubling(steps: u64) -> Vec<u64> {
-    (0..64).map(|power| 1 << power).take_while(|&at| at < steps).chain([steps]).collect()
+    (0..64)
+        .map(|power| 1 << power)
+        .take_while(|&at| at < steps)
+        .chain([steps])
+        .collect()
 }
 
 impl Study<'_> {
@@ -55,10 +59,17 @@ impl Study<'_> {
 
     /// The mean and covariance that the linearised recursion gives.
     pub(crate) fn forecast(&self, settings: &Settings, steps: u64) -> Result<Forecast, Error> {
-        let start: Vec<f64> =
-            self.start.iter().zip(&self.analysis.minimizer).map(|(a, b)| a - b).collect();
-        let iterate =
-            if settings.averaging == Averaging::Uniform { Iterate::Average } else { Iterate::Last };
+        let start: Vec<f64> = self
+            .start
+            .iter()
+            .zip(&self.analysis.minimizer)
+            .map(|(a, b)| a - b)
+            .collect();
+        let iterate = if settings.averaging == Averaging::Uniform {
+            Iterate::Average
+        } else {
+            Iterate::Last
+        };
         let schedule = self.analysis.setting(settings)?.schedule();
         Ok(self
             .analysis
@@ -98,12 +109,21 @@ impl Cloud {
     ) -> Vec<Check> {
         let entry = |(i, j): (usize, usize)| {
             let mean = Mean::of(
-                self.errors.iter().map(|e| scale * (e[i] - centre[i]) * (e[j] - centre[j])),
+                self.errors
+                    .iter()
+                    .map(|e| scale * (e[i] - centre[i]) * (e[j] - centre[j])),
             );
-            Check::mean(format!("{name}, entry ({}, {})", i + 1, j + 1), mean, predicted[(i, j)])
-                .allowing(allowance[(i, j)])
+            Check::mean(
+                format!("{name}, entry ({}, {})", i + 1, j + 1),
+                mean,
+                predicted[(i, j)],
+            )
+            .allowing(allowance[(i, j)])
         };
-        (0..centre.len()).flat_map(|i| (0..=i).map(move |j| (i, j))).map(entry).collect()
+        (0..centre.len())
+            .flat_map(|i| (0..=i).map(move |j| (i, j)))
+            .map(entry)
+            .collect()
     }
 }
 

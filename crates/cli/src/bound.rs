@@ -24,7 +24,12 @@ pub(crate) struct Bound {
     #[arg(long, value_name = "L", help_heading = "Constants")]
     risk_smoothness: Option<f64>,
     /// μ: every kernel's strong convexity
-    #[arg(long, value_name = "μ", default_value_t = 0.0, help_heading = "Constants")]
+    #[arg(
+        long,
+        value_name = "μ",
+        default_value_t = 0.0,
+        help_heading = "Constants"
+    )]
     kernel_convexity: f64,
     /// v1: the variance of one tuple's gradient at θ*
     #[arg(long, value_name = "v1", help_heading = "Constants")]
@@ -45,7 +50,12 @@ pub(crate) struct Bound {
     #[arg(long, value_name = "bmax", help_heading = "Constants")]
     uniform_noise_bound: Option<f64>,
     /// The gradient's norm at θ*, if a constraint holds it back
-    #[arg(long, value_name = "NORM", default_value_t = 0.0, help_heading = "Constants")]
+    #[arg(
+        long,
+        value_name = "NORM",
+        default_value_t = 0.0,
+        help_heading = "Constants"
+    )]
     boundary_gradient: f64,
     /// γ1, in the steps γ1/(t + t0)^β
     #[arg(long, value_name = "γ1", help_heading = "Run")]
@@ -99,14 +109,18 @@ pub(crate) struct Bound {
 
 fn matrix(text: &str) -> Result<DMatrix<f64>, String> {
     let row = |row: &str| {
-        row.split(',').map(|entry| entry.trim().parse::<f64>()).collect::<Result<Vec<_>, _>>()
+        row.split(',')
+            .map(|entry| entry.trim().parse::<f64>())
+            .collect::<Result<Vec<_>, _>>()
     };
     let rows = text.split(';').map(row).collect::<Result<Vec<_>, _>>().ok();
     let rows = rows.filter(|rows| rows.iter().all(|row| row.len() == rows[0].len()));
     let rows = rows.ok_or(
         "it must be rows of numbers of one length, with `,` within a row and `;` between rows",
     )?;
-    Ok(DMatrix::from_fn(rows.len(), rows[0].len(), |i, j| rows[i][j]))
+    Ok(DMatrix::from_fn(rows.len(), rows[0].len(), |i, j| {
+        rows[i][j]
+    }))
 }
 
 /// The flag whose name is in the theory's name for a number.
@@ -153,7 +167,8 @@ impl Sheet {
                 (Value::Null, format!("no value: {error}"))
             }
         };
-        *key.split('.').fold(&mut self.json, |json, part| &mut json[part]) = value;
+        *key.split('.')
+            .fold(&mut self.json, |json, part| &mut json[part]) = value;
         self.rows.push(row![format!("  {name}"), text]);
     }
 }
@@ -176,7 +191,10 @@ fn show(value: &Value) -> String {
 }
 
 fn nested(matrix: DMatrix<f64>) -> Vec<Vec<f64>> {
-    matrix.row_iter().map(|row| row.iter().copied().collect()).collect()
+    matrix
+        .row_iter()
+        .map(|row| row.iter().copied().collect())
+        .collect()
 }
 
 const PRINTED: &str = "published (not reliable)";
@@ -222,7 +240,12 @@ impl Bound {
         let shape = |(k, &size): (usize, &usize)| {
             SampleShape::new(size, self.degrees.get(k).copied().unwrap_or(1))
         };
-        let shapes = self.sample_sizes.iter().enumerate().map(shape).collect::<Result<Vec<_>, _>>();
+        let shapes = self
+            .sample_sizes
+            .iter()
+            .enumerate()
+            .map(shape)
+            .collect::<Result<Vec<_>, _>>();
         shapes
             .and_then(|shapes| {
                 KernelClass::new(dimension, low..=high, independent_blocks(&shapes)?)
@@ -236,7 +259,10 @@ impl Bound {
             |value: Option<f64>| value.is_none_or(|value| value > 0.0 && value.is_finite());
         for (holds, problem) in [
             (self.steps > 0, "--steps must be at least 1"),
-            (0.0 < self.delta && self.delta < 1.0, "--delta must be between 0 and 1"),
+            (
+                0.0 < self.delta && self.delta < 1.0,
+                "--delta must be between 0 and 1",
+            ),
             (positive(self.target), "--target must be positive"),
             (positive(self.epsilon), "--epsilon must be positive"),
         ] {
@@ -251,7 +277,9 @@ impl Bound {
         // A bound that lacks v1 or a_1 is not computed with a zero in its place.
         let whole = match (self.variance(), self.initial_squared_error) {
             (None, _) => Err(Error::Missing { name: "--variance" }),
-            (_, None) => Err(Error::Missing { name: "--initial-squared-error" }),
+            (_, None) => Err(Error::Missing {
+                name: "--initial-squared-error",
+            }),
             _ => Ok(&setting),
         };
 
@@ -264,18 +292,31 @@ impl Bound {
             self.population(&mut sheet, &whole, &class);
         }
         if let Some(target) = self.target {
-            sheet.heading(&format!("To bring the mean squared error to {}", number(target)));
-            for (key, guarantee) in
-                [("corrected", Guarantee::CorrectedMean), ("sharp", Guarantee::SharpMean)]
-            {
-                let limit = if key == "sharp" { MAX_STEPS / 10 } else { 1 << 62 };
+            sheet.heading(&format!(
+                "To bring the mean squared error to {}",
+                number(target)
+            ));
+            for (key, guarantee) in [
+                ("corrected", Guarantee::CorrectedMean),
+                ("sharp", Guarantee::SharpMean),
+            ] {
+                let limit = if key == "sharp" {
+                    MAX_STEPS / 10
+                } else {
+                    1 << 62
+                };
                 sheet.add(
                     &format!("steps_needed.{key}"),
                     &format!("steps, {key}"),
-                    whole.clone().and_then(|s| guarantee.steps_needed(s, target, limit)),
+                    whole
+                        .clone()
+                        .and_then(|s| guarantee.steps_needed(s, target, limit)),
                 );
                 let within = if key == "sharp" && self.steps > MAX_STEPS / 100 {
-                    Err(Error::TooManySteps { steps: self.steps, limit: MAX_STEPS / 100 })
+                    Err(Error::TooManySteps {
+                        steps: self.steps,
+                        limit: MAX_STEPS / 100,
+                    })
                 } else {
                     whole.clone()
                 };
@@ -295,11 +336,16 @@ impl Bound {
         type Formula<'a> = &'a (dyn Fn(&Setting) -> Result<f64, Error> + Sync);
         let add = |sheet: &mut Sheet, group: &str, forms: &[(&str, &str, Formula<'_>)]| {
             use rayon::prelude::*;
-            let values: Vec<_> =
-                forms.par_iter().map(|form| whole.clone().and_then(form.2)).collect();
-            forms.iter().zip(values).for_each(|((key, name, _), value)| {
-                sheet.add(&format!("{group}.{key}"), name, value)
-            });
+            let values: Vec<_> = forms
+                .par_iter()
+                .map(|form| whole.clone().and_then(form.2))
+                .collect();
+            forms
+                .iter()
+                .zip(values)
+                .for_each(|((key, name, _), value)| {
+                    sheet.add(&format!("{group}.{key}"), name, value)
+                });
         };
         sheet.heading("Proposition 2, as t → ∞");
         sheet.add(
@@ -313,9 +359,15 @@ impl Bound {
             sheet,
             "mean_squared_error",
             &[
-                ("published", PRINTED, &|s| published::mean_squared_error(s, steps)),
-                ("corrected", "corrected", &|s| corrected::mean_squared_error(s, steps)),
-                ("recursion", "recursion (4)", &|s| corrected::recursion(s, steps)),
+                ("published", PRINTED, &|s| {
+                    published::mean_squared_error(s, steps)
+                }),
+                ("corrected", "corrected", &|s| {
+                    corrected::mean_squared_error(s, steps)
+                }),
+                ("recursion", "recursion (4)", &|s| {
+                    corrected::recursion(s, steps)
+                }),
                 ("sharp", "sharp", &|s| sharp::mean_squared_error(s, steps)),
             ],
         );
@@ -327,24 +379,34 @@ impl Bound {
             sheet,
             "excess_risk",
             &[
-                ("rate", "σ²C/t^β (asymptotic)", &|s| published::excess_risk_rate(s, steps)),
+                ("rate", "σ²C/t^β (asymptotic)", &|s| {
+                    published::excess_risk_rate(s, steps)
+                }),
                 ("bound", "bound", &|s| {
-                    s.excess_risk(
-                        squared_error
-                            .ok_or(Error::Missing { name: "a bound on the mean squared error" })?,
-                    )
+                    s.excess_risk(squared_error.ok_or(Error::Missing {
+                        name: "a bound on the mean squared error",
+                    })?)
                 }),
             ],
         );
-        sheet.heading(&format!("Squared error with probability {}", number(1.0 - delta)));
+        sheet.heading(&format!(
+            "Squared error with probability {}",
+            number(1.0 - delta)
+        ));
         add(
             sheet,
             "deviation",
             &[
-                ("published", PRINTED, &|s| published::deviation(s, steps, delta)),
-                ("corrected", "corrected", &|s| corrected::deviation(s, steps, delta)),
+                ("published", PRINTED, &|s| {
+                    published::deviation(s, steps, delta)
+                }),
+                ("corrected", "corrected", &|s| {
+                    corrected::deviation(s, steps, delta)
+                }),
                 ("sharp", "sharp", &|s| sharp::deviation(s, steps, delta)),
-                ("envelope", "sharp, at all steps at once", &|s| sharp::envelope(s, steps, delta)),
+                ("envelope", "sharp, at all steps at once", &|s| {
+                    sharp::envelope(s, steps, delta)
+                }),
             ],
         );
         sheet.heading("Azuma's inequality");
@@ -355,8 +417,16 @@ impl Bound {
         );
         for (key, name, sums) in [
             ("exact", "exact", corrected::weight_sums(setting, steps)),
-            ("corrected", "corrected", corrected::closed_weight_sums(setting, steps)),
-            ("published", "published", published::weight_sums(setting, steps)),
+            (
+                "corrected",
+                "corrected",
+                corrected::closed_weight_sums(setting, steps),
+            ),
+            (
+                "published",
+                "published",
+                published::weight_sums(setting, steps),
+            ),
         ] {
             sheet.add(
                 &format!("weight_sums.{key}"),
@@ -381,24 +451,36 @@ impl Bound {
     fn limit(&self, sheet: &mut Sheet, setting: &Setting, linear: &Linearization) {
         let schedule = setting.schedule();
         let interior = if self.boundary_gradient > 0.0 {
-            Err(Error::Boundary { gradient_norm: self.boundary_gradient })
+            Err(Error::Boundary {
+                gradient_norm: self.boundary_gradient,
+            })
         } else {
             Ok(())
         };
-        let limit =
-            interior.clone().and(schedule.eta()).and_then(|eta| linear.limit_covariance(eta));
+        let limit = interior
+            .clone()
+            .and(schedule.eta())
+            .and_then(|eta| linear.limit_covariance(eta));
         let law = limit.clone().and_then(|limit| linear.risk_law(&limit));
         let origin = vec![0.0; self.hessian.as_ref().map_or(0, DMatrix::nrows)];
         let forecast =
-            interior.clone().and(linear.forecast(schedule, Iterate::Last, &origin, self.steps));
+            interior
+                .clone()
+                .and(linear.forecast(schedule, Iterate::Last, &origin, self.steps));
         sheet.heading("Theorem 1 (limits and forecasts, not bounds)");
         sheet.add("limit.covariance", "Σ*", limit.map(nested));
         sheet.add(
             "limit.averaged_covariance",
             "T × covariance of the average",
-            interior.and(linear.averaged_covariance(schedule)).map(nested),
+            interior
+                .and(linear.averaged_covariance(schedule))
+                .map(nested),
         );
-        sheet.add("limit.risk_mean", "excess risk/γ_t, mean", law.clone().map(|law| law.mean()));
+        sheet.add(
+            "limit.risk_mean",
+            "excess risk/γ_t, mean",
+            law.clone().map(|law| law.mean()),
+        );
         sheet.add(
             "limit.risk_quantile",
             &format!("excess risk/γ_t, {} quantile", number(1.0 - self.delta)),
@@ -450,7 +532,9 @@ impl Bound {
         add("mean.corrected", "mean, corrected", &|s| {
             corrected::mean_population_risk(s, class, steps)
         });
-        add("mean.sharp", "mean, sharp", &|s| sharp::mean_population_risk(s, class, steps));
+        add("mean.sharp", "mean, sharp", &|s| {
+            sharp::mean_population_risk(s, class, steps)
+        });
         add("probability.published", "with 1 − δ, published", &|s| {
             published::population_risk(s, class, steps, delta, corrected::deviation_constant(s)?)
         });

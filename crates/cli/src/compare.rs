@@ -35,12 +35,21 @@ pub(crate) struct Compare {
 impl Compare {
     pub(crate) fn run(mut self, output: Output) -> Result<(), Failure> {
         let (mut options, polynomial) = (FitOptions::default(), self.steps.polynomial());
-        (options.objective, options.polynomial, options.batch) =
-            (self.data.objective()?, Some(polynomial.clone()), self.steps.batch);
+        (options.objective, options.polynomial, options.batch) = (
+            self.data.objective()?,
+            Some(polynomial.clone()),
+            self.steps.batch,
+        );
         options.check()?;
-        self.figures.check(&[Some(&self.path), self.testing.test.as_ref()])?;
-        self.testing.holdout = self.testing.holdout.or(self.testing.test.is_none().then_some(0.2));
-        let (train, test) = self.testing.load(&self.data, &self.path, self.steps.seed, output)?;
+        self.figures
+            .check(&[Some(&self.path), self.testing.test.as_ref()])?;
+        self.testing.holdout = self
+            .testing
+            .holdout
+            .or(self.testing.test.is_none().then_some(0.2));
+        let (train, test) = self
+            .testing
+            .load(&self.data, &self.path, self.steps.seed, output)?;
         let (mut rows, test) = (
             results::data_rows(&train),
             test.ok_or(Failure::Usage("give --test or --holdout".into()))?,
@@ -63,12 +72,22 @@ impl Compare {
         let last = comparison.checkpoints.len() - 1;
         rows.push(row![
             "SGD",
-            format!("{} runs of {}", self.runs, results::settings_flags(&comparison.settings))
+            format!(
+                "{} runs of {}",
+                self.runs,
+                results::settings_flags(&comparison.settings)
+            )
         ]);
         rows.extend(comparison.subsample.map(|size| {
-            let samples = train.space().subsampling().map_or(1, |of| of.sample_sizes().len());
+            let samples = train
+                .space()
+                .subsampling()
+                .map_or(1, |of| of.sample_sizes().len());
             let from = if samples > 1 { " of each class" } else { "" };
-            row!["complete", format!("all tuples among {size} random rows{from}")]
+            row![
+                "complete",
+                format!("all tuples among {size} random rows{from}")
+            ]
         }));
         rows.push(row![
             "test risk",
@@ -78,8 +97,13 @@ impl Compare {
                 "the mean loss over 100,000 sampled test tuples"
             }
         ]);
-        let mut risks =
-            vec![row!["sampler", "steps", "seconds", "test risk", "± standard deviation"]];
+        let mut risks = vec![row![
+            "sampler",
+            "steps",
+            "seconds",
+            "test risk",
+            "± standard deviation"
+        ]];
         for curve in &comparison.curves {
             let mut shown = vec![last / 5, last / 2, last];
             shown.dedup();
@@ -94,8 +118,10 @@ impl Compare {
             };
             risks.extend(shown.into_iter().map(line));
         }
-        let (plots, name) =
-            (comparison.plots(), self.path.file_name().unwrap_or_default().to_string_lossy());
+        let (plots, name) = (
+            comparison.plots(),
+            self.path.file_name().unwrap_or_default().to_string_lossy(),
+        );
         let section = Section::new("Test risk")
             .with_text(comparison.notes.iter().map(|note| format!("Note: {note}.")))
             .with_plots(&plots)

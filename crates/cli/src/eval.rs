@@ -32,20 +32,32 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         let started = Instant::now();
-        let model =
-            self.outcome.missing.into_iter().fold(Model::load(&self.model)?, Model::with_missing);
-        let model =
-            self.cutoff.map(|cutoff| cutoff as usize).into_iter().fold(model, Model::with_cutoff);
+        let model = self
+            .outcome
+            .missing
+            .into_iter()
+            .fold(Model::load(&self.model)?, Model::with_missing);
+        let model = self
+            .cutoff
+            .map(|cutoff| cutoff as usize)
+            .into_iter()
+            .fold(model, Model::with_cutoff);
         if self.reference.is_some() && model.task() != Task::Metric {
-            return Err(Failure::Usage("--reference applies only to a metric".into()));
+            return Err(Failure::Usage(
+                "--reference applies only to a metric".into(),
+            ));
         }
         let load = |path: &PathBuf| {
-            let table =
-                self.reading.read(path, self.outcome.group.as_deref().or(model.group_column()))?;
+            let table = self
+                .reading
+                .read(path, self.outcome.group.as_deref().or(model.group_column()))?;
             Ok::<_, Error>(model.dataset(table, &self.outcome.options())?)
                 .inspect(|data| output.notes(data.notes()))
         };
-        let (data, reference) = (load(&self.data)?, self.reference.as_ref().map(load).transpose()?);
+        let (data, reference) = (
+            load(&self.data)?,
+            self.reference.as_ref().map(load).transpose()?,
+        );
         check_cutoff(self.cutoff.is_some(), &data)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let evaluation = model.evaluate(&data, reference.as_ref())?;

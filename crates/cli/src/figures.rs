@@ -39,7 +39,9 @@ impl Figures {
         if let Some(path) = &self.report {
             OutputFile::new(path)?.write(page.to_html().as_bytes())?;
         }
-        let Some(folder) = &self.export else { return Ok(()) };
+        let Some(folder) = &self.export else {
+            return Ok(());
+        };
         for (name, plots) in groups {
             for (number, plot) in (1..).zip(plots) {
                 OutputFile::new(folder.join(format!("{name}-{number}.csv")))?

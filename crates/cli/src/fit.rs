@@ -46,13 +46,23 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "K", help_heading = "Objective")]
     folds: Option<usize>,
     /// Stop once the objective is proven to be this close to its minimum
-    #[arg(long, value_name = "ε", default_value = "1e-4", help_heading = "Stopping")]
+    #[arg(
+        long,
+        value_name = "ε",
+        default_value = "1e-4",
+        help_heading = "Stopping"
+    )]
     tolerance: f64,
     /// Stop after this many tuples in any case
     #[arg(long, value_name = "N", value_parser = whole::<u64>, help_heading = "Stopping")]
     max_tuples: Option<u64>,
     /// The chance that a certificate is wrong, where it has to be sampled
-    #[arg(long, value_name = "δ", default_value_t = 0.05, help_heading = "Stopping")]
+    #[arg(
+        long,
+        value_name = "δ",
+        default_value_t = 0.05,
+        help_heading = "Stopping"
+    )]
     delta: f64,
     /// `auto` needs no tuning; `polynomial` is the paper's, and any SGD flag but --batch and --seed selects it
     #[arg(long, value_parser = ["auto", "polynomial"], help_heading = "SGD, with steps γ1/(t + t0)^β")]
@@ -74,7 +84,9 @@ impl Fit {
         }
         options.polynomial = match (self.schedule.as_deref(), self.steps.polynomial_flag()) {
             (Some("auto"), Some(flag)) => {
-                return Err(Failure::Usage(format!("--{flag} contradicts --schedule auto")));
+                return Err(Failure::Usage(format!(
+                    "--{flag} contradicts --schedule auto"
+                )));
             }
             (Some("auto") | None, None) => None,
             _ => Some(self.steps.polynomial()),
@@ -92,19 +104,28 @@ impl Fit {
         let options = self.options()?;
         let (path, test_path) = (Some(&self.path), self.testing.test.as_ref());
         let model_file = destination("model", self.model.as_ref(), &[path, test_path])?;
-        let report_file =
-            destination("report", self.report.as_ref(), &[path, test_path, self.model.as_ref()])?;
+        let report_file = destination(
+            "report",
+            self.report.as_ref(),
+            &[path, test_path, self.model.as_ref()],
+        )?;
 
         let started = Instant::now();
-        let (train, test) = self.testing.load(&self.data, &self.path, options.seed, output)?;
+        let (train, test) = self
+            .testing
+            .load(&self.data, &self.path, options.seed, output)?;
         check_cutoff(self.cutoff.is_some(), &train)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let (mut rows, mut notes) = (results::data_rows(&train), train.notes().to_vec());
         let fit = tuplewise::fit_observed(train, &options, observer(output))?;
         let (model, summary) = (&fit.model, fit.model.summary());
         output.notes(&fit.notes);
-        fit.warning.iter().for_each(|warning| warn("warning", warning));
-        model_file.map(|file| file.write(model.to_json().as_bytes())).transpose()?;
+        fit.warning
+            .iter()
+            .for_each(|warning| warn("warning", warning));
+        model_file
+            .map(|file| file.write(model.to_json().as_bytes()))
+            .transpose()?;
 
         let evaluation = test.as_ref().map(|test| fit.evaluate(test)).transpose()?;
         notes.extend(
@@ -115,13 +136,25 @@ impl Fit {
                 .cloned(),
         );
         rows.extend(fit_rows(&fit, &options));
-        rows.extend(results::evaluation_rows("train", model.task(), &summary.train));
+        rows.extend(results::evaluation_rows(
+            "train",
+            model.task(),
+            &summary.train,
+        ));
         rows.extend(
-            evaluation.iter().flat_map(|test| results::evaluation_rows("test", model.task(), test)),
+            evaluation
+                .iter()
+                .flat_map(|test| results::evaluation_rows("test", model.task(), test)),
         );
         if let Some(file) = report_file {
-            let page =
-                fit_report::page(&self.path, &fit, &options, evaluation.as_ref(), &rows, &notes);
+            let page = fit_report::page(
+                &self.path,
+                &fit,
+                &options,
+                evaluation.as_ref(),
+                &rows,
+                &notes,
+            );
             file.write(page.to_html().as_bytes())?;
         }
         rows.push(row![
@@ -134,7 +167,11 @@ impl Fit {
         let json = || {
             let mut json = results::model_json(model);
             json["test"] = json!(evaluation);
-            json["schedule"] = json!(if fit.settings.is_some() { "polynomial" } else { "auto" });
+            json["schedule"] = json!(if fit.settings.is_some() {
+                "polynomial"
+            } else {
+                "auto"
+            });
             json["settings"] = json!(fit.settings.as_ref().map(results::settings_json));
             json["cross_validation"] = json!(fit.trials);
             json["seconds"] = json!({"load": load_seconds, "fit": fit.fit_seconds, "certify": fit.certify_seconds});
@@ -159,9 +196,15 @@ fn observer(output: Output) -> impl FnMut(&Progress) -> ControlFlow<()> {
         bar.set_length(progress.budget);
         bar.set_position(progress.tuples);
         bar.set_message(
-            progress.objective.map_or_else(String::new, |value| format!(", objective {value:.6}")),
+            progress
+                .objective
+                .map_or_else(String::new, |value| format!(", objective {value:.6}")),
         );
-        if INTERRUPTED.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if INTERRUPTED.load(Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 
@@ -170,15 +213,30 @@ fn fit_rows(fit: &tuplewise::Fit, options: &FitOptions) -> Vec<Vec<String>> {
     let objective = format!(
         "{:.7}{}: {} loss on {} {}, λ = {}{}, {} scaling",
         summary.objective,
-        if summary.objective_is_exact { "" } else { " (an estimate)" },
+        if summary.objective_is_exact {
+            ""
+        } else {
+            " (an estimate)"
+        },
         summary.loss.name(),
         grouped(summary.tuples),
-        if fit.model.task() == Task::Metric { "triplets" } else { "pairs" },
+        if fit.model.task() == Task::Metric {
+            "triplets"
+        } else {
+            "pairs"
+        },
         number(summary.l2),
-        if fit.trials.is_empty() { "" } else { " by cross-validation" },
+        if fit.trials.is_empty() {
+            ""
+        } else {
+            " by cross-validation"
+        },
         summary.scale.name().replace("none", "no"),
     );
-    let schedule = fit.settings.as_ref().map_or("auto schedule".into(), results::settings_flags);
+    let schedule = fit
+        .settings
+        .as_ref()
+        .map_or("auto schedule".into(), results::settings_flags);
     let mut rows = vec![
         row![
             "SGD",
@@ -193,19 +251,29 @@ fn fit_rows(fit: &tuplewise::Fit, options: &FitOptions) -> Vec<Vec<String>> {
     let Some(gap) = certificate.gap_bound else {
         return [rows, vec![row!["certificate", "none"]]].concat();
     };
-    let (outcome, method) =
-        (if certificate.reached { "reached" } else { "NOT reached" }, certificate.method.name());
+    let (outcome, method) = (
+        if certificate.reached {
+            "reached"
+        } else {
+            "NOT reached"
+        },
+        certificate.method.name(),
+    );
     // A bound is rounded up, so that the printed one is true as well.
     let (gap, tolerance) = (number(gap * (1.0 + 5e-4)), number(options.tolerance));
     rows.push(row!["certificate", format!("at most {gap} above the minimum ({method}, confidence {}); tolerance {tolerance} {outcome}", certificate.confidence)]);
-    rows.push(row!["", "this bounds the optimisation error only, not the error on new data"]);
+    rows.push(row![
+        "",
+        "this bounds the optimisation error only, not the error on new data"
+    ]);
     rows
 }
 
 /// The features by the size of their scaled coefficients, the largest first.
 pub(crate) fn by_importance(fit: &tuplewise::Fit) -> Vec<usize> {
-    let mut order: Vec<usize> =
-        (0..fit.theta.len()).filter(|_| fit.model.task() != Task::Metric).collect();
+    let mut order: Vec<usize> = (0..fit.theta.len())
+        .filter(|_| fit.model.task() != Task::Metric)
+        .collect();
     order.sort_by(|&a, &b| fit.theta[b].abs().total_cmp(&fit.theta[a].abs()));
     order
 }
@@ -214,16 +282,27 @@ pub(crate) fn by_importance(fit: &tuplewise::Fit) -> Vec<usize> {
 pub(crate) fn coefficient_rows(model: &Model, features: &[usize]) -> Vec<Vec<String>> {
     let (names, summary, intervals) = (model.feature_names(), model.summary(), model.intervals());
     let mut rows = vec![row!["feature", "coefficient"]];
-    rows[0].extend(intervals.iter().flat_map(|_| row!["standard error", "95% interval"]));
+    rows[0].extend(
+        intervals
+            .iter()
+            .flat_map(|_| row!["standard error", "95% interval"]),
+    );
     for &k in features {
         let mut cells = row![names[k], number(model.weights()[0][k])];
         if let Some((errors, intervals)) = summary.standard_errors.as_ref().zip(intervals.as_ref())
         {
-            let flag =
-                if summary.unidentified.contains(&names[k]) { " (not identified)" } else { "" };
+            let flag = if summary.unidentified.contains(&names[k]) {
+                " (not identified)"
+            } else {
+                ""
+            };
             cells.extend(row![
                 number(errors[k]),
-                format!("{} to {}{flag}", number(intervals[k][0]), number(intervals[k][1]))
+                format!(
+                    "{} to {}{flag}",
+                    number(intervals[k][0]),
+                    number(intervals[k][1])
+                )
             ]);
         }
         rows.push(cells);
@@ -236,9 +315,18 @@ fn coefficients(fit: &tuplewise::Fit) -> String {
     let rest = match order.len() {
         0 => return String::new(),
         count if count > SHOWN => {
-            format!("… and {} with smaller effects; --json lists them all\n", count - SHOWN)
+            format!(
+                "… and {} with smaller effects; --json lists them all\n",
+                count - SHOWN
+            )
         }
         _ => String::new(),
     };
-    format!("\n{}{rest}", table(&coefficient_rows(&fit.model, &order[..SHOWN.min(order.len())])))
+    format!(
+        "\n{}{rest}",
+        table(&coefficient_rows(
+            &fit.model,
+            &order[..SHOWN.min(order.len())]
+        ))
+    )
 }

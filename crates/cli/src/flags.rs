@@ -49,10 +49,9 @@ fn delimiter(text: &str) -> Result<u8, String> {
         b"tab" | b"\\t" => Ok(b'\t'),
         b"space" => Ok(b' '),
         &[byte] if b"\t !$%&*,/:;@\\^|~".contains(&byte) => Ok(byte),
-        _ => {
-            Err("it must be `tab`, `space` or one punctuation mark that is not part of a number"
-                .into())
-        }
+        _ => Err(
+            "it must be `tab`, `space` or one punctuation mark that is not part of a number".into(),
+        ),
     }
 }
 
@@ -115,10 +114,16 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(crate) fn options(&self) -> DataOptions {
         let mut options = DataOptions::default();
-        (options.label, options.positive, options.group) =
-            (self.label.clone(), self.positive.clone(), self.group.clone());
-        (options.time, options.event, options.missing) =
-            (self.time.clone(), self.event.clone(), self.missing.unwrap_or_default());
+        (options.label, options.positive, options.group) = (
+            self.label.clone(),
+            self.positive.clone(),
+            self.group.clone(),
+        );
+        (options.time, options.event, options.missing) = (
+            self.time.clone(),
+            self.event.clone(),
+            self.missing.unwrap_or_default(),
+        );
         options
     }
 }
@@ -162,7 +167,10 @@ pub(crate) struct Data {
 fn penalty(text: &str) -> Result<Penalty, String> {
     match text {
         "auto" => Ok(Penalty::CrossValidated(5)),
-        _ => text.parse().map(Penalty::Fixed).map_err(|_| "it must be a number, or `auto`".into()),
+        _ => text
+            .parse()
+            .map(Penalty::Fixed)
+            .map_err(|_| "it must be a number, or `auto`".into()),
     }
 }
 
@@ -188,7 +196,9 @@ impl Data {
     /// Whether none of these flags changes anything.
     pub(crate) fn is_default(&self) -> bool {
         self.data_options() == DataOptions::default()
-            && self.objective().is_ok_and(|options| options == ObjectiveOptions::default())
+            && self
+                .objective()
+                .is_ok_and(|options| options == ObjectiveOptions::default())
     }
 
     fn table(&self, path: &Path) -> Result<Table, Error> {
@@ -233,9 +243,15 @@ impl Testing {
         }
         let data = flags.load(path, output)?;
         if let Some(fraction) = self.holdout {
-            return Ok(data.split(fraction, seed).map(|(train, test)| (train, Some(test)))?);
+            return Ok(data
+                .split(fraction, seed)
+                .map(|(train, test)| (train, Some(test)))?);
         }
-        let test = self.test.as_ref().map(|path| data.matching(flags.table(path)?)).transpose()?;
+        let test = self
+            .test
+            .as_ref()
+            .map(|path| data.matching(flags.table(path)?))
+            .transpose()?;
         output.notes(test.iter().flat_map(Dataset::notes));
         Ok((data, test))
     }

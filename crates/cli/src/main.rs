@@ -59,7 +59,13 @@ fn command() -> clap::Command {
     Arguments::command().mut_subcommands(|command| command.allow_negative_numbers(true))
 }
 
-fn run(Arguments { command: chosen, output, threads }: Arguments) -> Result<(), Failure> {
+fn run(
+    Arguments {
+        command: chosen,
+        output,
+        threads,
+    }: Arguments,
+) -> Result<(), Failure> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from));
     pool.use_current_thread()
         .build_global()

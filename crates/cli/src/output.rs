@@ -60,7 +60,10 @@ pub(crate) struct Output {
 
 impl Output {
     pub(crate) fn notes<'a>(self, notes: impl IntoIterator<Item = &'a String>) {
-        notes.into_iter().filter(|_| !self.quiet).for_each(|note| warn("note", note));
+        notes
+            .into_iter()
+            .filter(|_| !self.quiet)
+            .for_each(|note| warn("note", note));
     }
 
     /// Prints the form that was asked for.
@@ -69,12 +72,20 @@ impl Output {
         json: impl FnOnce() -> serde_json::Value,
         text: impl FnOnce() -> String,
     ) -> Result<(), Failure> {
-        print(&if self.json { format!("{:#}\n", json()) } else { text() })
+        print(&if self.json {
+            format!("{:#}\n", json())
+        } else {
+            text()
+        })
     }
 
     /// A bar that shows only on a terminal, and clears itself.
     pub(crate) fn progress(self, template: &str) -> ProgressBar {
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        let bar = if self.quiet {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::no_length()
+        };
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         bar.with_style(style).with_finish(ProgressFinish::AndClear)
@@ -83,7 +94,9 @@ impl Output {
 
 pub(crate) fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
-    Ok(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())?)
+    Ok(stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())?)
 }
 
 pub(crate) fn warn(kind: &str, message: &str) {
@@ -138,8 +151,16 @@ pub(crate) fn destination(
     others: &[Option<&PathBuf>],
 ) -> Result<Option<OutputFile>, Failure> {
     let Some(path) = path else { return Ok(None) };
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    if others.iter().flatten().any(|other| whole(other) == whole(path)) {
+    let whole = |path: &Path| {
+        path.canonicalize()
+            .or_else(|_| std::path::absolute(path))
+            .ok()
+    };
+    if others
+        .iter()
+        .flatten()
+        .any(|other| whole(other) == whole(path))
+    {
         return Err(Failure::Usage(format!(
             "--{flag} would overwrite {}, which this command also uses",
             path.display()

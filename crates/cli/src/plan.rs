@@ -29,7 +29,9 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         if self.steps.steps.is_some() {
-            return Err(Failure::Usage("--steps is what plan works out; give --tolerance".into()));
+            return Err(Failure::Usage(
+                "--steps is what plan works out; give --tolerance".into(),
+            ));
         }
         let mut options = FitOptions::default();
         (options.objective, options.polynomial) =
@@ -53,8 +55,9 @@ impl Plan {
                 )
             })
         };
-        let steps_flag =
-            plan.forecast_steps.map_or_else(String::new, |steps| format!(" --steps {steps}"));
+        let steps_flag = plan
+            .forecast_steps
+            .map_or_else(String::new, |steps| format!(" --steps {steps}"));
         let saved = |ratio| {
             format!(
                 "complete subsampling has about {} times the gradient variance, at equal cost",
@@ -62,21 +65,36 @@ impl Plan {
             )
         };
         rows.extend([
-            row!["constants", results::constants_text(&plan.analysis.constants)],
+            row![
+                "constants",
+                results::constants_text(&plan.analysis.constants)
+            ],
             row!["minimum", format!("{:.7}", plan.analysis.minimum)],
-            row!["recommended", results::settings_flags(&plan.settings) + &steps_flag],
+            row![
+                "recommended",
+                results::settings_flags(&plan.settings) + &steps_flag
+            ],
             row![
                 "forecast",
                 cost(
                     plan.forecast_steps,
-                    &format!("to a mean gap of {}; this is no bound", number(self.tolerance))
+                    &format!(
+                        "to a mean gap of {}; this is no bound",
+                        number(self.tolerance)
+                    )
                 )
             ],
             row![
                 "guarantee",
-                cost(plan.guaranteed_steps, "proven in mean for the steps 2/(α(t + 2l/α))")
+                cost(
+                    plan.guaranteed_steps,
+                    "proven in mean for the steps 2/(α(t + 2l/α))"
+                )
             ],
-            row!["sampling", plan.variance_ratio.map_or("not compared".into(), saved)],
+            row![
+                "sampling",
+                plan.variance_ratio.map_or("not compared".into(), saved)
+            ],
         ]);
         let json = || {
             json!({

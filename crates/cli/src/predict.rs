@@ -39,7 +39,9 @@ impl Predict {
             .and_then(Missing::named)
             .into_iter()
             .fold(Model::load(&self.model)?, Model::with_missing);
-        let table = self.reading.read(&self.data, self.keep.iter().map(String::as_str))?;
+        let table = self
+            .reading
+            .read(&self.data, self.keep.iter().map(String::as_str))?;
         let kept = self
             .keep
             .iter()

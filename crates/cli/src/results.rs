@@ -24,8 +24,10 @@ pub(crate) fn model_json(model: &Model) -> Value {
     let features = 0..weights[0].len();
     let (coefficients, components) = if model.task() == Task::Metric {
         let entry = |i: usize, j: usize| weights.iter().map(|row| row[i] * row[j]).sum::<f64>();
-        let matrix: Vec<Vec<f64>> =
-            features.clone().map(|i| features.clone().map(|j| entry(i, j)).collect()).collect();
+        let matrix: Vec<Vec<f64>> = features
+            .clone()
+            .map(|i| features.clone().map(|j| entry(i, j)).collect())
+            .collect();
         (json!(matrix), json!(weights))
     } else {
         (json!(weights[0]), Value::Null)
@@ -64,36 +66,56 @@ pub(crate) fn evaluation_rows(name: &str, task: Task, evaluation: &Evaluation) -
         Task::Metric => "3-NN accuracy",
         _ => "concordance",
     };
-    let value = evaluation.concordance.or(evaluation.knn_accuracy).unwrap_or(f64::NAN);
+    let value = evaluation
+        .concordance
+        .or(evaluation.knn_accuracy)
+        .unwrap_or(f64::NAN);
     let interval = evaluation
         .interval
-        .map_or(" (no interval)".into(), |[low, high]| format!(" (95%: {low:.4} to {high:.4})"));
+        .map_or(" (no interval)".into(), |[low, high]| {
+            format!(" (95%: {low:.4} to {high:.4})")
+        });
     let ndcg = format!("NDCG@{}", evaluation.cutoff.unwrap_or_default());
     let others = [
         ("Gini", evaluation.gini),
         ("KS", evaluation.ks),
-        ("volume under the ROC surface", evaluation.volume_under_surface),
+        (
+            "volume under the ROC surface",
+            evaluation.volume_under_surface,
+        ),
         (&ndcg, evaluation.ndcg),
         ("MAP", evaluation.map),
         ("Euclidean", evaluation.euclidean_knn_accuracy),
     ];
     let mut text = format!("{main} {value:.4}{interval}");
     text.extend(
-        others.iter().filter_map(|(name, value)| Some(format!(", {name} {:.4}", (*value)?))),
+        others
+            .iter()
+            .filter_map(|(name, value)| Some(format!(", {name} {:.4}", (*value)?))),
     );
-    text += &match evaluation.queries.filter(|&queries| queries < evaluation.rows) {
+    text += &match evaluation
+        .queries
+        .filter(|&queries| queries < evaluation.rows)
+    {
         Some(queries) => format!("; {} of the rows", grouped(queries as f64)),
         None => format!("; {} rows", grouped(evaluation.rows as f64)),
     };
-    text.extend(evaluation.events.map(|events| format!(", {} events", grouped(events as f64))));
+    text.extend(
+        evaluation
+            .events
+            .map(|events| format!(", {} events", grouped(events as f64))),
+    );
     vec![row![name, text]]
 }
 
 /// The flags that give these settings.
 pub(crate) fn settings_flags(settings: &Settings) -> String {
-    let [step_size, decay, offset] =
-        [settings.schedule.step_size(), settings.schedule.decay(), settings.schedule.offset()]
-            .map(number);
+    let [step_size, decay, offset] = [
+        settings.schedule.step_size(),
+        settings.schedule.decay(),
+        settings.schedule.offset(),
+    ]
+    .map(number);
     let sampler = match settings.sampler {
         Sampler::Incomplete => String::new(),
         other => format!(" --sampler {}", other.name()),
@@ -126,7 +148,11 @@ fn named_constants(
         ("risk_smoothness", "L", Some(constants.risk_smoothness)),
         ("kernel_convexity", "μ", Some(constants.kernel_convexity)),
         ("variance", "v1", Some(constants.variance)),
-        ("initial_squared_error", "a_1", Some(constants.initial_squared_error)),
+        (
+            "initial_squared_error",
+            "a_1",
+            Some(constants.initial_squared_error),
+        ),
         ("noise_bound", "M", constants.noise_bound),
         ("error_bound", "M1", constants.error_bound),
     ]
@@ -142,5 +168,7 @@ pub(crate) fn constants_text(constants: &Constants) -> String {
 }
 
 pub(crate) fn constants_json(constants: &Constants) -> Value {
-    named_constants(constants).map(|(key, _, value)| (key, value)).collect()
+    named_constants(constants)
+        .map(|(key, _, value)| (key, value))
+        .collect()
 }

@@ -63,7 +63,10 @@ impl Verify {
                 "the flags of the data and the objective need a DATA file".into(),
             ));
         }
-        let sgd_flag = self.steps.polynomial_flag().or(self.steps.batch.map(|_| "batch"));
+        let sgd_flag = self
+            .steps
+            .polynomial_flag()
+            .or(self.steps.batch.map(|_| "batch"));
         if let (None, None, Some(flag)) = (&self.path, &self.problem, sgd_flag) {
             return Err(Failure::Usage(format!(
                 "--{flag} needs a DATA file or --problem; each claim has its own schedule"
@@ -99,13 +102,19 @@ impl Verify {
     }
 
     fn suite(&self, output: Output) -> Result<(), Failure> {
-        let effort = if self.effort == "full" { Effort::Full } else { Effort::Quick };
+        let effort = if self.effort == "full" {
+            Effort::Full
+        } else {
+            Effort::Quick
+        };
         let claims: Vec<_> = CLAIMS
             .iter()
             .filter(|claim| self.claim.is_empty() || self.claim.iter().any(|id| id == claim.id))
             .collect();
-        let (bar, mut outcomes) =
-            (output.progress("{bar:20} {pos} of {len} claims, {elapsed}: {msg}"), Vec::new());
+        let (bar, mut outcomes) = (
+            output.progress("{bar:20} {pos} of {len} claims, {elapsed}: {msg}"),
+            Vec::new(),
+        );
         bar.set_length(claims.len() as u64);
         for claim in claims {
             bar.set_message(claim.id);
@@ -113,8 +122,18 @@ impl Verify {
             bar.inc(1);
         }
         drop(bar);
-        let errata = if self.claim.is_empty() { errata()? } else { Vec::new() };
-        let mut slips = vec![row!["erratum", "truth", "printed", "confirmed", "what is wrong"]];
+        let errata = if self.claim.is_empty() {
+            errata()?
+        } else {
+            Vec::new()
+        };
+        let mut slips = vec![row![
+            "erratum",
+            "truth",
+            "printed",
+            "confirmed",
+            "what is wrong"
+        ]];
         slips.extend(errata.iter().map(|e| {
             row![
                 e.id,
@@ -145,7 +164,11 @@ impl Verify {
         };
         let text = || {
             let details = |outcome: &Outcome| {
-                format!("\n{}\n\n{}", outcome.text.join("\n"), table(&outcome.table()))
+                format!(
+                    "\n{}\n\n{}",
+                    outcome.text.join("\n"),
+                    table(&outcome.table())
+                )
             };
             let rest = if errata.is_empty() {
                 outcomes.iter().map(details).collect()
@@ -170,15 +193,25 @@ impl Verify {
         output: Output,
     ) -> Result<(), Failure> {
         (study.polynomial, study.seed) = (self.steps.polynomial(), self.steps.seed);
-        (study.batch, study.delta) =
-            (self.steps.batch.unwrap_or(study.batch), self.delta.unwrap_or(study.delta));
-        study.runs = self.runs.unwrap_or(study.runs * if self.effort == "full" { 10 } else { 1 });
+        (study.batch, study.delta) = (
+            self.steps.batch.unwrap_or(study.batch),
+            self.delta.unwrap_or(study.delta),
+        );
+        study.runs = self
+            .runs
+            .unwrap_or(study.runs * if self.effort == "full" { 10 } else { 1 });
         let spinner = output.progress("{spinner} running SGD, {elapsed}");
         spinner.enable_steady_tick(std::time::Duration::from_millis(100));
         let (findings, constants) = (study.run()?, study.analysis().constants);
         drop(spinner);
 
-        let Findings { settings, hypotheses, measurements, outcomes, .. } = &findings;
+        let Findings {
+            settings,
+            hypotheses,
+            measurements,
+            outcomes,
+            ..
+        } = &findings;
         let rate = study
             .analysis()
             .setting(settings)
@@ -186,11 +219,22 @@ impl Verify {
         rows.extend([
             row!["constants", results::constants_text(&constants)],
             row![
-                if settings.schedule.decay() < 1.0 { "C₁" } else { "C₂" },
+                if settings.schedule.decay() < 1.0 {
+                    "C₁"
+                } else {
+                    "C₂"
+                },
                 rate.as_ref()
                     .map_or_else(|error| format!("no value: {error}"), |rate| number(*rate))
             ],
-            row!["SGD", format!("{} runs of {}", study.runs, results::settings_flags(settings))],
+            row![
+                "SGD",
+                format!(
+                    "{} runs of {}",
+                    study.runs,
+                    results::settings_flags(settings)
+                )
+            ],
         ]);
         let mut assumed = vec![row!["hypothesis", "holds", "because"]];
         assumed.extend(
@@ -236,15 +280,23 @@ impl Verify {
         let remarks: Vec<String> = outcomes
             .iter()
             .flat_map(|outcome| {
-                outcome.text[1..].iter().map(|remark| format!("{}: {remark}", outcome.id))
+                outcome.text[1..]
+                    .iter()
+                    .map(|remark| format!("{}: {remark}", outcome.id))
             })
             .collect();
         let text = || {
-            let tables =
-                [&rows, &assumed, &errors, &verdicts(outcomes)].map(|rows| table(rows)).join("\n");
-            remarks.iter().fold(tables + "\n", |text, remark| text + remark + "\n")
+            let tables = [&rows, &assumed, &errors, &verdicts(outcomes)]
+                .map(|rows| table(rows))
+                .join("\n");
+            remarks
+                .iter()
+                .fold(tables + "\n", |text, remark| text + remark + "\n")
         };
-        output.result(|| study_json(&findings, &constants, rate.ok(), &remarks), text)?;
+        output.result(
+            || study_json(&findings, &constants, rate.ok(), &remarks),
+            text,
+        )?;
         fail_if_any(
             outcomes
                 .iter()
@@ -259,8 +311,17 @@ impl Verify {
         outcomes: &[Outcome],
         last: Option<Section>,
     ) -> Result<(), Failure> {
-        let page = outcomes.iter().map(Outcome::section).chain(last).fold(page, Page::with);
-        self.figures.write(&page, outcomes.iter().map(|outcome| (outcome.id, &outcome.plots[..])))
+        let page = outcomes
+            .iter()
+            .map(Outcome::section)
+            .chain(last)
+            .fold(page, Page::with);
+        self.figures.write(
+            &page,
+            outcomes
+                .iter()
+                .map(|outcome| (outcome.id, &outcome.plots[..])),
+        )
     }
 }
 
@@ -269,19 +330,26 @@ fn fail_if_any<'a>(ids: impl Iterator<Item = &'a str>) -> Result<(), Failure> {
     if ids.is_empty() {
         Ok(())
     } else {
-        Err(Failure::Failed(format!("these did not hold: {}", ids.join(", "))))
+        Err(Failure::Failed(format!(
+            "these did not hold: {}",
+            ids.join(", ")
+        )))
     }
 }
 
 fn verdicts(outcomes: &[Outcome]) -> Vec<Vec<String>> {
     let line = |outcome: &Outcome| {
-        let control =
-            outcome.control_caught().map_or("-", |caught| if caught { "caught" } else { "MISSED" });
+        let control = outcome
+            .control_caught()
+            .map_or("-", |caught| if caught { "caught" } else { "MISSED" });
         let Some(check) = outcome.headline() else {
             return row![outcome.id, outcome.verdict, "-", "-", "-", control, ""];
         };
-        let predicted =
-            format!("{}{}", if check.is_bound { "≤ " } else { "" }, number(check.predicted));
+        let predicted = format!(
+            "{}{}",
+            if check.is_bound { "≤ " } else { "" },
+            number(check.predicted)
+        );
         let ratio = Some(check.predicted / check.observed)
             .filter(|ratio| ratio.is_normal())
             .map_or("-".into(), number);
@@ -295,10 +363,18 @@ fn verdicts(outcomes: &[Outcome]) -> Vec<Vec<String>> {
             check.name
         ]
     };
-    [row!["claim", "verdict", "observed", "predicted", "ratio", "control", "what is shown"]]
-        .into_iter()
-        .chain(outcomes.iter().map(line))
-        .collect()
+    [row![
+        "claim",
+        "verdict",
+        "observed",
+        "predicted",
+        "ratio",
+        "control",
+        "what is shown"
+    ]]
+    .into_iter()
+    .chain(outcomes.iter().map(line))
+    .collect()
 }
 
 fn claims_json(outcomes: &[Outcome]) -> Value {

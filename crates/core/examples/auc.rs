@@ -25,8 +25,15 @@ fn main() -> Result<(), Error> {
 
     let theta = &*sgd.solution();
     let estimate = problem.estimate(theta, 10_000, &mut stream)?;
-    println!("{} of {} pairs gave θ = {theta:.3?}", sgd.tuples_drawn(), pairs.count());
+    println!(
+        "{} of {} pairs gave θ = {theta:.3?}",
+        sgd.tuples_drawn(),
+        pairs.count()
+    );
     println!("objective, all pairs:    {:.4}", problem.objective(theta)?);
-    println!("objective, 10,000 pairs: {:.4} ± {:.4}", estimate.value, estimate.standard_error);
+    println!(
+        "objective, 10,000 pairs: {:.4} ± {:.4}",
+        estimate.value, estimate.standard_error
+    );
     Ok(())
 }

@@ -18,12 +18,18 @@ impl Kernel for RankRegression {
     }
 
     fn value(&self, theta: &[f64], pair: &[usize]) -> f64 {
-        let (dx, dy) = (self.x[pair[0]] - self.x[pair[1]], self.y[pair[0]] - self.y[pair[1]]);
+        let (dx, dy) = (
+            self.x[pair[0]] - self.x[pair[1]],
+            self.y[pair[0]] - self.y[pair[1]],
+        );
         (dy - theta[0] * dx).hypot(1.0)
     }
 
     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
-        let (dx, dy) = (self.x[pair[0]] - self.x[pair[1]], self.y[pair[0]] - self.y[pair[1]]);
+        let (dx, dy) = (
+            self.x[pair[0]] - self.x[pair[1]],
+            self.y[pair[0]] - self.y[pair[1]],
+        );
         gradient[0] = -dx * (dy - theta[0] * dx) / self.value(theta, pair);
     }
 }
@@ -32,7 +38,10 @@ fn main() -> Result<(), Error> {
     // y = 2x plus Cauchy noise, which has no mean.
     let mut stream = Stream::new(0);
     let x: Vec<f64> = (0..5_000).map(|_| 4.0 * stream.unit()).collect();
-    let y = x.iter().map(|x| 2.0 * x + (std::f64::consts::PI * stream.unit()).tan()).collect();
+    let y = x
+        .iter()
+        .map(|x| 2.0 * x + (std::f64::consts::PI * stream.unit()).tan())
+        .collect();
     let kernel = RankRegression { x, y };
 
     let pairs = Product::new([Sample::new(0..5_000, 2)])?;

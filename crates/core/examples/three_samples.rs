@@ -22,7 +22,10 @@ impl Kernel for Ordered<'_> {
         let mut lower = [0.0; 2];
         self.0.gradient(theta, &triple[..2], gradient);
         self.0.gradient(theta, &triple[1..], &mut lower);
-        gradient.iter_mut().zip(lower).for_each(|(sum, term)| *sum += term);
+        gradient
+            .iter_mut()
+            .zip(lower)
+            .for_each(|(sum, term)| *sum += term);
     }
 }
 

@@ -106,5 +106,13 @@ pub(crate) fn in_range(
 }
 
 pub(crate) fn same_size(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::SizeMismatch { name, expected, found }) }
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::SizeMismatch {
+            name,
+            expected,
+            found,
+        })
+    }
 }

@@ -66,10 +66,25 @@ impl<'a> Problem<'a> {
         if space.count() == 0 {
             return Err(Error::NoTuples);
         }
-        in_range("the number of rows in a tuple", 0.0, "at least 1", space.arity() > 0)?;
-        in_range("the kernel's dimension", 0.0, "at least 1", kernel.dimension() > 0)?;
+        in_range(
+            "the number of rows in a tuple",
+            0.0,
+            "at least 1",
+            space.arity() > 0,
+        )?;
+        in_range(
+            "the kernel's dimension",
+            0.0,
+            "at least 1",
+            kernel.dimension() > 0,
+        )?;
         kernel.accepts(space)?;
-        Ok(Self { space, kernel, l2: 0.0, constraint: Constraint::None })
+        Ok(Self {
+            space,
+            kernel,
+            l2: 0.0,
+            constraint: Constraint::None,
+        })
     }
 
     /// Sets the ridge penalty λ.
@@ -77,7 +92,10 @@ impl<'a> Problem<'a> {
     /// # Errors
     /// Unless it is finite and at least 0.
     pub fn with_l2(self, l2: f64) -> Result<Self, Error> {
-        Ok(Self { l2: in_range("the ridge penalty", l2, "at least 0", l2 >= 0.0)?, ..self })
+        Ok(Self {
+            l2: in_range("the ridge penalty", l2, "at least 0", l2 >= 0.0)?,
+            ..self
+        })
     }
 
     /// Sets the constraint.
@@ -100,7 +118,9 @@ impl<'a> Problem<'a> {
     /// # Errors
     /// As [`Problem::new`].
     pub fn with_kernel(self, kernel: &'a dyn Kernel) -> Result<Self, Error> {
-        Self::new(self.space, kernel)?.with_l2(self.l2)?.with_constraint(self.constraint)
+        Self::new(self.space, kernel)?
+            .with_l2(self.l2)?
+            .with_constraint(self.constraint)
     }
 
     /// The tuples.
@@ -135,7 +155,8 @@ impl<'a> Problem<'a> {
     pub fn objective(&self, theta: &[f64]) -> Result<f64, Error> {
         self.check(theta)?;
         let mut sum = CompensatedSum::default();
-        self.space.for_each(&mut |tuple| sum.add(self.kernel.value(theta, tuple)));
+        self.space
+            .for_each(&mut |tuple| sum.add(self.kernel.value(theta, tuple)));
         Ok(sum.total / self.space.count() as f64 + self.penalty(theta))
     }
 
@@ -150,10 +171,16 @@ impl<'a> Problem<'a> {
         self.space.for_each(&mut |tuple| {
             one.fill(0.0);
             self.kernel.gradient(theta, tuple, &mut one);
-            sums.iter_mut().zip(&one).for_each(|(sum, &term)| sum.add(term));
+            sums.iter_mut()
+                .zip(&one)
+                .for_each(|(sum, &term)| sum.add(term));
         });
         let count = self.space.count() as f64;
-        Ok(sums.iter().zip(theta).map(|(sum, x)| sum.total / count + self.l2 * x).collect())
+        Ok(sums
+            .iter()
+            .zip(theta)
+            .map(|(sum, x)| sum.total / count + self.l2 * x)
+            .collect())
     }
 
     /// L_n(θ) estimated from `tuples` uniform draws: the incomplete U-statistic, plus the penalty.
@@ -167,7 +194,12 @@ impl<'a> Problem<'a> {
         stream: &mut Stream,
     ) -> Result<Estimate, Error> {
         self.check(theta)?;
-        let count = in_range("the number of tuples", tuples as f64, "at least 2", tuples >= 2)?;
+        let count = in_range(
+            "the number of tuples",
+            tuples as f64,
+            "at least 2",
+            tuples >= 2,
+        )?;
         let mut tuple = vec![0; self.space.arity()];
         let (mut mean, mut squares) = (0.0, 0.0);
         for seen in 1..=tuples {
@@ -178,7 +210,10 @@ impl<'a> Problem<'a> {
             squares += surprise * (value - mean);
         }
         let standard_error = (squares / (count - 1.0) / count).sqrt();
-        Ok(Estimate { value: mean + self.penalty(theta), standard_error })
+        Ok(Estimate {
+            value: mean + self.penalty(theta),
+            standard_error,
+        })
     }
 
     fn penalty(&self, theta: &[f64]) -> f64 {
@@ -187,7 +222,9 @@ impl<'a> Problem<'a> {
 
     pub(crate) fn check(&self, theta: &[f64]) -> Result<(), Error> {
         same_size("the length of θ", theta.len(), self.dimension())?;
-        theta.iter().try_for_each(|&x| in_range("each entry of θ", x, "finite", true).map(drop))
+        theta
+            .iter()
+            .try_for_each(|&x| in_range("each entry of θ", x, "finite", true).map(drop))
     }
 }
 

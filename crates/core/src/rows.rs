@@ -50,15 +50,30 @@ impl<T: Element> DenseRows<T> {
     /// # Errors
     /// If there are no features, or the memory is refused.
     pub fn zeros(rows: usize, features: usize) -> Result<Self, Error> {
-        in_range("the number of features", features as f64, "at least 1", features > 0)?;
+        in_range(
+            "the number of features",
+            features as f64,
+            "at least 1",
+            features > 0,
+        )?;
         let too_large = || Error::OutOfMemory { rows, features };
-        let stride = features.checked_next_multiple_of(ROW_PADDING).ok_or_else(too_large)?;
-        let bytes = rows.checked_mul(stride).and_then(|cells| cells.checked_mul(size_of::<T>()));
+        let stride = features
+            .checked_next_multiple_of(ROW_PADDING)
+            .ok_or_else(too_large)?;
+        let bytes = rows
+            .checked_mul(stride)
+            .and_then(|cells| cells.checked_mul(size_of::<T>()));
         let memory = MmapMut::map_anon(bytes.ok_or_else(too_large)?).map_err(|_| too_large())?;
         // With small pages nearly every random row misses the TLB. This is only a hint.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, rows, features, stride, element: PhantomData })
+        Ok(Self {
+            memory,
+            rows,
+            features,
+            stride,
+            element: PhantomData,
+        })
     }
 
     /// A table from its values, one row after another.
@@ -98,7 +113,9 @@ impl<T: Element> DenseRows<T> {
 
     /// The rows in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
-        self.cells().chunks_exact(self.stride).map(|row| &row[..self.features])
+        self.cells()
+            .chunks_exact(self.stride)
+            .map(|row| &row[..self.features])
     }
 
     /// The rows in order, to be written.
@@ -128,6 +145,12 @@ impl<T: Element> DenseRows<T> {
 
 impl<T> fmt::Debug for DenseRows<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "DenseRows<{}>({} × {})", std::any::type_name::<T>(), self.rows, self.features)
+        write!(
+            f,
+            "DenseRows<{}>({} × {})",
+            std::any::type_name::<T>(),
+            self.rows,
+            self.features
+        )
     }
 }

@@ -36,7 +36,12 @@ pub struct Batches<'a> {
 
 enum Method<'a> {
     Incomplete,
-    Complete { subsampling: &'a dyn Subsampling, sizes: Vec<usize>, size: usize, picks: Vec<usize> },
+    Complete {
+        subsampling: &'a dyn Subsampling,
+        sizes: Vec<usize>,
+        size: usize,
+        picks: Vec<usize>,
+    },
     WithoutReplacement,
     Bernoulli,
 }
@@ -58,10 +63,18 @@ impl<'a> Batches<'a> {
                 let size = largest_subsample(subsampling, &sizes, batch)?;
                 (divisor, distinct) = (subsampling.tuples_within(size), size);
                 let picks = Vec::with_capacity(size * sizes.len());
-                Method::Complete { subsampling, sizes, size, picks }
+                Method::Complete {
+                    subsampling,
+                    sizes,
+                    size,
+                    picks,
+                }
             }
             _ if batch as u128 > count => {
-                return Err(Error::BatchTooLarge { batch, tuples: count });
+                return Err(Error::BatchTooLarge {
+                    batch,
+                    tuples: count,
+                });
             }
             Sampler::WithoutReplacement => {
                 distinct = batch;
@@ -73,7 +86,13 @@ impl<'a> Batches<'a> {
             }
         };
         let chosen = FxHashSet::with_capacity_and_hasher(distinct, Default::default());
-        Ok(Self { space, method, tuples: batch, divisor, chosen })
+        Ok(Self {
+            space,
+            method,
+            tuples: batch,
+            divisor,
+            chosen,
+        })
     }
 
     /// The expected number of tuples in a batch, by which its sum is divided.
@@ -97,7 +116,12 @@ impl<'a> Batches<'a> {
                 tuples.resize(start + self.tuples * space.arity(), 0);
                 return space.draw(stream, &mut tuples[start..]);
             }
-            Method::Complete { subsampling, sizes, size, picks } => {
+            Method::Complete {
+                subsampling,
+                sizes,
+                size,
+                picks,
+            } => {
                 picks.clear();
                 for &rows in sizes.iter() {
                     let from = picks.len();
@@ -127,7 +151,9 @@ impl<'a> Batches<'a> {
 
 impl fmt::Debug for Batches<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Batches").field("divisor", &self.divisor).finish_non_exhaustive()
+        f.debug_struct("Batches")
+            .field("divisor", &self.divisor)
+            .finish_non_exhaustive()
     }
 }
 
@@ -146,7 +172,10 @@ fn largest_subsample(
     for size in 1..=most {
         let tuples = subsampling.tuples_within(size);
         if tuples > batch as f64 {
-            return best.ok_or(Error::BatchTooSmall { batch, least: tuples });
+            return best.ok_or(Error::BatchTooSmall {
+                batch,
+                least: tuples,
+            });
         }
         best = (tuples > 0.0).then_some(size);
     }

@@ -19,8 +19,18 @@ impl SparseRows {
     /// Unless there are from 1 to 2^32 − 1 features.
     pub fn new(features: usize) -> Result<Self, Error> {
         let allowed = features > 0 && u32::try_from(features).is_ok();
-        in_range("the number of features", features as f64, "from 1 to 2^32 − 1", allowed)?;
-        Ok(Self { features, starts: vec![0], indices: Vec::new(), values: Vec::new() })
+        in_range(
+            "the number of features",
+            features as f64,
+            "from 1 to 2^32 − 1",
+            allowed,
+        )?;
+        Ok(Self {
+            features,
+            starts: vec![0],
+            indices: Vec::new(),
+            values: Vec::new(),
+        })
     }
 
     /// Adds a row. Entries of one feature add up.
@@ -30,13 +40,23 @@ impl SparseRows {
     pub fn push(&mut self, entries: &[(usize, f64)]) -> Result<(), Error> {
         for &(feature, value) in entries {
             let known = feature < self.features;
-            in_range("a feature's index", feature as f64, "below the number of features", known)?;
+            in_range(
+                "a feature's index",
+                feature as f64,
+                "below the number of features",
+                known,
+            )?;
             in_range("a feature", value, "finite", true)?;
         }
-        let full = Error::OutOfMemory { rows: self.starts.len(), features: self.features };
+        let full = Error::OutOfMemory {
+            rows: self.starts.len(),
+            features: self.features,
+        };
         let room = self.indices.try_reserve(entries.len());
-        room.and(self.values.try_reserve(entries.len())).map_err(|_| full)?;
-        self.indices.extend(entries.iter().map(|entry| entry.0 as u32));
+        room.and(self.values.try_reserve(entries.len()))
+            .map_err(|_| full)?;
+        self.indices
+            .extend(entries.iter().map(|entry| entry.0 as u32));
         self.values.extend(entries.iter().map(|entry| entry.1));
         self.starts.push(self.values.len());
         Ok(())
@@ -64,6 +84,9 @@ impl SparseRows {
     #[inline]
     pub fn row(&self, index: usize) -> impl ExactSizeIterator<Item = (usize, f64)> {
         let range = self.starts[index]..self.starts[index + 1];
-        self.indices[range.clone()].iter().zip(&self.values[range]).map(|(&k, &x)| (k as usize, x))
+        self.indices[range.clone()]
+            .iter()
+            .zip(&self.values[range])
+            .map(|(&k, &x)| (k as usize, x))
     }
 }

@@ -10,7 +10,9 @@ use nalgebra::DMatrix;
 pub fn pack_symmetric(matrix: &DMatrix<f64>) -> Vec<f64> {
     let side = matrix.nrows().min(matrix.ncols());
     let entry = |i: usize, j: usize| matrix[(j, i)] * if i == j { 1.0 } else { SQRT_2 };
-    (0..side).flat_map(|i| (0..=i).map(move |j| entry(i, j))).collect()
+    (0..side)
+        .flat_map(|i| (0..=i).map(move |j| entry(i, j)))
+        .collect()
 }
 
 /// The inverse of [`pack_symmetric`]. Entries past the last whole row are ignored.

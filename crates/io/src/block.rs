@@ -55,10 +55,16 @@ pub(crate) struct Entries {
 impl Entries {
     #[inline]
     fn row(&self, row: usize) -> (&[u32], &[f64]) {
-        let Some(&end) = self.ends.get(row) else { return (&[], &[]) };
+        let Some(&end) = self.ends.get(row) else {
+            return (&[], &[]);
+        };
         let range = if row == 0 { 0 } else { self.ends[row - 1] }..end;
         (
-            if self.shared { &self.indices } else { &self.indices[range.clone()] },
+            if self.shared {
+                &self.indices
+            } else {
+                &self.indices[range.clone()]
+            },
             &self.values[range],
         )
     }
@@ -74,7 +80,12 @@ impl Entries {
         let first = self.row(0).0;
         let shared = (1..self.ends.len()).all(|row| self.row(row).0 == first);
         let indices = copy(if shared { first } else { &self.indices })?;
-        Ok(Self { ends: copy(&self.ends)?, indices, values: copy(&self.values)?, shared })
+        Ok(Self {
+            ends: copy(&self.ends)?,
+            indices,
+            values: copy(&self.values)?,
+            shared,
+        })
     }
 }
 
@@ -96,17 +107,32 @@ impl Block {
         let mut irregular = vec![false; width];
         if cells.iter().fold(false, |any, cell| any | cell.is_nan()) {
             for row in cells.chunks_exact(width) {
-                irregular.iter_mut().zip(row).for_each(|(flag, cell)| *flag |= cell.is_nan());
+                irregular
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(flag, cell)| *flag |= cell.is_nan());
             }
         }
         let (empty_rows, texts) = (Vec::new(), texts.into());
-        Self { lines_before: 0, lines, empty_rows, cells, width, irregular, texts, entries }
+        Self {
+            lines_before: 0,
+            lines,
+            empty_rows,
+            cells,
+            width,
+            irregular,
+            texts,
+            entries,
+        }
     }
 
     /// Rows of an array, which are numbered where a text has lines.
     pub(crate) fn of_array(rows: std::ops::Range<usize>, cells: Cells, entries: Entries) -> Self {
         let block = Self::new((1..=rows.len() as u32).collect(), cells, [], entries);
-        Self { lines_before: rows.start, ..block }
+        Self {
+            lines_before: rows.start,
+            ..block
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -137,8 +163,16 @@ impl Block {
             }
         }
         let lines = rows.iter().map(|&row| self.lines[row]).collect();
-        let block = Self::new(lines, Cells::Owned(cells), self.texts.clone(), entries.compact()?);
-        Ok(Self { lines_before: self.lines_before, ..block })
+        let block = Self::new(
+            lines,
+            Cells::Owned(cells),
+            self.texts.clone(),
+            entries.compact()?,
+        );
+        Ok(Self {
+            lines_before: self.lines_before,
+            ..block
+        })
     }
 }
 
@@ -155,7 +189,9 @@ impl<'a> Row<'a> {
     /// The cell of a column, from 0. Past the last column it is missing.
     #[inline]
     pub fn value(&self, column: usize) -> Value<'a> {
-        self.cells.get(column).map_or(Value::Missing, |&cell| unpack(cell, self.texts))
+        self.cells
+            .get(column)
+            .map_or(Value::Missing, |&cell| unpack(cell, self.texts))
     }
 
     /// The cells from column 0 on, with NaN for each that is not a number.

@@ -35,7 +35,10 @@ impl fmt::Display for Value<'_> {
 
 /// The form in which names and text labels are compared: lower case, with single spaces.
 pub fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
 }
 
 #[inline]
@@ -43,15 +46,19 @@ pub(crate) fn unpack(cell: f64, texts: &[Arc<str>]) -> Value<'_> {
     if !cell.is_nan() {
         return Value::Number(cell);
     }
-    let text =
-        texts.get(cell.to_bits() as u32 as usize).filter(|_| cell.to_bits() >> 32 == TEXT_TAG);
+    let text = texts
+        .get(cell.to_bits() as u32 as usize)
+        .filter(|_| cell.to_bits() >> 32 == TEXT_TAG);
     text.map_or(Value::Missing, |text| Value::Text(text))
 }
 
 /// A field without padding, or the quotes that padding hid from the CSV parser.
 pub(crate) fn trim(field: &[u8]) -> Result<&str, Fault> {
     let text = str::from_utf8(field).map_err(|_| Fault::Encoding)?.trim();
-    Ok(text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(text, str::trim))
+    Ok(text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .map_or(text, str::trim))
 }
 
 /// What a trimmed field holds. Digits may be grouped only where the decimal mark is certain.
@@ -78,14 +85,20 @@ pub(crate) fn interpret(text: &str, decimal: Option<Decimal>) -> Value<'_> {
 
 /// `1.234,5` or `1,234.5` as `1234.5`, unless a `thousands` mark is where none can be.
 fn without_thousands(text: &str, thousands: char, decimal: char) -> Option<String> {
-    let whole = text.split(decimal).next()?.trim_start_matches(['+', '-', '−']);
+    let whole = text
+        .split(decimal)
+        .next()?
+        .trim_start_matches(['+', '-', '−']);
     let mut groups = whole.split(thousands);
     let first = groups.next()?;
     let grouped =
         (1..=3).contains(&first.len()) && !first.starts_with('0') && groups.all(|g| g.len() == 3);
     let marks = |text: &str| text.matches(thousands).count();
-    (marks(text) == 0 || grouped && marks(whole) == marks(text))
-        .then(|| text.replace(thousands, "").replace(decimal, ".").replace('−', "-"))
+    (marks(text) == 0 || grouped && marks(whole) == marks(text)).then(|| {
+        text.replace(thousands, "")
+            .replace(decimal, ".")
+            .replace('−', "-")
+    })
 }
 
 /// Turns fields into cells, and keeps one copy of each text.

@@ -38,7 +38,13 @@ pub(crate) struct Chunks<R> {
 
 impl<R: Read + Send> Chunks<R> {
     pub(crate) fn new(source: R) -> Self {
-        Self { source, pending: Vec::new(), plain: 0, ended: false, quoted_with: None }
+        Self {
+            source,
+            pending: Vec::new(),
+            plain: 0,
+            ended: false,
+            quoted_with: None,
+        }
     }
 
     /// Up to `lines` whole lines from the start, which are not used up. Fewer come back past 4 MiB.
@@ -64,20 +70,29 @@ impl<R: Read + Send> Chunks<R> {
 
     /// Doubles what is pending, but not far past the longest line.
     fn growth(&self) -> usize {
-        self.pending.len().min(MAX_LINE.saturating_sub(self.pending.len())).max(1)
+        self.pending
+            .len()
+            .min(MAX_LINE.saturating_sub(self.pending.len()))
+            .max(1)
     }
 
     fn read_more(&mut self, at_least: usize) -> Result<(), Fault> {
         let wanted = at_least.max(CHUNK);
         self.pending.try_reserve(wanted + 1)?;
-        let read = self.source.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
+        let read = self
+            .source
+            .by_ref()
+            .take(wanted as u64)
+            .read_to_end(&mut self.pending);
         self.ended = read.map_err(Fault::Damaged)? < wanted;
         if self.ended && self.pending.last().is_some_and(|&last| last != b'\n') {
             self.pending.push(b'\n');
         }
         // A lone `\r` ends a line too. The last byte waits until its successor is known.
-        let known =
-            self.pending.len().saturating_sub(usize::from(self.pending.last() == Some(&b'\r')));
+        let known = self
+            .pending
+            .len()
+            .saturating_sub(usize::from(self.pending.last() == Some(&b'\r')));
         while let Some(offset) = memchr(b'\r', &self.pending[self.plain..known]) {
             self.plain += offset + 1;
             if self.pending[self.plain] != b'\n' {
@@ -124,7 +139,10 @@ impl<R: Read + Send> Chunks<R> {
                 end = position;
             }
         }
-        end + lines[end..].iter().take_while(|&&byte| byte == b'\n').count()
+        end + lines[end..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count()
     }
 
     /// Parses the rest of the text, which starts after `lines_before` lines. Of several faults,
@@ -152,8 +170,10 @@ impl<R: Read + Send> Chunks<R> {
             }
             done
         };
-        let mut done: Vec<_> =
-            (0..rayon::current_num_threads()).into_par_iter().flat_map_iter(work).collect();
+        let mut done: Vec<_> = (0..rayon::current_num_threads())
+            .into_par_iter()
+            .flat_map_iter(work)
+            .collect();
         done.sort_by_key(|chunk| chunk.0);
         let place = |(_, lines, block): (usize, usize, Result<Block, Located>)| {
             let mut block = block.map_err(|Located(line, fault)| {
@@ -191,14 +211,26 @@ mod tests {
                 Table::from_reader("t", text.as_bytes(), &ReadOptions::default())
             };
             let table = read(&text).unwrap();
-            assert!(table.column(0).eq((0..400).map(|row| Value::Number(row.into()))));
-            assert!(table.texts(1).all(|note| note.starts_with("a \"") && note.ends_with('b')));
+            assert!(
+                table
+                    .column(0)
+                    .eq((0..400).map(|row| Value::Number(row.into())))
+            );
+            assert!(
+                table
+                    .texts(1)
+                    .all(|note| note.starts_with("a \"") && note.ends_with('b'))
+            );
             assert_eq!(table.place(399), "t, line 1199");
-            for (tail, fault) in
-                [("1,2,3\n4,5,6", "the table has 2 columns"), ("1,\"2\n3,4", "a quote is never")]
-            {
+            for (tail, fault) in [
+                ("1,2,3\n4,5,6", "the table has 2 columns"),
+                ("1,\"2\n3,4", "a quote is never"),
+            ] {
                 let message = read(&(text.clone() + tail)).unwrap_err().to_string();
-                assert!(message.starts_with(&format!("t, line 1202: {fault}")), "{message}");
+                assert!(
+                    message.starts_with(&format!("t, line 1202: {fault}")),
+                    "{message}"
+                );
             }
         }
     }

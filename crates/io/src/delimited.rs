@@ -35,8 +35,13 @@ pub(crate) fn read(
 /// Empty rows above the last row of data shift every later prediction, so they are pointed out.
 fn note_on_empty_rows(blocks: &[Block]) -> Option<String> {
     let line = |block: &Block, line: &u32| block.lines_before + *line as usize;
-    let last = blocks.iter().rev().find_map(|block| Some(line(block, block.lines.last()?)))?;
-    let empty = blocks.iter().flat_map(|block| block.empty_rows.iter().map(|k| line(block, k)));
+    let last = blocks
+        .iter()
+        .rev()
+        .find_map(|block| Some(line(block, block.lines.last()?)))?;
+    let empty = blocks
+        .iter()
+        .flat_map(|block| block.empty_rows.iter().map(|k| line(block, k)));
     let mut empty = empty.take_while(|&line| line < last);
     Some(match (empty.next()?, empty.count()) {
         (first, 0) => format!("line {first} has only empty cells, and is not a row"),
@@ -49,7 +54,13 @@ fn note_on_empty_rows(blocks: &[Block]) -> Option<String> {
 fn parse(dialect: &Dialect, text: &[u8], scratch: &mut Scratch) -> Result<Block, Located> {
     scratch.cells.clear();
     let (lines, empty_rows, packer) = Default::default();
-    let mut rows = Rows { dialect, cells: &mut scratch.cells, lines, empty_rows, packer };
+    let mut rows = Rows {
+        dialect,
+        cells: &mut scratch.cells,
+        lines,
+        empty_rows,
+        packer,
+    };
     if memchr(b'"', text).is_none() && dialect.delimiter != b' ' {
         rows.unquoted(text)?;
     } else {
@@ -83,14 +94,21 @@ impl Rows<'_> {
 
     /// Without quotes a row is a line and a field ends at the separator, so numbers are read in place.
     fn unquoted(&mut self, text: &[u8]) -> Result<(), Located> {
-        let Dialect { delimiter, decimal, shape, .. } = self.dialect;
+        let Dialect {
+            delimiter,
+            decimal,
+            shape,
+            ..
+        } = self.dialect;
         let plain = *decimal != Some(Decimal::Comma) && shape.verbatim.is_empty();
         let mut start = 0;
         for (index, end) in memchr_iter(b'\n', text).enumerate() {
             if plain && self.push_plain(&text[start..], end - start) {
                 self.lines.push(index as u32 + 1);
             } else {
-                self.push(index + 1, || text[start..end].split(|byte| byte == delimiter))?;
+                self.push(index + 1, || {
+                    text[start..end].split(|byte| byte == delimiter)
+                })?;
             }
             start = end + 1;
         }
@@ -101,7 +119,12 @@ impl Rows<'_> {
     /// in it, and otherwise changes nothing.
     #[inline]
     fn push_plain(&mut self, text: &[u8], length: usize) -> bool {
-        let (before, &Dialect { delimiter, decimal, .. }) = (self.cells.len(), self.dialect);
+        let (
+            before,
+            &Dialect {
+                delimiter, decimal, ..
+            },
+        ) = (self.cells.len(), self.dialect);
         let (mut at, mut filled) = (0, false);
         for _ in 0..self.dialect.shape.names.len() {
             if at > length {
@@ -137,23 +160,46 @@ impl Rows<'_> {
         line: usize,
         fields: impl Fn() -> I,
     ) -> Result<(), Located> {
-        let Dialect { delimiter, decimal, shape, .. } = self.dialect;
+        let Dialect {
+            delimiter,
+            decimal,
+            shape,
+            ..
+        } = self.dialect;
         let is_empty = |field: &[u8]| trim(field).is_ok_and(str::is_empty);
         if fields().all(is_empty) {
-            self.empty_rows.extend((fields().count() >= shape.names.len()).then_some(line as u32));
+            self.empty_rows
+                .extend((fields().count() >= shape.names.len()).then_some(line as u32));
             return Ok(());
         }
         let (expected, before, mut rest) = (shape.names.len(), self.cells.len(), fields());
         for field in rest.by_ref().take(expected) {
-            self.cells.push(self.packer.cell(field, *decimal).map_err(|fault| fault.at(line))?);
+            self.cells.push(
+                self.packer
+                    .cell(field, *decimal)
+                    .map_err(|fault| fault.at(line))?,
+            );
         }
         if self.cells.len() < before + expected || !rest.all(is_empty) {
             let start = excerpt(&fields().take(20).collect::<Vec<_>>().join(delimiter));
             let (found, delimiter) = (fields().count(), char::from(*delimiter));
-            return Err(Fault::Ragged { found, expected, start, delimiter }.at(line));
+            return Err(Fault::Ragged {
+                found,
+                expected,
+                start,
+                delimiter,
+            }
+            .at(line));
         }
-        for field in shape.verbatim.iter().filter_map(|&column| fields().nth(column)) {
-            self.cells.push(self.packer.text(trim(field).map_err(|fault| fault.at(line))?));
+        for field in shape
+            .verbatim
+            .iter()
+            .filter_map(|&column| fields().nth(column))
+        {
+            self.cells.push(
+                self.packer
+                    .text(trim(field).map_err(|fault| fault.at(line))?),
+            );
         }
         self.lines.push(line as u32);
         Ok(())

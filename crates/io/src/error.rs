@@ -127,5 +127,8 @@ impl Fault {
 /// The start of some input, short enough for a message.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(60)]);
-    start.escape_debug().chain((bytes.len() > 60).then_some('…')).collect()
+    start
+        .escape_debug()
+        .chain((bytes.len() > 60).then_some('…'))
+        .collect()
 }

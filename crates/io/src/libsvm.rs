@@ -22,7 +22,9 @@ pub(crate) fn detect(chunks: &mut Chunks<impl Read + Send>) -> Result<Option<boo
     let (mut alike, mut unlike, mut grouped) = (0, 0, false);
     for line in chunks.peek(SAMPLE)?.split(|&byte| byte == b'\n') {
         let line = without_comment(line);
-        let mut tokens = line.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty());
+        let mut tokens = line
+            .split(u8::is_ascii_whitespace)
+            .filter(|token| !token.is_empty());
         let Some(first) = tokens.next() else { continue };
         let is_entry = |token: &[u8]| {
             let mut parts = token.split(|&byte| byte == b':');
@@ -54,14 +56,27 @@ pub(crate) fn read(
     let blocks = chunks.parse(0, |text, scratch| parse(text, grouped, scratch))?;
     let span = |block: &Block| {
         let indices = block.entries.indices.iter();
-        indices.fold((1, 0), |(least, most): (u32, u32), &k| (least.min(k), most.max(k)))
+        indices.fold((1, 0), |(least, most): (u32, u32), &k| {
+            (least.min(k), most.max(k))
+        })
     };
-    let (least, most) =
-        blocks.par_iter().map(span).reduce(|| (1, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
+    let (least, most) = blocks
+        .par_iter()
+        .map(span)
+        .reduce(|| (1, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
     let indices = least as usize..most as usize + 1;
-    let names =
-        ["label", "qid"][..1 + usize::from(grouped)].iter().map(|&name| name.into()).collect();
-    Ok((Shape { names, indices: Some(indices), ..Shape::default() }, blocks))
+    let names = ["label", "qid"][..1 + usize::from(grouped)]
+        .iter()
+        .map(|&name| name.into())
+        .collect();
+    Ok((
+        Shape {
+            names,
+            indices: Some(indices),
+            ..Shape::default()
+        },
+        blocks,
+    ))
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {
@@ -91,14 +106,22 @@ fn parse(text: &[u8], grouped: bool, scratch: &mut Scratch) -> Result<Block, Loc
         row().map_err(|fault| fault.at(index + 1))?;
         lines.push(index as u32 + 1);
     }
-    Ok(Block::new(lines, Cells::Owned(copy(cells)?), packer.texts, entries.compact()?))
+    Ok(Block::new(
+        lines,
+        Cells::Owned(copy(cells)?),
+        packer.texts,
+        entries.compact()?,
+    ))
 }
 
 /// Takes the first token off the line if it is `wanted`, and otherwise gives an empty one.
 #[inline]
 fn take_token<'a>(line: &mut &'a [u8], wanted: impl Fn(&[u8]) -> bool) -> &'a [u8] {
-    let (token, rest) =
-        line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
+    let (token, rest) = line.split_at(
+        line.iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(line.len()),
+    );
     if !wanted(token) {
         return &[];
     }
@@ -122,8 +145,11 @@ fn push_entries(mut line: &[u8], entries: &mut Entries) -> Result<(), Fault> {
     }
     let (indices, values) = (&mut entries.indices[start..], &mut entries.values[start..]);
     if !indices.is_sorted_by(|a, b| a < b) {
-        let mut row: Vec<(u32, f64)> =
-            indices.iter().copied().zip(values.iter().copied()).collect();
+        let mut row: Vec<(u32, f64)> = indices
+            .iter()
+            .copied()
+            .zip(values.iter().copied())
+            .collect();
         row.sort_by_key(|entry| entry.0);
         if let Some(twice) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(Fault::DuplicateIndex(twice[0].0));
@@ -149,7 +175,9 @@ fn usual_entry(line: &[u8]) -> Option<(u32, f64, &[u8])> {
     let number = line[digits..].strip_prefix(b":").filter(|_| digits > 0)?;
     let (value, used) = fast_float2::parse_partial(number).ok()?;
     let rest = &number[used..];
-    rest.first().is_none_or(u8::is_ascii_whitespace).then_some((index, value, rest))
+    rest.first()
+        .is_none_or(u8::is_ascii_whitespace)
+        .then_some((index, value, rest))
 }
 
 #[cold]
@@ -159,7 +187,10 @@ fn unusual_entry(token: &[u8]) -> Result<(u32, f64), Fault> {
     if index.is_empty() || value.is_empty() || !index.bytes().all(|byte| byte.is_ascii_digit()) {
         return Err(malformed());
     }
-    let number = index.parse::<u32>().ok().filter(|&number| (number as usize) < MAX_INDEX);
+    let number = index
+        .parse::<u32>()
+        .ok()
+        .filter(|&number| (number as usize) < MAX_INDEX);
     let index = number.ok_or_else(|| Fault::IndexTooLarge(excerpt(index.as_bytes())))?;
     match interpret(value, None) {
         Value::Number(number) => Ok((index, number)),

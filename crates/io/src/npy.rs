@@ -31,10 +31,17 @@ impl Layout {
                 "the array has {found} dimensions, where a table has 2"
             )));
         };
-        let shape = Shape { is_array: true, ..Shape::numbered(columns as usize)? };
+        let shape = Shape {
+            is_array: true,
+            ..Shape::numbered(columns as usize)?
+        };
         match rows.checked_mul(8 * columns).map(usize::try_from) {
             Some(Ok(0)) => Err(Fault::Empty),
-            Some(Ok(_)) => Ok(Self { header, rows: rows as usize, shape }),
+            Some(Ok(_)) => Ok(Self {
+                header,
+                rows: rows as usize,
+                shape,
+            }),
             _ => Err(Fault::OutOfMemory),
         }
     }
@@ -64,8 +71,13 @@ impl Layout {
 /// Maps a file whose bytes are already this machine's `f64`, row by row. Any other gives `None`.
 pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
     let layout = Layout::read(file).ok()?;
-    let DType::Plain(kind) = layout.header.dtype() else { return None };
-    let (start, bytes) = (file.stream_position().ok()?, 8 * layout.rows * layout.shape.names.len());
+    let DType::Plain(kind) = layout.header.dtype() else {
+        return None;
+    };
+    let (start, bytes) = (
+        file.stream_position().ok()?,
+        8 * layout.rows * layout.shape.names.len(),
+    );
     let native = (kind.type_char(), kind.size_field(), kind.endianness())
         == (TypeChar::Float, 8, Endianness::of_machine());
     let whole = file.metadata().ok()?.len().checked_sub(start) == Some(bytes as u64);
@@ -77,8 +89,12 @@ pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
         // What remains is the condition of every mapped file, which the manual states: no other
         // program may change it while it is read.
         #[expect(unsafe_code)]
-        let mapped =
-            unsafe { MmapOptions::new().offset(start + 8 * first as u64).len(8 * count).map(file) };
+        let mapped = unsafe {
+            MmapOptions::new()
+                .offset(start + 8 * first as u64)
+                .len(8 * count)
+                .map(file)
+        };
         Ok(Cells::Mapped(mapped?))
     };
     layout.blocks(cells).ok()
@@ -113,7 +129,9 @@ pub(crate) fn read(source: impl Read) -> Result<(Shape, Vec<Block>), Fault> {
     // Reading to the end also makes a decompressor check its sum.
     match source.read(&mut [0]).map_err(Fault::Damaged)? {
         0 => Ok(read),
-        _ => Err(Fault::Array("more follows the array; save one array to a file".into())),
+        _ => Err(Fault::Array(
+            "more follows the array; save one array to a file".into(),
+        )),
     }
 }
 
@@ -122,7 +140,9 @@ fn convert<T: Deserialize>(
     array: NpyFile<impl Read>,
     widen: impl Fn(T) -> f64,
 ) -> Result<(Shape, Vec<Block>), Fault> {
-    let mut items = array.data::<T>().map_err(|error| Fault::Array(error.to_string()))?;
+    let mut items = array
+        .data::<T>()
+        .map_err(|error| Fault::Array(error.to_string()))?;
     let mut take = |count: usize| {
         let mut cells = Vec::new();
         cells.try_reserve_exact(count)?;

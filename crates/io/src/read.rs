@@ -46,13 +46,21 @@ const UNSUPPORTED: [(&[u8], &str, &str); 5] = [
         "a zip archive, such as an .xlsx or .npz file",
         "save the sheet as CSV, or unzip it",
     ),
-    (b"\xD0\xCF\x11\xE0", "an .xls workbook", "save the sheet as CSV"),
+    (
+        b"\xD0\xCF\x11\xE0",
+        "an .xls workbook",
+        "save the sheet as CSV",
+    ),
     (
         b"PAR1\x15",
         "a Parquet file",
         "convert it with pandas.read_parquet(…).to_csv(…, index=False)",
     ),
-    (b"ARROW1", "an Arrow file", "convert it with pandas.read_feather(…).to_csv(…, index=False)"),
+    (
+        b"ARROW1",
+        "an Arrow file",
+        "convert it with pandas.read_feather(…).to_csv(…, index=False)",
+    ),
     (b"\x89HDF", "an HDF5 file", "save its table as CSV or .npy"),
 ];
 
@@ -97,9 +105,19 @@ impl Table {
 }
 
 fn finish(name: &str, read: Result<(Shape, Vec<Block>), Located>) -> Result<Table, Error> {
-    let error = |Located(line, fault)| Error { file: name.to_owned(), line, fault };
-    let table = read.map(|(shape, blocks)| Table::assemble(name, shape, blocks)).map_err(error)?;
-    if table.rows() == 0 { Err(error(Fault::Empty.into())) } else { Ok(table) }
+    let error = |Located(line, fault)| Error {
+        file: name.to_owned(),
+        line,
+        fault,
+    };
+    let table = read
+        .map(|(shape, blocks)| Table::assemble(name, shape, blocks))
+        .map_err(error)?;
+    if table.rows() == 0 {
+        Err(error(Fault::Empty.into()))
+    } else {
+        Ok(table)
+    }
 }
 
 fn decompress<'a>(
@@ -107,9 +125,9 @@ fn decompress<'a>(
 ) -> Result<Box<dyn Read + Send + 'a>, niffler::Error> {
     match niffler::send::sniff(Box::new(source))? {
         // niffler would stop, without a word, after the first of several joined xz streams.
-        (source, niffler::send::compression::Format::Lzma) => {
-            Ok(Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)))
-        }
+        (source, niffler::send::compression::Format::Lzma) => Ok(Box::new(
+            liblzma::read::XzDecoder::new_multi_decoder(source),
+        )),
         (source, _) => Ok(niffler::send::get_reader(source)?.0),
     }
 }
@@ -120,12 +138,18 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
         other => Fault::Damaged(std::io::Error::other(other)),
     })?;
     let mut magic = Vec::new();
-    source.by_ref().take(8).read_to_end(&mut magic).map_err(Fault::Damaged)?;
+    source
+        .by_ref()
+        .take(8)
+        .read_to_end(&mut magic)
+        .map_err(Fault::Damaged)?;
     let source = magic.as_slice().chain(source);
     if magic.starts_with(npy::MAGIC) {
         return Ok(npy::read(source)?);
     }
-    if let Some(&(_, kind, remedy)) = UNSUPPORTED.iter().find(|format| magic.starts_with(format.0))
+    if let Some(&(_, kind, remedy)) = UNSUPPORTED
+        .iter()
+        .find(|format| magic.starts_with(format.0))
     {
         return Err(Fault::Unsupported { kind, remedy }.into());
     }
@@ -142,7 +166,10 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
         .build(source);
     let mut chunks = Chunks::new(text);
     if chunks.peek(1)?.contains(&0) {
-        let (kind, remedy) = ("not plain text", "if it is UTF-16, give --encoding utf-16le");
+        let (kind, remedy) = (
+            "not plain text",
+            "if it is UTF-16, give --encoding utf-16le",
+        );
         return Err(Fault::Unsupported { kind, remedy }.into());
     }
     match libsvm::detect(&mut chunks)?.filter(|_| options.delimiter.is_none()) {

@@ -42,27 +42,50 @@ impl Shape {
         if columns > MAX_COLUMNS {
             return Err(Fault::TooManyColumns(columns));
         }
-        Ok(Self { names: (1..=columns).map(|k| k.to_string()).collect(), ..Self::default() })
+        Ok(Self {
+            names: (1..=columns).map(|k| k.to_string()).collect(),
+            ..Self::default()
+        })
     }
 
     pub(crate) fn find(&self, column: &str) -> Option<usize> {
         let folded = fold(column);
-        let alike: Vec<usize> =
-            (0..self.names.len()).filter(|&k| fold(&self.names[k]) == folded).collect();
+        let alike: Vec<usize> = (0..self.names.len())
+            .filter(|&k| fold(&self.names[k]) == folded)
+            .collect();
         let exact = alike.iter().copied().find(|&k| self.names[k] == column);
-        let numbered = folded.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        let only = if alike.len() == 1 { Some(alike[0]) } else { None };
-        exact.or(only).or(numbered.filter(|&k| k < self.names.len()))
+        let numbered = folded
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1));
+        let only = if alike.len() == 1 {
+            Some(alike[0])
+        } else {
+            None
+        };
+        exact
+            .or(only)
+            .or(numbered.filter(|&k| k < self.names.len()))
     }
 }
 
 impl Table {
     pub(crate) fn assemble(name: &str, shape: Shape, blocks: Vec<Block>) -> Self {
-        let blocks: Vec<_> =
-            blocks.into_iter().filter(|block| block.len() > 0).map(Arc::new).collect();
+        let blocks: Vec<_> = blocks
+            .into_iter()
+            .filter(|block| block.len() > 0)
+            .map(Arc::new)
+            .collect();
         let mut starts = vec![0];
-        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + block.len()));
-        Self { name: name.to_owned(), shape, blocks, starts }
+        blocks
+            .iter()
+            .for_each(|block| starts.push(starts[starts.len() - 1] + block.len()));
+        Self {
+            name: name.to_owned(),
+            shape,
+            blocks,
+            starts,
+        }
     }
 
     /// A table of numbers, given one row after another. NaN is missing. Without `names` the
@@ -76,7 +99,10 @@ impl Table {
         names: Option<Vec<String>>,
     ) -> Result<Self, Error> {
         let build = || {
-            let mut shape = Shape { is_array: true, ..Shape::numbered(columns)? };
+            let mut shape = Shape {
+                is_array: true,
+                ..Shape::numbered(columns)?
+            };
             if let Some(names) = names {
                 (shape.names, shape.header) = (names, true);
             }
@@ -92,7 +118,11 @@ impl Table {
             let step = BLOCK_CELLS / columns;
             let block = |(index, cells): (usize, &[f64])| {
                 let rows = index * step..index * step + cells.len() / columns;
-                Ok(Block::of_array(rows, Cells::Owned(copy(cells)?), Entries::default()))
+                Ok(Block::of_array(
+                    rows,
+                    Cells::Owned(copy(cells)?),
+                    Entries::default(),
+                ))
             };
             let blocks = values
                 .chunks(step * columns)
@@ -101,7 +131,11 @@ impl Table {
                 .collect::<Result<_, Fault>>()?;
             Ok(Self::assemble("the array", shape, blocks))
         };
-        build().map_err(|fault| Error { file: "the array".into(), line: None, fault })
+        build().map_err(|fault| Error {
+            file: "the array".into(),
+            line: None,
+            fault,
+        })
     }
 
     /// A table of `features` indexed features, numbered from 1, in compressed sparse row form: row
@@ -125,7 +159,9 @@ impl Table {
             };
             let well_formed = matches!(starts, [0, .., last] if *last == values.len())
                 && indices.len() == values.len()
-                && starts.windows(2).all(|row| indices.get(row[0]..row[1]).is_some_and(sound));
+                && starts
+                    .windows(2)
+                    .all(|row| indices.get(row[0]..row[1]).is_some_and(sound));
             if !well_formed {
                 return Err(Fault::Array(
                     "it is not a sparse matrix with sorted, distinct indices".into(),
@@ -138,12 +174,19 @@ impl Table {
                 shared: false,
             };
             entries.indices.iter_mut().for_each(|index| *index += 1);
-            let shape =
-                Shape { indices: Some(1..features + 1), is_array: true, ..Shape::default() };
+            let shape = Shape {
+                indices: Some(1..features + 1),
+                is_array: true,
+                ..Shape::default()
+            };
             let block = Block::of_array(0..starts.len() - 1, Cells::Owned(Vec::new()), entries);
             Ok(Self::assemble("the array", shape, vec![block]))
         };
-        build().map_err(|fault| Error { file: "the array".into(), line: None, fault })
+        build().map_err(|fault| Error {
+            file: "the array".into(),
+            line: None,
+            fault,
+        })
     }
 
     /// The name of the file.
@@ -188,8 +231,15 @@ impl Table {
     /// If there is none. The message lists the columns.
     pub fn find(&self, column: &str) -> Result<usize, Error> {
         self.shape.find(column).ok_or_else(|| {
-            let fault = Fault::NoColumn { name: column.to_owned(), columns: self.list_columns() };
-            Error { file: self.name.clone(), line: None, fault }
+            let fault = Fault::NoColumn {
+                name: column.to_owned(),
+                columns: self.list_columns(),
+            };
+            Error {
+                file: self.name.clone(),
+                line: None,
+                fault,
+            }
         })
     }
 
@@ -201,7 +251,11 @@ impl Table {
                 format!("1 to {} (the file has no header)", names.len())
             }
             names if names.len() > 60 => {
-                format!("{}, …, {}", names[..30].join(", "), names[names.len() - 10..].join(", "))
+                format!(
+                    "{}, …, {}",
+                    names[..30].join(", "),
+                    names[names.len() - 10..].join(", ")
+                )
             }
             names => names.join(", "),
         }
@@ -209,16 +263,24 @@ impl Table {
 
     /// Whether every cell of a column is a number.
     pub fn is_numeric(&self, column: usize) -> bool {
-        self.blocks.iter().all(|block| block.irregular.get(column) == Some(&false))
+        self.blocks
+            .iter()
+            .all(|block| block.irregular.get(column) == Some(&false))
     }
 
     /// The rows of a range that exist, in order.
     pub fn iter(&self, rows: Range<usize>) -> impl Iterator<Item = Row<'_>> {
-        let blocks = self.blocks.iter().zip(&self.starts).skip(self.block_of(rows.start));
-        blocks.take_while(move |(_, start)| **start < rows.end).flat_map(move |(block, &start)| {
-            (rows.start.saturating_sub(start)..block.len().min(rows.end - start))
-                .map(|row| block.row(row))
-        })
+        let blocks = self
+            .blocks
+            .iter()
+            .zip(&self.starts)
+            .skip(self.block_of(rows.start));
+        blocks
+            .take_while(move |(_, start)| **start < rows.end)
+            .flat_map(move |(block, &start)| {
+                (rows.start.saturating_sub(start)..block.len().min(rows.end - start))
+                    .map(|row| block.row(row))
+            })
     }
 
     /// The cells of one column, in order.
@@ -229,12 +291,11 @@ impl Table {
     /// The cells of one column as text: as typed, if it was among [`ReadOptions::verbatim`](crate::ReadOptions::verbatim).
     pub fn texts(&self, column: usize) -> impl Iterator<Item = Cow<'_, str>> {
         let twin = self.shape.verbatim.iter().position(|&kept| kept == column);
-        self.column(twin.map_or(column, |twin| self.names().len() + twin)).map(
-            |value| match value {
+        self.column(twin.map_or(column, |twin| self.names().len() + twin))
+            .map(|value| match value {
                 Value::Text(text) => Cow::Borrowed(text),
                 other => Cow::Owned(other.to_string()),
-            },
-        )
+            })
     }
 
     /// Where a row came from, such as `data.csv, line 7`.
@@ -245,7 +306,10 @@ impl Table {
             .get(index)
             .map(|block| block.lines_before + block.lines[row - self.starts[index]] as usize);
         let unit = if self.shape.is_array { "row" } else { "line" };
-        line.map_or_else(|| self.name.clone(), |line| format!("{}, {unit} {line}", self.name))
+        line.map_or_else(
+            || self.name.clone(),
+            |line| format!("{}, {unit} {line}", self.name),
+        )
     }
 
     /// The rows that pass `test`, then the others. Memory is freed as it is copied.
@@ -254,7 +318,10 @@ impl Table {
     /// If memory is refused.
     pub fn partition(mut self, test: impl Fn(usize) -> bool) -> Result<(Self, Self), Error> {
         let mut halves = [Vec::new(), Vec::new()];
-        for (block, &start) in std::mem::take(&mut self.blocks).into_iter().zip(&self.starts) {
+        for (block, &start) in std::mem::take(&mut self.blocks)
+            .into_iter()
+            .zip(&self.starts)
+        {
             let (passed, failed): (Vec<_>, Vec<_>) =
                 (0..block.len()).partition(|row| test(start + row));
             for (half, rows) in halves.iter_mut().zip([passed, failed]) {
@@ -266,12 +333,17 @@ impl Table {
                 })?);
             }
         }
-        Ok(halves.map(|blocks| Self::assemble(&self.name, self.shape.clone(), blocks)).into())
+        Ok(halves
+            .map(|blocks| Self::assemble(&self.name, self.shape.clone(), blocks))
+            .into())
     }
 
     /// Frees the rows from `row` on, or as many of them as fill whole blocks.
     pub fn release_from(&mut self, row: usize) {
-        let kept = self.starts.partition_point(|&start| start < row).min(self.blocks.len());
+        let kept = self
+            .starts
+            .partition_point(|&start| start < row)
+            .min(self.blocks.len());
         self.blocks.truncate(kept);
         self.starts.truncate(kept + 1);
     }

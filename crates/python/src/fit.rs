@@ -16,11 +16,16 @@ impl<'py> Parameters<'_, 'py> {
         let Some(value) = self.0.get_item(name)?.filter(|value| !value.is_none()) else {
             return Ok(None);
         };
-        value.extract().map(Some).map_err(|_| value_error(format!("{name} cannot be {value:?}")))
+        value
+            .extract()
+            .map(Some)
+            .map_err(|_| value_error(format!("{name} cannot be {value:?}")))
     }
 
     fn choice<T: Choice>(&self, name: &str) -> PyResult<Option<T>> {
-        self.get::<String>(name)?.map(|value| choice(name, &value)).transpose()
+        self.get::<String>(name)?
+            .map(|value| choice(name, &value))
+            .transpose()
     }
 
     fn options(&self) -> PyResult<FitOptions> {
@@ -32,13 +37,20 @@ impl<'py> Parameters<'_, 'py> {
             }
             _ => self.get("l2")?.map_or(objective.l2, Penalty::Fixed),
         };
-        (objective.loss, objective.radius) =
-            (self.choice("loss")?.unwrap_or_default(), self.get("radius")?);
-        (objective.scale, objective.precision) =
-            (self.choice("scale")?, self.choice("precision")?.unwrap_or_default());
+        (objective.loss, objective.radius) = (
+            self.choice("loss")?.unwrap_or_default(),
+            self.get("radius")?,
+        );
+        (objective.scale, objective.precision) = (
+            self.choice("scale")?,
+            self.choice("precision")?.unwrap_or_default(),
+        );
         objective.triplets = self.choice("triplets")?.unwrap_or_default();
-        (options.batch, options.max_tuples, options.components) =
-            (self.get("batch")?, self.get("max_tuples")?, self.get("n_components")?);
+        (options.batch, options.max_tuples, options.components) = (
+            self.get("batch")?,
+            self.get("max_tuples")?,
+            self.get("n_components")?,
+        );
         options.tolerance = self.get("tolerance")?.unwrap_or(options.tolerance);
         (options.delta, options.seed) = (
             self.get("delta")?.unwrap_or(options.delta),
@@ -77,13 +89,20 @@ pub(crate) fn fit(
     outcomes: Outcomes<'_>,
     parameters: &Bound<'_, PyDict>,
 ) -> PyResult<(Model, Vec<String>, Option<String>)> {
-    let (options, table, labels) =
-        (Parameters(parameters).options()?, rows.table()?, outcomes.labels()?);
+    let (options, table, labels) = (
+        Parameters(parameters).options()?,
+        rows.table()?,
+        outcomes.labels()?,
+    );
     let mut signal = Ok(());
     let fitted = py.detach(|| {
         let observer = |_: &tuplewise::Progress| {
             signal = Python::attach(|py| py.check_signals());
-            if signal.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if signal.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         };
         let fit = tuplewise::fit_observed(
             Dataset::with_labels(table, labels, &DataOptions::default())?,

@@ -23,9 +23,19 @@ fn value_error(error: impl ToString) -> PyErr {
 }
 
 fn choice<T: Choice>(option: &str, name: &str) -> PyResult<T> {
-    let names = || T::ALL.iter().map(|choice| choice.1).collect::<Vec<_>>().join(", ");
-    T::named(name)
-        .ok_or_else(|| value_error(format!("{option} must be one of {}, but is {name:?}", names())))
+    let names = || {
+        T::ALL
+            .iter()
+            .map(|choice| choice.1)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    T::named(name).ok_or_else(|| {
+        value_error(format!(
+            "{option} must be one of {}, but is {name:?}",
+            names()
+        ))
+    })
 }
 
 #[derive(FromPyObject)]
@@ -46,8 +56,9 @@ impl Rows<'_> {
         match self {
             Self::Dense(array, names) => {
                 let values = array.as_array();
-                let values =
-                    values.as_slice().ok_or_else(|| value_error("the array must be in C order"))?;
+                let values = values
+                    .as_slice()
+                    .ok_or_else(|| value_error("the array must be in C order"))?;
                 Table::from_rows(values, array.shape()[1], names)
             }
             Self::Sparse(features, starts, indices, values) => Table::from_sparse(

@@ -79,8 +79,15 @@ impl Model {
             .calibration()
             .ok_or_else(|| value_error("only an AUC model has probabilities"))?;
         let outputs = |&score: &f64| {
-            [line.log_odds(score), 1.0 - line.probability(score), line.probability(score)]
+            [
+                line.log_odds(score),
+                1.0 - line.probability(score),
+                line.probability(score),
+            ]
         };
-        Ok(PyArray1::from_iter(py, scores.as_array().iter().flat_map(outputs)))
+        Ok(PyArray1::from_iter(
+            py,
+            scores.as_array().iter().flat_map(outputs),
+        ))
     }
 }

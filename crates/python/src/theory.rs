@@ -84,7 +84,11 @@ impl Setting {
             "recursion" => corrected::recursion,
             "corrected" => corrected::mean_squared_error,
             "published" => published::mean_squared_error,
-            _ => return Err(value_error("form must be sharp, recursion, corrected or published")),
+            _ => {
+                return Err(value_error(
+                    "form must be sharp, recursion, corrected or published",
+                ));
+            }
         };
         py.detach(|| bound(&self.0, steps)).map_err(value_error)
     }
@@ -98,15 +102,21 @@ impl Setting {
             "envelope" => sharp::envelope,
             "corrected" => corrected::deviation,
             "published" => published::deviation,
-            _ => return Err(value_error("form must be sharp, envelope, corrected or published")),
+            _ => {
+                return Err(value_error(
+                    "form must be sharp, envelope, corrected or published",
+                ));
+            }
         };
-        py.detach(|| bound(&self.0, steps, delta)).map_err(value_error)
+        py.detach(|| bound(&self.0, steps, delta))
+            .map_err(value_error)
     }
 
     /// The steps, up to `limit`, after which the sharp bound in mean is at most `target`.
     #[pyo3(signature = (target, limit = 10_000_000))]
     fn steps_needed(&self, py: Python<'_>, target: f64, limit: u64) -> PyResult<u64> {
-        py.detach(|| Guarantee::SharpMean.steps_needed(&self.0, target, limit)).map_err(value_error)
+        py.detach(|| Guarantee::SharpMean.steps_needed(&self.0, target, limit))
+            .map_err(value_error)
     }
 }
 
@@ -121,7 +131,9 @@ pub(crate) fn limit_covariance<'py>(
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
     Ok(to_python(
         py,
-        &linearize(&hessian, &covariance)?.limit_covariance(eta).map_err(value_error)?,
+        &linearize(&hessian, &covariance)?
+            .limit_covariance(eta)
+            .map_err(value_error)?,
     ))
 }
 
@@ -137,8 +149,10 @@ pub(crate) fn forecast_covariance<'py>(
     decay: f64,
     offset: f64,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let (linear, origin) =
-        (linearize(&hessian, &covariance)?, vec![0.0; hessian.as_array().nrows()]);
+    let (linear, origin) = (
+        linearize(&hessian, &covariance)?,
+        vec![0.0; hessian.as_array().nrows()],
+    );
     let forecast = Schedule::polynomial(step_size, decay, offset)
         .and_then(|schedule| linear.forecast(schedule, Iterate::Last, &origin, steps));
     Ok(to_python(py, &forecast.map_err(value_error)?.covariance))

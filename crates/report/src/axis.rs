@@ -20,12 +20,19 @@ pub(crate) enum Kind {
 impl Axis {
     /// A linear axis.
     pub fn linear(label: impl Into<String>) -> Self {
-        Self { label: label.into(), kind: Kind::Linear, range: None }
+        Self {
+            label: label.into(),
+            kind: Kind::Linear,
+            range: None,
+        }
     }
 
     /// A logarithmic axis. Values that are not positive are left out.
     pub fn log(label: impl Into<String>) -> Self {
-        Self { kind: Kind::Log, ..Self::linear(label) }
+        Self {
+            kind: Kind::Log,
+            ..Self::linear(label)
+        }
     }
 
     /// A vertical axis with the given names at 0, 1, 2, …, from the top down.
@@ -40,19 +47,28 @@ impl Axis {
     /// Fixes the range. What lies outside is cut off.
     #[must_use]
     pub fn between(self, low: f64, high: f64) -> Self {
-        Self { range: Some([low, high]), ..self }
+        Self {
+            range: Some([low, high]),
+            ..self
+        }
     }
 
     fn position(&self, value: f64) -> f64 {
-        if self.kind == Kind::Log { value.log10() } else { value }
+        if self.kind == Kind::Log {
+            value.log10()
+        } else {
+            value
+        }
     }
 
     /// The axis over `values`, drawn from pixel `from` to pixel `to`.
     pub(crate) fn fit(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Ruler<'_> {
-        let positions =
-            values.map(|value| self.position(value)).filter(|position| position.is_finite());
-        let [low, high] =
-            positions.fold([f64::MAX, f64::MIN], |[low, high], x| [low.min(x), high.max(x)]);
+        let positions = values
+            .map(|value| self.position(value))
+            .filter(|position| position.is_finite());
+        let [low, high] = positions.fold([f64::MAX, f64::MIN], |[low, high], x| {
+            [low.min(x), high.max(x)]
+        });
         let fixed = self.range.map(|range| range.map(|end| self.position(end)));
         let ends = match fixed.filter(|[a, b]| (a - b).is_normal()) {
             Some(ends) => ends,
@@ -62,7 +78,11 @@ impl Axis {
             }
             None => [low - 0.04 * (high - low), high + 0.04 * (high - low)],
         };
-        Ruler { axis: self, ends, pixels }
+        Ruler {
+            axis: self,
+            ends,
+            pixels,
+        }
     }
 }
 
@@ -82,7 +102,10 @@ impl Ruler<'_> {
 
     /// Each tick's value and text.
     pub(crate) fn ticks(&self) -> Vec<(f64, String)> {
-        let (low, high) = (self.ends[0].min(self.ends[1]), self.ends[0].max(self.ends[1]));
+        let (low, high) = (
+            self.ends[0].min(self.ends[1]),
+            self.ends[0].max(self.ends[1]),
+        );
         let multiples = |low: f64, high: f64, step: f64| {
             ((low / step).ceil() as i64..=(high / step).floor() as i64)
                 .map(move |k| k as f64 * step)
@@ -103,7 +126,9 @@ impl Ruler<'_> {
                     number(x)
                 }
             };
-            multiples(low, high, step).map(|x| (x, text(x).replace('-', "−"))).collect()
+            multiples(low, high, step)
+                .map(|x| (x, text(x).replace('-', "−")))
+                .collect()
         };
         match &self.axis.kind {
             Kind::Named(names) => (0..).map(f64::from).zip(names.iter().cloned()).collect(),
@@ -126,11 +151,16 @@ impl Ruler<'_> {
 
 fn power_of_ten(power: f64) -> String {
     let raise = |c: char| {
-        c.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻')
+        c.to_digit(10)
+            .and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize))
+            .unwrap_or('⁻')
     };
     match power as i32 {
         0 => "1".into(),
         1 => "10".into(),
-        power => "10".chars().chain(power.to_string().chars().map(raise)).collect(),
+        power => "10"
+            .chars()
+            .chain(power.to_string().chars().map(raise))
+            .collect(),
     }
 }

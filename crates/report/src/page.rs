@@ -27,7 +27,11 @@ pub struct Section {
 impl Page {
     /// A page with no sections yet.
     pub fn new(title: impl Into<String>, introduction: impl Into<String>) -> Self {
-        Self { title: title.into(), introduction: introduction.into(), sections: Vec::new() }
+        Self {
+            title: title.into(),
+            introduction: introduction.into(),
+            sections: Vec::new(),
+        }
     }
 
     /// Adds a section.
@@ -61,13 +65,17 @@ impl Section {
     /// Puts a word beside the heading, marked as `good` news or not.
     #[must_use]
     pub fn with_badge(self, word: impl Into<String>, good: bool) -> Self {
-        Self { badge: Some((word.into(), good)), ..self }
+        Self {
+            badge: Some((word.into(), good)),
+            ..self
+        }
     }
 
     /// Adds paragraphs.
     #[must_use]
     pub fn with_text(mut self, paragraphs: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.paragraphs.extend(paragraphs.into_iter().map(Into::into));
+        self.paragraphs
+            .extend(paragraphs.into_iter().map(Into::into));
         self
     }
 

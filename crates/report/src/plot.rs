@@ -41,7 +41,12 @@ pub struct Plot {
 impl Plot {
     /// An empty plot.
     pub fn new(title: impl Into<String>, x: Axis, y: Axis) -> Self {
-        Self { title: title.into(), x, y, series: Vec::new() }
+        Self {
+            title: title.into(),
+            x,
+            y,
+            series: Vec::new(),
+        }
     }
 
     /// Adds a series of `[x, y]`, unless it is empty. One with no name is not in the legend.
@@ -68,13 +73,21 @@ impl Plot {
         mark: Mark,
         points: impl IntoIterator<Item = [f64; 4]>,
     ) -> Self {
-        let (points, ranges) =
-            points.into_iter().map(|[x, y, low, high]| ([x, y], [low, high])).unzip();
-        self.push(Series { name: name.into(), mark, points, ranges })
+        let (points, ranges) = points
+            .into_iter()
+            .map(|[x, y, low, high]| ([x, y], [low, high]))
+            .unzip();
+        self.push(Series {
+            name: name.into(),
+            mark,
+            points,
+            ranges,
+        })
     }
 
     fn push(mut self, series: Series) -> Self {
-        self.series.extend(Some(series).filter(|series| !series.points.is_empty()));
+        self.series
+            .extend(Some(series).filter(|series| !series.points.is_empty()));
         self
     }
 

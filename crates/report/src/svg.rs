@@ -13,8 +13,9 @@ const TOP: f64 = 40.0;
 const CHARACTER: f64 = 7.8;
 const LONGEST_NAME: usize = 28;
 /// Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-const COLOURS: [&str; 7] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const COLOURS: [&str; 7] = [
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000",
+];
 const DASHES: [&str; 5] = ["none", "9 4", "2 4", "12 4 2 4", "5 5"];
 const SHAPES: [&str; 4] = [
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -42,7 +43,10 @@ impl Pen {
     }
 
     fn fill(self, path: &str, opacity: f64) -> String {
-        format!(r#"<path d="{path}" fill="{}" fill-opacity="{opacity}"/>"#, self.colour)
+        format!(
+            r#"<path d="{path}" fill="{}" fill-opacity="{opacity}"/>"#,
+            self.colour
+        )
     }
 
     /// The legend's sample, centred on a point.
@@ -66,7 +70,10 @@ fn polyline(points: impl Iterator<Item = [f64; 2]>) -> String {
 }
 
 fn text(x: f64, y: f64, attributes: &str, content: &str) -> String {
-    format!(r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#, escape(content))
+    format!(
+        r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#,
+        escape(content)
+    )
 }
 
 fn shorten(name: &str) -> String {
@@ -80,21 +87,41 @@ fn shorten(name: &str) -> String {
 impl Plot {
     /// The plot as a standalone SVG image on a white ground.
     pub fn to_svg(&self) -> String {
-        let names = if let Kind::Named(names) = &self.y.kind { Some(names) } else { None };
+        let names = if let Kind::Named(names) = &self.y.kind {
+            Some(names)
+        } else {
+            None
+        };
         let bottom = TOP + names.map_or(330.0, |names| 20.0 * names.len() as f64 + 4.0);
         let values = |axis: usize| {
             let ranged = (axis == 0) == names.is_some();
             self.series.iter().flat_map(move |series| {
                 let floor = (series.mark == Mark::Bars && axis == 1).then_some(0.0);
-                let ranges = series.ranges.iter().flatten().copied().filter(move |_| ranged);
-                series.points.iter().map(move |point| point[axis]).chain(ranges).chain(floor)
+                let ranges = series
+                    .ranges
+                    .iter()
+                    .flatten()
+                    .copied()
+                    .filter(move |_| ranged);
+                series
+                    .points
+                    .iter()
+                    .map(move |point| point[axis])
+                    .chain(ranges)
+                    .chain(floor)
             })
         };
         let y = self.y.fit(values(1), [bottom, TOP]);
-        let widest =
-            y.ticks().iter().map(|tick| shorten(&tick.1).chars().count()).max().unwrap_or(0);
-        let (left, right) =
-            (widest as f64 * CHARACTER + if names.is_some() { 16.0 } else { 42.0 }, WIDTH - 22.0);
+        let widest = y
+            .ticks()
+            .iter()
+            .map(|tick| shorten(&tick.1).chars().count())
+            .max()
+            .unwrap_or(0);
+        let (left, right) = (
+            widest as f64 * CHARACTER + if names.is_some() { 16.0 } else { 42.0 },
+            WIDTH - 22.0,
+        );
         let x = self.x.fit(values(0), [left, right]);
 
         let mut body = text(
@@ -104,20 +131,33 @@ impl Plot {
             &self.title,
         );
         let mut grid = String::new();
-        for (at, label) in
-            x.ticks().into_iter().filter_map(|(value, label)| Some((x.pixel(value)?, label)))
+        for (at, label) in x
+            .ticks()
+            .into_iter()
+            .filter_map(|(value, label)| Some((x.pixel(value)?, label)))
         {
             grid += &format!("M{at:.1} {TOP}V{bottom}");
             body += &text(at, bottom + 20.0, r#"text-anchor="middle""#, &label);
         }
-        for (at, label) in
-            y.ticks().into_iter().filter_map(|(value, label)| Some((y.pixel(value)?, label)))
+        for (at, label) in y
+            .ticks()
+            .into_iter()
+            .filter_map(|(value, label)| Some((y.pixel(value)?, label)))
         {
             grid += &format!("M{left:.1} {at:.1}H{right}");
-            body += &text(left - 8.0, at + 5.0, r#"text-anchor="end""#, &shorten(&label));
+            body += &text(
+                left - 8.0,
+                at + 5.0,
+                r#"text-anchor="end""#,
+                &shorten(&label),
+            );
         }
-        body +=
-            &text(left.midpoint(right), bottom + 43.0, r#"text-anchor="middle""#, &self.x.label);
+        body += &text(
+            left.midpoint(right),
+            bottom + 43.0,
+            r#"text-anchor="middle""#,
+            &self.x.label,
+        );
         body += &text(
             -TOP.midpoint(bottom),
             20.0,
@@ -147,8 +187,11 @@ impl Plot {
         body += "</svg>";
 
         let (mut across, mut down) = (24.0, bottom + 70.0);
-        for (series, pen) in
-            self.series.iter().zip(pens).filter(|(series, _)| !series.name.is_empty())
+        for (series, pen) in self
+            .series
+            .iter()
+            .zip(pens)
+            .filter(|(series, _)| !series.name.is_empty())
         {
             let width = 58.0 + CHARACTER * 0.92 * series.name.chars().count() as f64;
             if across > 24.0 && across + width > WIDTH {
@@ -158,8 +201,14 @@ impl Plot {
                 + &text(across + 39.0, down + 5.0, "", &series.name));
             across += width;
         }
-        let (height, title) =
-            (if across > 24.0 { down + 18.0 } else { bottom + 56.0 }, escape(&self.title));
+        let (height, title) = (
+            if across > 24.0 {
+                down + 18.0
+            } else {
+                bottom + 56.0
+            },
+            escape(&self.title),
+        );
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" height="{height}" role="img" font-family="Helvetica, Arial, sans-serif" font-size="14" fill="#222"><title>{title}</title><rect width="100%" height="100%" fill="#fff"/>{body}</svg>"##
         )
@@ -168,7 +217,10 @@ impl Plot {
     fn pens(&self) -> Vec<Pen> {
         let pen = |(index, series): (usize, &Series)| {
             let earlier = |test: &dyn Fn(Mark) -> bool| {
-                self.series[..index].iter().filter(|other| test(other.mark)).count()
+                self.series[..index]
+                    .iter()
+                    .filter(|other| test(other.mark))
+                    .count()
             };
             let (mark, alike) = (series.mark, earlier(&|mark| mark == series.mark));
             let colour = if mark == Mark::Guide {
@@ -178,7 +230,12 @@ impl Plot {
                 COLOURS[own.saturating_sub(usize::from(mark == Mark::Companion)) % COLOURS.len()]
             };
             let dashes = DASHES[(alike + usize::from(mark == Mark::Guide)) % DASHES.len()];
-            Pen { mark, colour, dashes, shape: SHAPES[alike % SHAPES.len()] }
+            Pen {
+                mark,
+                colour,
+                dashes,
+                shape: SHAPES[alike % SHAPES.len()],
+            }
         };
         self.series.iter().enumerate().map(pen).collect()
     }
@@ -189,7 +246,13 @@ fn draw(series: &Series, pen: Pen, x: &Ruler<'_>, y: &Ruler<'_>, sideways: bool)
     let points = || series.points.iter().filter_map(|&point| pixel(point));
     // A range that reaches below a logarithmic axis runs off its end.
     let end = |point: [f64; 2], value: f64| {
-        let moved = |value| pixel(if sideways { [value, point[1]] } else { [point[0], value] });
+        let moved = |value| {
+            pixel(if sideways {
+                [value, point[1]]
+            } else {
+                [point[0], value]
+            })
+        };
         moved(value).or(moved(f64::MIN_POSITIVE))
     };
     let ranges = || {
@@ -202,16 +265,21 @@ fn draw(series: &Series, pen: Pen, x: &Ruler<'_>, y: &Ruler<'_>, sideways: bool)
     match series.mark {
         Mark::Line | Mark::Companion | Mark::Guide => {
             let band = polyline(
-                ranges().map(|range| range[0]).chain(ranges().rev().map(|range| range[1])),
+                ranges()
+                    .map(|range| range[0])
+                    .chain(ranges().rev().map(|range| range[1])),
             );
             pen.fill(&band, 0.2) + &pen.line(&polyline(points()))
         }
         Mark::Points => {
             let whiskers: String = ranges().map(|range| polyline(range.into_iter())).collect();
-            let markers: String =
-                points().map(|[x, y]| format!("M{x:.1} {y:.1}{}", pen.shape)).collect();
-            format!(r#"<path d="{whiskers}" stroke="{}" stroke-width="1.5"/>"#, pen.colour)
-                + &pen.fill(&markers, 1.0)
+            let markers: String = points()
+                .map(|[x, y]| format!("M{x:.1} {y:.1}{}", pen.shape))
+                .collect();
+            format!(
+                r#"<path d="{whiskers}" stroke="{}" stroke-width="1.5"/>"#,
+                pen.colour
+            ) + &pen.fill(&markers, 1.0)
         }
         Mark::Cloud => {
             let dots: String = points()
@@ -220,8 +288,10 @@ fn draw(series: &Series, pen: Pen, x: &Ruler<'_>, y: &Ruler<'_>, sideways: bool)
             format!(r#"<g fill="{}" fill-opacity="0.4">{dots}</g>"#, pen.colour)
         }
         Mark::Bars => {
-            let width =
-                points().zip(points().skip(1)).next().map_or(20.0, |(a, b)| b[0] - a[0] - 1.0);
+            let width = points()
+                .zip(points().skip(1))
+                .next()
+                .map_or(20.0, |(a, b)| b[0] - a[0] - 1.0);
             let floor = y.pixel(0.0).unwrap_or(f64::from(u16::MAX));
             pen.fill(
                 &points()

@@ -34,7 +34,10 @@ fn users_text_stays_text_in_every_output() {
     let html = Page::new(name, name).with(section).to_html();
     assert!(!html.contains("<script"));
     assert_eq!(html.matches("&lt;script&gt;&amp;").count(), 12);
-    assert!(plot.to_csv().starts_with("series,'=1+1,,low,high\n'@x,-1.0,0.0,-2.0,0.5\n"));
+    assert!(
+        plot.to_csv()
+            .starts_with("series,'=1+1,,low,high\n'@x,-1.0,0.0,-2.0,0.5\n")
+    );
 }
 
 #[test]
@@ -42,7 +45,11 @@ fn awkward_values_give_an_image_with_finite_coordinates() {
     let values = [0.0, -1.0, 1e-300, 1e300, 5.0, f64::NAN, f64::INFINITY];
     for mark in [Mark::Line, Mark::Points, Mark::Cloud, Mark::Bars] {
         for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
-            for axis in [Axis::log("x"), Axis::linear("x"), Axis::log("x").between(a, b)] {
+            for axis in [
+                Axis::log("x"),
+                Axis::linear("x"),
+                Axis::log("x").between(a, b),
+            ] {
                 let svg = Plot::new("", axis.clone(), axis)
                     .with_ranges("s", mark, [[a, b, a, b], [b, a, b, a]])
                     .to_svg();
@@ -57,10 +64,18 @@ fn awkward_values_give_an_image_with_finite_coordinates() {
 
 #[test]
 fn a_point_lands_where_its_ticks_cross() {
-    let axes = (Axis::log("x").between(1.0, 1e4), Axis::linear("y").between(0.0, 1.0));
-    let svg = Plot::new("", axes.0, axes.1).with("", Mark::Cloud, [[100.0, 0.4]]).to_svg();
+    let axes = (
+        Axis::log("x").between(1.0, 1e4),
+        Axis::linear("y").between(0.0, 1.0),
+    );
+    let svg = Plot::new("", axes.0, axes.1)
+        .with("", Mark::Cloud, [[100.0, 0.4]])
+        .to_svg();
     let attribute = |before: &str| svg.split(before).nth(1).unwrap().split('"').next().unwrap();
-    let (x, y) = (attribute("cx=\""), attribute("cy=\"").parse::<f64>().unwrap());
+    let (x, y) = (
+        attribute("cx=\""),
+        attribute("cy=\"").parse::<f64>().unwrap(),
+    );
     assert!(svg.contains(&format!(r#"x="{x}" y="390.0" text-anchor="middle">10²<"#)));
     assert!(svg.contains(&format!(r#"y="{:.1}" text-anchor="end">0.4<"#, y + 5.0)));
 }

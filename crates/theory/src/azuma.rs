@@ -37,8 +37,16 @@ pub(crate) struct Weights<'a> {
 impl<'a> Weights<'a> {
     pub(crate) fn new(setting: &'a Setting) -> Result<Self, Error> {
         setting.require_small_steps()?;
-        let sums = WeightSums { fourth: 0.0, second: 0.0 };
-        Ok(Self { setting, recursion: Recursion::new(setting), sums, undamped: 0.0 })
+        let sums = WeightSums {
+            fourth: 0.0,
+            second: 0.0,
+        };
+        Ok(Self {
+            setting,
+            recursion: Recursion::new(setting),
+            sums,
+            undamped: 0.0,
+        })
     }
 }
 
@@ -79,12 +87,17 @@ impl Tails {
             finite(8.0 * (m1 * (2.0 * l * m1 + m)).powi(2) * second)?,
             finite(8.0 * third_factor * (m * m1).powi(2) * fourth)?,
         ];
-        Ok(Self { scales, mean: weights.bound()? })
+        Ok(Self {
+            scales,
+            mean: weights.bound()?,
+        })
     }
 
     pub(crate) fn at(&self, epsilon: f64) -> Result<[f64; 3], Error> {
         in_range("the deviation ε", epsilon, "positive", epsilon > 0.0)?;
-        Ok(self.scales.map(|scale| (-(epsilon / scale.sqrt()).powi(2)).exp()))
+        Ok(self
+            .scales
+            .map(|scale| (-(epsilon / scale.sqrt()).powi(2)).exp()))
     }
 
     /// U + ε, for the ε at which the three tails at ε/3 add up to δ.
@@ -95,7 +108,11 @@ impl Tails {
         let (mut low, mut high) = (log, log + 3f64.ln());
         for _ in 0..60 {
             let x = low.midpoint(high);
-            let sum: f64 = self.scales.iter().map(|scale| (log - x * widest / scale).exp()).sum();
+            let sum: f64 = self
+                .scales
+                .iter()
+                .map(|scale| (log - x * widest / scale).exp())
+                .sum();
             *(if sum > 1.0 { &mut low } else { &mut high }) = x;
         }
         finite(self.mean + 3.0 * (high * widest).sqrt())

@@ -22,11 +22,19 @@ impl Ellipsoid {
         let name = "the covariance";
         let eigen = semidefinite(name, covariance)?;
         if eigen.eigenvalues.min() <= f64::EPSILON * eigen.eigenvalues.max() {
-            return Err(Error::Matrix { name, property: "positive definite" });
+            return Err(Error::Matrix {
+                name,
+                property: "positive definite",
+            });
         }
         let quantile = WeightedChiSquared::new(vec![1.0; covariance.nrows()])?.quantile(level)?;
-        let lengths = eigen.eigenvalues.map(|variance| (quantile * variance).sqrt());
-        Ok(Self { directions: eigen.eigenvectors, lengths })
+        let lengths = eigen
+            .eigenvalues
+            .map(|variance| (quantile * variance).sqrt());
+        Ok(Self {
+            directions: eigen.eigenvectors,
+            lengths,
+        })
     }
 
     /// The semi-axes, as columns. The boundary is this matrix times the unit sphere.

@@ -124,7 +124,11 @@ struct Short(f64);
 impl fmt::Display for Short {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let plain = self.0.to_string();
-        if plain.len() <= 8 { f.write_str(&plain) } else { write!(f, "{:.4e}", self.0) }
+        if plain.len() <= 8 {
+            f.write_str(&plain)
+        } else {
+            write!(f, "{:.4e}", self.0)
+        }
     }
 }
 
@@ -162,10 +166,22 @@ pub(crate) fn at_least_one(name: &'static str, count: u64) -> Result<f64, Error>
 }
 
 pub(crate) fn same_size(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::SizeMismatch { name, expected, found }) }
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::SizeMismatch {
+            name,
+            expected,
+            found,
+        })
+    }
 }
 
 /// Passes a computed value on unless it has left the range of an `f64`.
 pub(crate) fn finite(value: f64) -> Result<f64, Error> {
-    if value.is_finite() { Ok(value) } else { Err(Error::Overflow { log10: None }) }
+    if value.is_finite() {
+        Ok(value)
+    } else {
+        Err(Error::Overflow { log10: None })
+    }
 }

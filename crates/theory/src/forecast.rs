@@ -65,7 +65,10 @@ impl Linearization {
             *entry = finite(*entry * run.response(curvature, curvature).0)?;
         }
         let covariance = self.scale_noise(|a, b| run.response(a, b).1)?;
-        Ok(Forecast { mean: &self.basis * mean, covariance })
+        Ok(Forecast {
+            mean: &self.basis * mean,
+            covariance,
+        })
     }
 
     /// The two summaries of [`forecast`](Self::forecast), in O(q·log² T).
@@ -126,7 +129,10 @@ impl Run {
     /// For two eigendirections: the share of the first's start that remains, and the covariance
     /// of their errors under noise of covariance 1.
     fn response(&self, first: f64, second: f64) -> (f64, f64) {
-        let mut whole = Transfer { kept: [1.0; 2], ..Transfer::default() };
+        let mut whole = Transfer {
+            kept: [1.0; 2],
+            ..Transfer::default()
+        };
         for &(length, gamma, weight) in &self.stretches {
             let kept = [1.0 - gamma * first, 1.0 - gamma * second];
             let mut stretch = Transfer {

@@ -9,7 +9,10 @@ use crate::error::{Error, at_least_one, finite, in_range};
 /// If there is no sample.
 pub fn independent_blocks(samples: &[SampleShape]) -> Result<u64, Error> {
     at_least_one("the number of samples", samples.len() as u64)?;
-    Ok(samples.iter().map(|sample| (sample.size / sample.degree) as u64).fold(u64::MAX, u64::min))
+    Ok(samples
+        .iter()
+        .map(|sample| (sample.size / sample.degree) as u64)
+        .fold(u64::MAX, u64::min))
 }
 
 /// The kernels {H(·; θ)} as a class of bounded functions, and the data that they are averaged on.
@@ -36,11 +39,26 @@ impl KernelClass {
         blocks: u64,
     ) -> Result<Self, Error> {
         let (lowest, highest) = range.into_inner();
-        in_range("the kernel's least value", lowest, "within ±1e100", lowest.abs() <= 1e100)?;
+        in_range(
+            "the kernel's least value",
+            lowest,
+            "within ±1e100",
+            lowest.abs() <= 1e100,
+        )?;
         let ordered = (lowest..=1e100).contains(&highest);
-        in_range("the kernel's greatest value", highest, "from its least to 1e100", ordered)?;
+        in_range(
+            "the kernel's greatest value",
+            highest,
+            "from its least to 1e100",
+            ordered,
+        )?;
         let vc_dimension = at_least_one("the VC dimension V", vc_dimension)?;
-        Ok(Self { vc_dimension, lowest, highest, blocks: at_least_one("κ", blocks)? })
+        Ok(Self {
+            vc_dimension,
+            lowest,
+            highest,
+            blocks: at_least_one("κ", blocks)?,
+        })
     }
 
     /// M_Θ = sup |H|.
@@ -72,7 +90,10 @@ pub struct RiskBound {
 impl RiskBound {
     pub(crate) fn new(optimization: f64, estimation: f64) -> Result<Self, Error> {
         finite(optimization + estimation)?;
-        Ok(Self { optimization, estimation })
+        Ok(Self {
+            optimization,
+            estimation,
+        })
     }
 
     /// The whole bound.

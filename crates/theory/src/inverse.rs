@@ -60,22 +60,35 @@ impl Guarantee {
     pub fn steps_needed(self, setting: &Setting, target: f64, limit: u64) -> Result<u64, Error> {
         in_range("the target", target, "positive", target > 0.0)?;
         at_least_one("the limit on the steps", limit)?;
-        let limit = if self == Self::CorrectedMean { limit } else { limit.min(MAX_STEPS) };
+        let limit = if self == Self::CorrectedMean {
+            limit
+        } else {
+            limit.min(MAX_STEPS)
+        };
         let found = match self {
             Self::CorrectedMean => {
                 setting.require_large_steps()?;
-                least(limit, |steps| self.at(setting, steps).is_ok_and(|bound| bound <= target))
+                least(limit, |steps| {
+                    self.at(setting, steps).is_ok_and(|bound| bound <= target)
+                })
             }
             Self::RecursionMean => first(Recursion::new(setting), setting, target, limit),
             Self::SharpMean => first(sharp::Mean::new(setting), setting, target, limit),
-            Self::CorrectedDeviation(delta) => {
-                first(corrected::Merged::new(setting, delta)?, setting, target, limit)
-            }
+            Self::CorrectedDeviation(delta) => first(
+                corrected::Merged::new(setting, delta)?,
+                setting,
+                target,
+                limit,
+            ),
             Self::SharpDeviation(delta) => {
                 first(sharp::Radius::new(setting, delta)?, setting, target, limit)
             }
         };
-        found.ok_or(Error::Unreachable { target, limit, unit: "steps" })
+        found.ok_or(Error::Unreachable {
+            target,
+            limit,
+            unit: "steps",
+        })
     }
 
     /// The least batch, up to 2^32, at which the bound after `steps` steps is at most `target`.
@@ -85,11 +98,27 @@ impl Guarantee {
     /// [`Error::Unreachable`] if the steps are too few for any batch, or a hypothesis of the bound.
     pub fn batch_needed(self, setting: &Setting, steps: u64, target: f64) -> Result<u64, Error> {
         in_range("the target", target, "positive", target > 0.0)?;
-        let with = |batch: u64| self.at(&Setting { batch: batch as f64, ..*setting }, steps);
+        let with = |batch: u64| {
+            self.at(
+                &Setting {
+                    batch: batch as f64,
+                    ..*setting
+                },
+                steps,
+            )
+        };
         let reachable = with(MAX_BATCH)? <= target;
         let enough = |batch| with(batch).is_ok_and(|bound| bound <= target);
-        let found = if reachable { least(MAX_BATCH, enough) } else { None };
-        found.ok_or(Error::Unreachable { target, limit: MAX_BATCH, unit: "tuples in a batch" })
+        let found = if reachable {
+            least(MAX_BATCH, enough)
+        } else {
+            None
+        };
+        found.ok_or(Error::Unreachable {
+            target,
+            limit: MAX_BATCH,
+            unit: "tuples in a batch",
+        })
     }
 }
 
@@ -111,7 +140,11 @@ pub(crate) fn least(limit: u64, passes: impl Fn(u64) -> bool) -> Option<u64> {
     }
     while passed - failed > 1 {
         let middle = failed.midpoint(passed);
-        *(if passes(middle) { &mut passed } else { &mut failed }) = middle;
+        *(if passes(middle) {
+            &mut passed
+        } else {
+            &mut failed
+        }) = middle;
     }
     Some(passed)
 }

@@ -39,9 +39,17 @@ impl Linearization {
     pub fn new(hessian: &DMatrix<f64>, noise: &DMatrix<f64>) -> Result<Self, Error> {
         let eigen = semidefinite("the Hessian Γ", hessian)?;
         semidefinite("the noise covariance Σ", noise)?;
-        same_size("the size of the noise covariance Σ", noise.nrows(), hessian.nrows())?;
+        same_size(
+            "the size of the noise covariance Σ",
+            noise.nrows(),
+            hessian.nrows(),
+        )?;
         let basis = eigen.eigenvectors;
-        Ok(Self { curvatures: eigen.eigenvalues, noise: basis.tr_mul(noise) * &basis, basis })
+        Ok(Self {
+            curvatures: eigen.eigenvalues,
+            noise: basis.tr_mul(noise) * &basis,
+            basis,
+        })
     }
 
     /// λ_min(Γ).
@@ -82,7 +90,11 @@ impl Linearization {
     /// Unless `covariance` is positive semi-definite and of Γ's size, and the risk is not always 0.
     pub fn risk_law(&self, covariance: &DMatrix<f64>) -> Result<WeightedChiSquared, Error> {
         semidefinite("the covariance", covariance)?;
-        same_size("the size of the covariance", covariance.nrows(), self.basis.nrows())?;
+        same_size(
+            "the size of the covariance",
+            covariance.nrows(),
+            self.basis.nrows(),
+        )?;
         let root = &self.basis * DMatrix::from_diagonal(&self.curvatures.map(f64::sqrt));
         let weights = (root.tr_mul(covariance) * &root).symmetric_eigenvalues();
         WeightedChiSquared::new(weights.iter().map(|weight| weight.max(0.0) / 2.0))
@@ -94,7 +106,10 @@ impl Linearization {
         if 2.0 * least_eigenvalue > eta {
             Ok(())
         } else {
-            Err(Error::NoLimit { least_eigenvalue, eta })
+            Err(Error::NoLimit {
+                least_eigenvalue,
+                eta,
+            })
         }
     }
 
@@ -127,9 +142,15 @@ pub(crate) fn semidefinite(
     require(matrix.is_square(), "square")?;
     require(matrix.iter().all(|entry| entry.is_finite()), "finite")?;
     let rounding = 1e-9 * matrix.amax();
-    require((matrix - matrix.transpose()).amax() <= rounding, "symmetric")?;
+    require(
+        (matrix - matrix.transpose()).amax() <= rounding,
+        "symmetric",
+    )?;
     let mut eigen = matrix.clone().symmetric_eigen();
-    require(eigen.eigenvalues.min() >= -rounding, "positive semi-definite")?;
+    require(
+        eigen.eigenvalues.min() >= -rounding,
+        "positive semi-definite",
+    )?;
     eigen.eigenvalues.apply(|value| *value = value.max(0.0));
     Ok(eigen)
 }

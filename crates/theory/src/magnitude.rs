@@ -34,12 +34,18 @@ impl Magnitude {
 
     /// max(self − other, 0).
     pub(crate) fn excess_over(self, other: Self) -> Self {
-        if self <= other { Self::ZERO } else { Self(self.0 + (-(other.0 - self.0).exp_m1()).ln()) }
+        if self <= other {
+            Self::ZERO
+        } else {
+            Self(self.0 + (-(other.0 - self.0).exp_m1()).ln())
+        }
     }
 
     pub(crate) fn value(self) -> Result<f64, Error> {
         let log10 = Some(self.0 / std::f64::consts::LN_10).filter(|log| log.is_finite());
-        Some(self.0.exp()).filter(|value| value.is_finite()).ok_or(Error::Overflow { log10 })
+        Some(self.0.exp())
+            .filter(|value| value.is_finite())
+            .ok_or(Error::Overflow { log10 })
     }
 }
 
@@ -47,15 +53,26 @@ impl Add for Magnitude {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        let (high, low) = if self >= other { (self, other) } else { (other, self) };
-        if low == Self::ZERO { high } else { Self(high.0 + (low.0 - high.0).exp().ln_1p()) }
+        let (high, low) = if self >= other {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        if low == Self::ZERO {
+            high
+        } else {
+            Self(high.0 + (low.0 - high.0).exp().ln_1p())
+        }
     }
 }
 
 impl Mul for Magnitude {
     type Output = Self;
 
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "a product adds the logarithms")]
+    #[expect(
+        clippy::suspicious_arithmetic_impl,
+        reason = "a product adds the logarithms"
+    )]
     fn mul(self, other: Self) -> Self {
         Self(self.0 + other.0)
     }

@@ -42,7 +42,10 @@ pub fn rate_constant(setting: &Setting) -> Result<f64, Error> {
 /// As [`rate_constant`]; or if θ* is on the boundary, or `steps` is 0.
 pub fn excess_risk_rate(setting: &Setting, steps: u64) -> Result<f64, Error> {
     setting.require_interior()?;
-    let (t, beta) = (at_least_one("the number of steps", steps)?, setting.schedule.decay);
+    let (t, beta) = (
+        at_least_one("the number of steps", steps)?,
+        setting.schedule.decay,
+    );
     let divisor = if beta < 1.0 { t.powf(beta) } else { t + 1.0 };
     finite(setting.gradient_variance() * rate_constant(setting)? / divisor)
 }
@@ -69,7 +72,10 @@ pub fn mean_squared_error(setting: &Setting, steps: u64) -> Result<f64, Error> {
     } else {
         let c = 2.0 * alpha * gamma;
         let rest = gamma * gamma / ((c - 1.0) * (t + 1.0));
-        (exp(2.0 * growth) * power(t + 1.0, -c), power(2.0, alpha * gamma) * exp(growth) * rest)
+        (
+            exp(2.0 * growth) * power(t + 1.0, -c),
+            power(2.0, alpha * gamma) * exp(growth) * rest,
+        )
     };
     let a_1 = setting.constants.initial_squared_error;
     (start * a_1 + noise * (2.0 * setting.gradient_variance())).value()
@@ -83,7 +89,11 @@ pub fn mean_squared_error(setting: &Setting, steps: u64) -> Result<f64, Error> {
 /// Unless ½ < β ≤ 1.
 pub fn eta(schedule: Schedule) -> Result<f64, Error> {
     schedule.require_decay()?;
-    Ok(if schedule.decay == 1.0 { schedule.step_size } else { 0.0 })
+    Ok(if schedule.decay == 1.0 {
+        schedule.step_size
+    } else {
+        0.0
+    })
 }
 
 /// Bounds on P(S₁ ≥ ε), P(S₂ ≥ ε) and P(S₃ ≥ ε), with the exact [`WeightSums`].
@@ -137,9 +147,15 @@ pub fn weight_sums(setting: &Setting, steps: u64) -> Result<WeightSums, Error> {
             std::cmp::Ordering::Equal => power(t + 1.0, -3.0) * (1.0 + t.ln()),
             std::cmp::Ordering::Greater => power(t + 1.0, -3.0) * (c - 3.0).recip(),
         };
-        (common * by_case * gamma.powi(4), common * (4.0 * gamma * gamma / ((c - 1.0) * (t + 1.0))))
+        (
+            common * by_case * gamma.powi(4),
+            common * (4.0 * gamma * gamma / ((c - 1.0) * (t + 1.0))),
+        )
     };
-    Ok(WeightSums { fourth: fourth.value()?, second: second.value()? })
+    Ok(WeightSums {
+        fourth: fourth.value()?,
+        second: second.value()?,
+    })
 }
 
 /// Proposition 3: E sup |L_n − L| ≤ 2M_Θ·√(2V·log(1+κ)/κ).
@@ -195,7 +211,12 @@ pub fn population_risk(
     deviation_constant: f64,
 ) -> Result<RiskBound, Error> {
     probability("δ", delta)?;
-    in_range("D_β", deviation_constant, "at least 0", deviation_constant >= 0.0)?;
+    in_range(
+        "D_β",
+        deviation_constant,
+        "at least 0",
+        deviation_constant >= 0.0,
+    )?;
     let mean = mean_population_risk(setting, class, steps)?.optimization;
     let time = (steps as f64 + 1.0).powf(setting.schedule.decay);
     let spread = (deviation_constant * (2f64.ln() - delta.ln()) / time).sqrt();

@@ -18,7 +18,12 @@ impl Schedule {
     pub fn polynomial(step_size: f64, decay: f64, offset: f64) -> Result<Self, Error> {
         Ok(Self {
             step_size: in_range("the step size γ1", step_size, "positive", step_size > 0.0)?,
-            decay: in_range("the decay β", decay, "from 0 to 1", (0.0..=1.0).contains(&decay))?,
+            decay: in_range(
+                "the decay β",
+                decay,
+                "from 0 to 1",
+                (0.0..=1.0).contains(&decay),
+            )?,
             offset: in_range("the offset t0", offset, "at least 0", offset >= 0.0)?,
         })
     }
@@ -32,7 +37,12 @@ impl Schedule {
     #[inline]
     pub(crate) fn at_time(&self, step: f64) -> f64 {
         let time = step + self.offset;
-        self.step_size / if self.decay == 1.0 { time } else { time.powf(self.decay) }
+        self.step_size
+            / if self.decay == 1.0 {
+                time
+            } else {
+                time.powf(self.decay)
+            }
     }
 
     /// η = lim (1/γ_{t+1} − 1/γ_t), the term of Lyapunov's equation: 1/γ1 if β = 1, else 0.
@@ -41,7 +51,11 @@ impl Schedule {
     /// Unless ½ < β ≤ 1.
     pub fn eta(&self) -> Result<f64, Error> {
         self.require_decay()?;
-        Ok(if self.decay == 1.0 { self.step_size.recip() } else { 0.0 })
+        Ok(if self.decay == 1.0 {
+            self.step_size.recip()
+        } else {
+            0.0
+        })
     }
 
     /// η_t = β(t+t0)^(β−1)/γ1, the rate of 1/γ_t at step t. It tends to [`eta`](Self::eta), and
@@ -55,12 +69,19 @@ impl Schedule {
         let start = from as f64 + self.offset;
         let log_ratio = ((to - from) as f64 / start).ln_1p();
         let exponent = 1.0 - f64::from(power) * self.decay;
-        let growth =
-            if exponent == 0.0 { log_ratio } else { (exponent * log_ratio).exp_m1() / exponent };
+        let growth = if exponent == 0.0 {
+            log_ratio
+        } else {
+            (exponent * log_ratio).exp_m1() / exponent
+        };
         self.at(from).powi(power) * start * growth
     }
 
     pub(crate) fn require_decay(&self) -> Result<(), Error> {
-        if self.decay > 0.5 { Ok(()) } else { Err(Error::Decay { decay: self.decay }) }
+        if self.decay > 0.5 {
+            Ok(())
+        } else {
+            Err(Error::Decay { decay: self.decay })
+        }
     }
 }

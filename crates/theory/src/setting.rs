@@ -75,20 +75,39 @@ impl Setting {
         } = constants;
         in_range("the strong convexity α", alpha, "positive", alpha > 0.0)?;
         in_range("the smoothness l", l, "at least α", l >= alpha)?;
-        in_range("the risk smoothness L", risk, "from α to l", (alpha..=l).contains(&risk))?;
-        in_range("the kernel convexity μ", mu, "from 0 to α", (0.0..=alpha).contains(&mu))?;
+        in_range(
+            "the risk smoothness L",
+            risk,
+            "from α to l",
+            (alpha..=l).contains(&risk),
+        )?;
+        in_range(
+            "the kernel convexity μ",
+            mu,
+            "from 0 to α",
+            (0.0..=alpha).contains(&mu),
+        )?;
         for (name, value) in [
             ("the variance v1", Some(constants.variance)),
-            ("the initial squared error a_1", Some(constants.initial_squared_error)),
+            (
+                "the initial squared error a_1",
+                Some(constants.initial_squared_error),
+            ),
             ("the noise bound M", constants.noise_bound),
             ("the error bound M1", constants.error_bound),
             ("the uniform variance", constants.uniform_variance),
             ("the uniform noise bound", constants.uniform_noise_bound),
             ("the boundary gradient", Some(constants.boundary_gradient)),
         ] {
-            value.map(|value| in_range(name, value, "at least 0", value >= 0.0)).transpose()?;
+            value
+                .map(|value| in_range(name, value, "at least 0", value >= 0.0))
+                .transpose()?;
         }
-        Ok(Self { constants, schedule, batch: at_least_one("the batch B", batch)? })
+        Ok(Self {
+            constants,
+            schedule,
+            batch: at_least_one("the batch B", batch)?,
+        })
     }
 
     /// The constants.
@@ -112,19 +131,39 @@ impl Setting {
     /// # Errors
     /// If `squared_error` is negative or NaN, or the result overflows.
     pub fn excess_risk(&self, squared_error: f64) -> Result<f64, Error> {
-        in_range("the squared error", squared_error, "at least 0", squared_error >= 0.0)?;
-        let Constants { boundary_gradient, risk_smoothness, .. } = self.constants;
+        in_range(
+            "the squared error",
+            squared_error,
+            "at least 0",
+            squared_error >= 0.0,
+        )?;
+        let Constants {
+            boundary_gradient,
+            risk_smoothness,
+            ..
+        } = self.constants;
         finite(boundary_gradient * squared_error.sqrt() + 0.5 * risk_smoothness * squared_error)
     }
 
     /// α, l, γ1 and β, which every closed form uses.
     pub(crate) fn symbols(&self) -> (f64, f64, f64, f64) {
-        let Self { constants, schedule, .. } = self;
-        (constants.strong_convexity, constants.smoothness, schedule.step_size, schedule.decay)
+        let Self {
+            constants,
+            schedule,
+            ..
+        } = self;
+        (
+            constants.strong_convexity,
+            constants.smoothness,
+            schedule.step_size,
+            schedule.decay,
+        )
     }
 
     pub(crate) fn noise_bound(&self) -> Result<f64, Error> {
-        self.constants.noise_bound.ok_or(Error::Missing { name: "the noise bound M" })
+        self.constants.noise_bound.ok_or(Error::Missing {
+            name: "the noise bound M",
+        })
     }
 
     pub(crate) fn error_bound(&self) -> Result<f64, Error> {
@@ -147,7 +186,11 @@ impl Setting {
     pub(crate) fn require_large_steps(&self) -> Result<(), Error> {
         let (alpha, _, gamma, beta) = self.symbols();
         let product = 2.0 * alpha * gamma;
-        if beta < 1.0 || product > 1.0 { Ok(()) } else { Err(Error::StepTooSmall { product }) }
+        if beta < 1.0 || product > 1.0 {
+            Ok(())
+        } else {
+            Err(Error::StepTooSmall { product })
+        }
     }
 
     /// The hypotheses of Proposition 2 as t → ∞.
@@ -160,7 +203,9 @@ impl Setting {
     pub(crate) fn require_paper_schedule(&self) -> Result<(), Error> {
         self.require_rate()?;
         if self.schedule.offset != 0.0 {
-            return Err(Error::Offset { offset: self.schedule.offset });
+            return Err(Error::Offset {
+                offset: self.schedule.offset,
+            });
         }
         self.require_small_steps()
     }

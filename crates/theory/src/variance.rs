@@ -21,7 +21,12 @@ impl SampleShape {
     /// Unless 1 ≤ `degree` ≤ `size`.
     pub fn new(size: usize, degree: usize) -> Result<Self, Error> {
         let allowed = (1..=size).contains(&degree);
-        in_range("a degree", degree as f64, "from 1 to the sample's size", allowed)?;
+        in_range(
+            "a degree",
+            degree as f64,
+            "from 1 to the sample's size",
+            allowed,
+        )?;
         Ok(Self { size, degree })
     }
 
@@ -69,16 +74,32 @@ impl Decomposition {
         at_least_one("the number of samples", samples.len() as u64)?;
         in_range("the mean gradient", mean.norm(), "finite", true)?;
         for (orders, moment) in &terms {
-            same_size("the number of orders in a term", orders.len(), samples.len())?;
+            same_size(
+                "the number of orders in a term",
+                orders.len(),
+                samples.len(),
+            )?;
             same_size("the height of a term", moment.nrows(), mean.len())?;
             same_size("the width of a term", moment.ncols(), mean.len())?;
             in_range("a term", moment.norm(), "finite", true)?;
-            at_least_one("the total order of a term", orders.iter().any(|&c| c > 0).into())?;
+            at_least_one(
+                "the total order of a term",
+                orders.iter().any(|&c| c > 0).into(),
+            )?;
             for (&order, sample) in orders.iter().zip(&samples) {
-                in_range("an order", order as f64, "at most the degree", order <= sample.degree)?;
+                in_range(
+                    "an order",
+                    order as f64,
+                    "at most the degree",
+                    order <= sample.degree,
+                )?;
             }
         }
-        Ok(Self { samples, mean, terms })
+        Ok(Self {
+            samples,
+            mean,
+            terms,
+        })
     }
 
     /// By enumeration, for samples of the given `sizes` with one row from each. `gradient` takes
@@ -91,13 +112,24 @@ impl Decomposition {
         sizes: &[usize],
         gradient: impl Fn(&[usize]) -> DVector<f64>,
     ) -> Result<Self, Error> {
-        let samples = sizes.iter().map(|&n| SampleShape::new(n, 1)).collect::<Result<_, _>>()?;
+        let samples = sizes
+            .iter()
+            .map(|&n| SampleShape::new(n, 1))
+            .collect::<Result<_, _>>()?;
         at_least_one("the number of samples", sizes.len() as u64)?;
         let origin = gradient(&vec![0; sizes.len()]);
-        let (q, count) = (origin.len(), sizes.iter().map(|&n| n as f64).product::<f64>());
+        let (q, count) = (
+            origin.len(),
+            sizes.iter().map(|&n| n as f64).product::<f64>(),
+        );
         let cells =
             (sizes.iter().map(|&n| n as f64 + 1.0).product::<f64>() - count) * q.max(1) as f64;
-        in_range("the size of the marginal means", cells, "at most 1e8", cells <= MAX_CELLS)?;
+        in_range(
+            "the size of the marginal means",
+            cells,
+            "at most 1e8",
+            cells <= MAX_CELLS,
+        )?;
 
         // A set of samples is a bit mask. Its table sums the gradients over the other samples.
         let all = (1usize << sizes.len()) - 1;
@@ -112,7 +144,9 @@ impl Decomposition {
                 let cell = members(set).fold(0, |cell, k| cell * sizes[k] + tuple[k]);
                 table.column_mut(cell).axpy(1.0, &value, 1.0);
             }
-            let Some(k) = (0..sizes.len()).find(|&k| tuple[k] + 1 < sizes[k]) else { break };
+            let Some(k) = (0..sizes.len()).find(|&k| tuple[k] + 1 < sizes[k]) else {
+                break;
+            };
             tuple[..k].fill(0);
             tuple[k] += 1;
         }
@@ -126,8 +160,16 @@ impl Decomposition {
             }
         }
         let orders = |set: usize| (0..sizes.len()).map(|k| set >> k & 1).collect();
-        let terms = moments.into_iter().enumerate().skip(1).map(|(set, m)| (orders(set), m));
-        Self::new(samples, origin + tables[0].column(0) / count, terms.collect())
+        let terms = moments
+            .into_iter()
+            .enumerate()
+            .skip(1)
+            .map(|(set, m)| (orders(set), m));
+        Self::new(
+            samples,
+            origin + tables[0].column(0) / count,
+            terms.collect(),
+        )
     }
 
     /// By enumeration, for the pairs i < j of one sample of `size` rows.
@@ -140,7 +182,12 @@ impl Decomposition {
         let origin = gradient(&[0, 1]);
         let (q, count) = (origin.len(), binomial(size, 2));
         let cells = n * q as f64;
-        in_range("the size of the marginal means", cells, "at most 1e8", cells <= MAX_CELLS)?;
+        in_range(
+            "the size of the marginal means",
+            cells,
+            "at most 1e8",
+            cells <= MAX_CELLS,
+        )?;
         let (mut sums, mut whole) = (DMatrix::zeros(q, size), DMatrix::zeros(q, q));
         for j in 1..size {
             for i in 0..j {
@@ -155,12 +202,19 @@ impl Decomposition {
         let first = &effects * effects.transpose() / n;
         let second = whole - &mean * mean.transpose() - &first * (2.0 * (n - 2.0) / (n - 1.0));
         let samples = vec![SampleShape::new(size, 2)?];
-        Self::new(samples, origin + mean, vec![(vec![1], first), (vec![2], second)])
+        Self::new(
+            samples,
+            origin + mean,
+            vec![(vec![1], first), (vec![2], second)],
+        )
     }
 
     /// The number of tuples, N.
     pub fn tuples(&self) -> f64 {
-        self.samples.iter().map(|sample| binomial(sample.size, sample.degree)).product()
+        self.samples
+            .iter()
+            .map(|sample| binomial(sample.size, sample.degree))
+            .product()
     }
 
     /// f̄, the mean gradient.
@@ -174,15 +228,27 @@ impl Decomposition {
     /// # Errors
     /// Unless there is one size for each sample, from its degree to its size.
     pub fn complete(&self, subsamples: &[usize]) -> Result<DMatrix<f64>, Error> {
-        same_size("the number of subsamples", subsamples.len(), self.samples.len())?;
+        same_size(
+            "the number of subsamples",
+            subsamples.len(),
+            self.samples.len(),
+        )?;
         for (&m, sample) in subsamples.iter().zip(&self.samples) {
             let allowed = (sample.degree..=sample.size).contains(&m);
-            in_range("a subsample", m as f64, "from the degree to the sample's size", allowed)?;
+            in_range(
+                "a subsample",
+                m as f64,
+                "from the degree to the sample's size",
+                allowed,
+            )?;
         }
         let zero = DMatrix::zeros(self.mean.len(), self.mean.len());
         Ok(self.terms.iter().fold(zero, |sum, (orders, moment)| {
             let weights = self.samples.iter().zip(subsamples).zip(orders);
-            sum + moment * weights.map(|((sample, &m), &c)| sample.weight(m, c)).product::<f64>()
+            sum + moment
+                * weights
+                    .map(|((sample, &m), &c)| sample.weight(m, c))
+                    .product::<f64>()
         }))
     }
 
@@ -217,7 +283,12 @@ impl Decomposition {
 
     fn distinct(&self, batch: u64) -> Result<f64, Error> {
         let allowed = (1.0..=self.tuples()).contains(&(batch as f64));
-        in_range("the batch B", batch as f64, "from 1 to the number of tuples", allowed)
+        in_range(
+            "the batch B",
+            batch as f64,
+            "from 1 to the number of tuples",
+            allowed,
+        )
     }
 }
 

@@ -19,7 +19,10 @@ pub(crate) trait Walk: Sized {
     fn after(mut self, setting: &Setting, steps: u64) -> Result<Self, Error> {
         at_least_one("the number of steps", steps)?;
         if steps > MAX_STEPS {
-            return Err(Error::TooManySteps { steps, limit: MAX_STEPS });
+            return Err(Error::TooManySteps {
+                steps,
+                limit: MAX_STEPS,
+            });
         }
         for step in 1..=steps {
             self.step(step, setting.schedule.at(step));
@@ -42,7 +45,11 @@ impl Rescaled {
     const SHIFT: f64 = 1e100;
 
     pub(crate) fn new(value: f64) -> Self {
-        Self { value, unit: 1.0, shifts: 0 }
+        Self {
+            value,
+            unit: 1.0,
+            shifts: 0,
+        }
     }
 
     #[inline]
@@ -72,7 +79,10 @@ pub(crate) struct Recursion<'a> {
 
 impl<'a> Recursion<'a> {
     pub(crate) fn new(setting: &'a Setting) -> Self {
-        Self { setting, error: Rescaled::new(setting.constants.initial_squared_error) }
+        Self {
+            setting,
+            error: Rescaled::new(setting.constants.initial_squared_error),
+        }
     }
 }
 
@@ -82,8 +92,11 @@ impl Walk for Recursion<'_> {
         let constants = &self.setting.constants;
         let damped = gamma * (1.0 - constants.smoothness * gamma);
         // A negative γ̃ turns the inequality round, so the steepest direction is then the worst.
-        let curvature =
-            if damped >= 0.0 { constants.strong_convexity } else { constants.risk_smoothness };
+        let curvature = if damped >= 0.0 {
+            constants.strong_convexity
+        } else {
+            constants.risk_smoothness
+        };
         let noise = 2.0 * gamma * gamma * self.setting.gradient_variance();
         self.error
             .set((1.0 - 2.0 * curvature * damped) * self.error.value + noise * self.error.unit);

@@ -39,15 +39,21 @@ trait Smooth {
 
 impl Smooth for Objective {
     fn value(&self, theta: &[f64]) -> Result<f64, Error> {
-        Ok(self.point(theta.to_vec()).map_or(f64::INFINITY, |point| point.value))
+        Ok(self
+            .point(theta.to_vec())
+            .map_or(f64::INFINITY, |point| point.value))
     }
 
     fn gradient(&self, theta: &[f64]) -> Result<Vec<f64>, Error> {
-        Ok(self.require_exact()?.gradient(&self.first_point(theta.to_vec())?))
+        Ok(self
+            .require_exact()?
+            .gradient(&self.first_point(theta.to_vec())?))
     }
 
     fn hessian(&self, theta: &[f64]) -> Result<DMatrix<f64>, Error> {
-        Ok(self.require_exact()?.hessian(&self.first_point(theta.to_vec())?, None))
+        Ok(self
+            .require_exact()?
+            .hessian(&self.first_point(theta.to_vec())?, None))
     }
 }
 
@@ -86,7 +92,9 @@ impl Analysis {
         constraint: Constraint,
         start: &[f64],
     ) -> Result<Self, Error> {
-        let problem = Problem::new(space, kernel)?.with_l2(l2)?.with_constraint(constraint)?;
+        let problem = Problem::new(space, kernel)?
+            .with_l2(l2)?
+            .with_constraint(constraint)?;
         let (mut least, mut most, mut mean_least, mut mean_most) = (f64::MAX, 0.0f64, 0.0, 0.0);
         let count = space.count() as f64;
         space.for_each(&mut |tuple| {
@@ -96,8 +104,9 @@ impl Analysis {
         });
         let mut constants = Constants::new(l2 + mean_least.min(most).max(least), l2 + most);
         constants.kernel_convexity = l2 + least;
-        constants.risk_smoothness =
-            (l2 + mean_most).max(constants.strong_convexity).min(constants.smoothness);
+        constants.risk_smoothness = (l2 + mean_most)
+            .max(constants.strong_convexity)
+            .min(constants.smoothness);
 
         let mut analysis =
             Self::minimize(&Enumerated(problem, kernel), constants, constraint, start)?;
@@ -107,7 +116,9 @@ impl Analysis {
         space.for_each(&mut |tuple| {
             one.fill(0.0);
             kernel.gradient(theta, tuple, one.as_mut_slice());
-            one.iter_mut().zip(&mean).for_each(|(term, mean)| *term -= mean);
+            one.iter_mut()
+                .zip(&mean)
+                .for_each(|(term, mean)| *term -= mean);
             analysis.noise.ger(count.recip(), &one, &one, 1.0);
             longest = longest.max(one.norm());
         });
@@ -122,7 +133,10 @@ impl Analysis {
     /// If θ* is on the boundary, where Theorem 1 does not apply.
     pub fn linearization(&self, batch: usize) -> Result<Linearization, Error> {
         match self.constants.boundary_gradient {
-            0.0 => Ok(Linearization::new(&self.hessian, &(&self.noise / batch as f64))?),
+            0.0 => Ok(Linearization::new(
+                &self.hessian,
+                &(&self.noise / batch as f64),
+            )?),
             gradient_norm => Err(tuplewise_theory::Error::Boundary { gradient_norm }.into()),
         }
     }
@@ -150,7 +164,13 @@ impl Analysis {
             constants.error_bound = Some(radius + norm(&minimizer));
         }
         let (minimum, hessian) = (objective.value(&minimizer)?, objective.hessian(&minimizer)?);
-        Ok(Self { noise: &hessian * 0.0, minimizer, minimum, hessian, constants })
+        Ok(Self {
+            noise: &hessian * 0.0,
+            minimizer,
+            minimum,
+            hessian,
+            constants,
+        })
     }
 }
 
@@ -172,7 +192,10 @@ impl Objective {
         let outer = exact.sums.moment(
             features,
             &zeros,
-            Profile { loss: Loss::Squared, term: Term::Curvature },
+            Profile {
+                loss: Loss::Squared,
+                term: Term::Curvature,
+            },
             None,
         ) / 2.0;
         let (spectrum, curvature, longest) = (
@@ -199,15 +222,20 @@ impl Objective {
         let mut analysis = Analysis::minimize(self, constants, self.constraint, &self.start())?;
         let point = self.first_point(analysis.minimizer.clone())?;
         let mean = DVector::from_vec(exact.loss_gradient(&point));
-        let noise =
-            exact.sums.moment(features, &point.scores, exact.profile(Term::SlopeSquared), None)
-                - &mean * mean.transpose();
+        let noise = exact.sums.moment(
+            features,
+            &point.scores,
+            exact.profile(Term::SlopeSquared),
+            None,
+        ) - &mean * mean.transpose();
         analysis.noise = without_negative_part(noise);
         analysis.hessian = without_negative_part(analysis.hessian);
         let (low, high) = point
             .scores
             .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), &s| (low.min(s), high.max(s)));
+            .fold((f64::MAX, f64::MIN), |(low, high), &s| {
+                (low.min(s), high.max(s))
+            });
         analysis.constants.variance = analysis.noise.trace();
         analysis.constants.noise_bound =
             Some(self.loss.slope(low - high).abs() * longest + mean.norm());
@@ -270,7 +298,11 @@ fn accelerated(
         if norm(&step) <= 1e-9 * norm(&next) {
             return Ok(next);
         }
-        age = if dot(&step, &momentum) < 0.0 { 0.0 } else { age + 1.0 };
+        age = if dot(&step, &momentum) < 0.0 {
+            0.0
+        } else {
+            age + 1.0
+        };
         let further = plus(&next, age / (age + 3.0), &momentum);
         let (moved, new_gradient) = (plus(&further, -1.0, &ahead), objective.gradient(&further)?);
         let change = plus(&new_gradient, -1.0, &gradient);

@@ -29,10 +29,22 @@ impl Calibration {
     /// rule, so that separable scores have a finite answer.
     pub(crate) fn fit(scores: &[f64], labels: &[f64]) -> Self {
         let (n, positives) = (scores.len() as f64, labels.iter().sum::<f64>());
-        let (low, high) = (1.0 / (n - positives + 2.0), (positives + 1.0) / (positives + 2.0));
+        let (low, high) = (
+            1.0 / (n - positives + 2.0),
+            (positives + 1.0) / (positives + 2.0),
+        );
         let mean = scores.iter().sum::<f64>() / n;
-        let deviation = (scores.iter().map(|score| (score - mean).powi(2)).sum::<f64>() / n).sqrt();
-        let unit = if deviation > 1e-100 { deviation.recip() } else { 0.0 };
+        let deviation = (scores
+            .iter()
+            .map(|score| (score - mean).powi(2))
+            .sum::<f64>()
+            / n)
+            .sqrt();
+        let unit = if deviation > 1e-100 {
+            deviation.recip()
+        } else {
+            0.0
+        };
         let derivatives = |[slope, intercept]: [f64; 2]| {
             sum_in_lanes(scores.len(), 1 << 13, 5, |lane, sums| {
                 for (score, label) in scores[lane.clone()].iter().zip(&labels[lane]) {
@@ -47,7 +59,9 @@ impl Calibration {
         };
         let mut line = [0.0, ((positives + 1.0) / (n - positives + 1.0)).ln()];
         for _ in 0..200 {
-            let &[g0, g1, a, b, c] = derivatives(line).as_slice() else { break };
+            let &[g0, g1, a, b, c] = derivatives(line).as_slice() else {
+                break;
+            };
             let (a, c) = (a + 1e-12 * n, c + 1e-12 * n);
             let step = [c * g0 - b * g1, a * g1 - b * g0].map(|x| x / (a * c - b * b));
             // Far from the answer a full step can overshoot into the flat tails.
@@ -58,11 +72,18 @@ impl Calibration {
                 break;
             }
         }
-        Self { slope: line[0] * unit, intercept: line[1] }.shifted(mean)
+        Self {
+            slope: line[0] * unit,
+            intercept: line[1],
+        }
+        .shifted(mean)
     }
 
     /// The same probabilities for scores that are higher by `offset`.
     pub(crate) fn shifted(self, offset: f64) -> Self {
-        Self { intercept: self.intercept - self.slope * offset, ..self }
+        Self {
+            intercept: self.intercept - self.slope * offset,
+            ..self
+        }
     }
 }

@@ -12,12 +12,18 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
 
     /// This value's name.
     fn name(self) -> &'static str {
-        Self::ALL.iter().find(|choice| choice.0 == self).map_or("unknown", |choice| choice.1)
+        Self::ALL
+            .iter()
+            .find(|choice| choice.0 == self)
+            .map_or("unknown", |choice| choice.1)
     }
 
     /// The value of this name.
     fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().find(|choice| choice.1 == name).map(|choice| choice.0)
+        Self::ALL
+            .iter()
+            .find(|choice| choice.1 == name)
+            .map(|choice| choice.0)
     }
 }
 

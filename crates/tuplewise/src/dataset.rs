@@ -42,7 +42,10 @@ impl Dataset {
         let mut target = Target::new(&table, &roles, options)?;
         let labels = target.read(&table, &roles, &mut notes)?;
         notes.extend(
-            roles.targets().into_iter().filter_map(|column| note_on_spellings(&table, column)),
+            roles
+                .targets()
+                .into_iter()
+                .filter_map(|column| note_on_spellings(&table, column)),
         );
         let encoder = Encoder::fit(&table, &columns, roles.targets(), options, &mut notes)?;
         Self::bind(table, Schema { target, encoder }, labels, &[], notes)
@@ -67,7 +70,10 @@ impl Dataset {
         let encoder = Encoder::fit(&table, &columns, Vec::new(), options, &mut notes)?;
         Self::bind(
             table,
-            Schema { target: Target::unnamed(labels.task()), encoder },
+            Schema {
+                target: Target::unnamed(labels.task()),
+                encoder,
+            },
             labels,
             &[],
             notes,
@@ -89,7 +95,9 @@ impl Dataset {
         options: &DataOptions,
     ) -> Result<Self, Error> {
         let mut notes = table.notes().to_vec();
-        let roles = schema.target.locate(&schema.encoder.layout, &table, options)?;
+        let roles = schema
+            .target
+            .locate(&schema.encoder.layout, &table, options)?;
         let (encoder, taken) = (&schema.encoder, roles.all());
         let needed = match (table.indices(), &encoder.indices[..]) {
             (Some(_), _) => taken,
@@ -110,7 +118,13 @@ impl Dataset {
     ) -> Result<Self, Error> {
         schema.target.require_tuples(&labels, table.name())?;
         let binding = Binding::new(&schema.encoder, &table, skipped, &mut notes)?;
-        Ok(Self { table, schema, binding, labels, notes })
+        Ok(Self {
+            table,
+            schema,
+            binding,
+            labels,
+            notes,
+        })
     }
 
     /// Sets about `fraction` of the rows aside, and returns the rest first. The split keeps each
@@ -119,10 +133,25 @@ impl Dataset {
     /// # Errors
     /// Unless 0 < `fraction` < 1, and both parts form tuples.
     pub fn split(self, fraction: f64, seed: u64) -> Result<(Self, Self), Error> {
-        require("holdout", fraction, "between 0 and 1", 0.0 < fraction && fraction < 1.0)?;
-        let held: Vec<bool> =
-            self.labels.spread(seed).into_iter().map(|place| place < fraction).collect();
-        let Self { table, schema, binding, labels, notes } = self;
+        require(
+            "holdout",
+            fraction,
+            "between 0 and 1",
+            0.0 < fraction && fraction < 1.0,
+        )?;
+        let held: Vec<bool> = self
+            .labels
+            .spread(seed)
+            .into_iter()
+            .map(|place| place < fraction)
+            .collect();
+        let Self {
+            table,
+            schema,
+            binding,
+            labels,
+            notes,
+        } = self;
         let (test, train) = table.partition(|row| held[row])?;
         let part = |table: Table, side: bool, name: &str, notes| {
             let labels = labels.select((0..held.len()).filter(|&row| held[row] == side));
@@ -137,7 +166,10 @@ impl Dataset {
                 notes,
             })
         };
-        Ok((part(train, false, "training", notes)?, part(test, true, "held-out", Vec::new())?))
+        Ok((
+            part(train, false, "training", notes)?,
+            part(test, true, "held-out", Vec::new())?,
+        ))
     }
 
     /// The task.
@@ -182,7 +214,9 @@ fn without_missing(
         return Ok(table);
     }
     let is_whole = |row: tuplewise_io::Row<'_>| {
-        columns.iter().all(|&column| row.value(column) != Value::Missing)
+        columns
+            .iter()
+            .all(|&column| row.value(column) != Value::Missing)
             && !row.entries().1.iter().any(|x| x.is_nan())
     };
     let whole: Vec<bool> = table.iter(0..table.rows()).map(is_whole).collect();

@@ -99,11 +99,17 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn option(option: &'static str, problem: impl Into<String>) -> Self {
-        Self::Option { option, problem: problem.into() }
+        Self::Option {
+            option,
+            problem: problem.into(),
+        }
     }
 
     pub(crate) fn columns(table: &crate::Table, problem: impl Into<String>) -> Self {
-        Self::Columns { file: table.name().to_owned(), problem: problem.into() }
+        Self::Columns {
+            file: table.name().to_owned(),
+            problem: problem.into(),
+        }
     }
 
     pub(crate) fn cell(
@@ -130,7 +136,10 @@ pub(crate) fn require(
     if holds && value.is_finite() {
         Ok(())
     } else {
-        Err(Error::option(option, format!("must be {range}, but is {value}")))
+        Err(Error::option(
+            option,
+            format!("must be {range}, but is {value}"),
+        ))
     }
 }
 

@@ -59,7 +59,10 @@ pub(crate) trait Features: Send + Sync {
 impl dyn Features {
     pub(crate) fn scores(&self, theta: &[f64], rows: &[usize]) -> Vec<f64> {
         let mut scores = vec![0.0; rows.len()];
-        let parts = scores.par_chunks_mut(PART).zip(rows.par_chunks(PART)).with_min_len(8);
+        let parts = scores
+            .par_chunks_mut(PART)
+            .zip(rows.par_chunks(PART))
+            .with_min_len(8);
         parts.for_each(|(scores, rows)| self.write_scores(theta, rows, scores));
         scores
     }
@@ -71,8 +74,9 @@ impl dyn Features {
             (8 * PART).max(self.dimension() / 4),
             self.dimension(),
             |lane, sum| {
-                for (rows, weights) in
-                    rows[lane.clone()].chunks(PART).zip(weights[lane].chunks(PART))
+                for (rows, weights) in rows[lane.clone()]
+                    .chunks(PART)
+                    .zip(weights[lane].chunks(PART))
                 {
                     self.add_rows(rows, weights, sum);
                 }
@@ -116,7 +120,9 @@ impl<T: Element> Features for DenseRows<T> {
     }
 
     fn write_row(&self, row: usize, out: &mut [f64]) {
-        out.iter_mut().zip(self.row(row)).for_each(|(out, &x)| *out = x.into());
+        out.iter_mut()
+            .zip(self.row(row))
+            .for_each(|(out, &x)| *out = x.into());
     }
 
     fn norm(&self, row: usize) -> f64 {
@@ -125,9 +131,14 @@ impl<T: Element> Features for DenseRows<T> {
 
     #[inline(always)]
     fn prefetch(&self, rows: &[usize], at: usize) {
-        let Some(row) = rows.get(at + AHEAD).map(|&row| self.row(row)) else { return };
+        let Some(row) = rows.get(at + AHEAD).map(|&row| self.row(row)) else {
+            return;
+        };
         // The processor's own prefetcher takes over after 16 lines of 64 bytes.
-        (0..row.len()).step_by(64 / size_of::<T>()).take(16).for_each(|k| prefetch_index(row, k));
+        (0..row.len())
+            .step_by(64 / size_of::<T>())
+            .take(16)
+            .for_each(|k| prefetch_index(row, k));
     }
 }
 
@@ -190,7 +201,9 @@ impl Edges {
 
     fn differences(&self, edges: &[usize]) -> DMatrix<f64> {
         let mut cells = Vec::with_capacity(edges.len() * self.points.features());
-        edges.iter().for_each(|&edge| cells.extend(self.difference(edge)));
+        edges
+            .iter()
+            .for_each(|&edge| cells.extend(self.difference(edge)));
         DMatrix::from_vec(self.points.features(), edges.len(), cells)
     }
 }
@@ -207,8 +220,10 @@ impl Features for Edges {
     fn write_scores(&self, theta: &[f64], edges: &[usize], scores: &mut [f64]) {
         let differences = self.differences(edges);
         let images = unpack_symmetric(theta) * &differences;
-        for ((score, u), image) in
-            scores.iter_mut().zip(differences.column_iter()).zip(images.column_iter())
+        for ((score, u), image) in scores
+            .iter_mut()
+            .zip(differences.column_iter())
+            .zip(images.column_iter())
         {
             *score = u.dot(&image);
         }
@@ -217,14 +232,19 @@ impl Features for Edges {
     fn add_rows(&self, edges: &[usize], weights: &[f64], sum: &mut [f64]) {
         let mut differences = self.differences(edges);
         let transposed = differences.transpose();
-        differences.column_iter_mut().zip(weights).for_each(|(mut u, weight)| u *= *weight);
+        differences
+            .column_iter_mut()
+            .zip(weights)
+            .for_each(|(mut u, weight)| u *= *weight);
         add_scaled(sum, 1.0, &pack_symmetric(&(differences * transposed)));
     }
 
     fn write_row(&self, edge: usize, mut out: &mut [f64]) {
         for (i, a) in self.difference(edge).enumerate() {
             let (row, rest) = out.split_at_mut(i + 1);
-            row.iter_mut().zip(self.difference(edge)).for_each(|(out, b)| *out = SQRT_2 * a * b);
+            row.iter_mut()
+                .zip(self.difference(edge))
+                .for_each(|(out, b)| *out = SQRT_2 * a * b);
             row[i] = a * a;
             out = rest;
         }
@@ -236,7 +256,11 @@ impl Features for Edges {
 
     fn diameter(&self) -> Option<f64> {
         // ‖vvᵀ − uuᵀ‖² ≤ ‖v‖⁴ + ‖u‖⁴, and no edge is longer than twice the longest point.
-        let longest = self.points.iter().map(|point| dot(point, point)).fold(0.0, f64::max);
+        let longest = self
+            .points
+            .iter()
+            .map(|point| dot(point, point))
+            .fold(0.0, f64::max);
         Some(SQRT_2 * 4.0 * longest)
     }
 

@@ -28,7 +28,11 @@ impl Shares {
 
     /// The number of equal groups that would give the same variance (Kish's).
     pub(crate) fn effective(&self) -> f64 {
-        self.0.iter().map(|share| share * share).sum::<f64>().recip()
+        self.0
+            .iter()
+            .map(|share| share * share)
+            .sum::<f64>()
+            .recip()
     }
 
     /// `None` if the groups are too few for an interval.

@@ -65,12 +65,18 @@ pub(crate) fn standard_errors(
     }
 
     // Scaled to a unit diagonal, what counts as singular does not depend on the features' units.
-    let units = DMatrix::from_diagonal(
-        &hessian.diagonal().map(|entry| if entry > 0.0 { entry.sqrt().recip() } else { 1.0 }),
-    );
+    let units = DMatrix::from_diagonal(&hessian.diagonal().map(|entry| {
+        if entry > 0.0 {
+            entry.sqrt().recip()
+        } else {
+            1.0
+        }
+    }));
     let eigen = (&units * hessian * &units).symmetric_eigen();
     let directions = &units * &eigen.eigenvectors;
-    let inverted = eigen.eigenvalues.map(|value| if value > 1e-9 { value.recip() } else { 0.0 });
+    let inverted = eigen
+        .eigenvalues
+        .map(|value| if value > 1e-9 { value.recip() } else { 0.0 });
     let inverse = &directions * DMatrix::from_diagonal(&inverted) * directions.transpose();
     let mean = plus(gradient, -objective.l2, &point.theta);
     let (spread, pulls) = gradient_covariance(exact, point, &mean, shares.as_ref());
@@ -86,15 +92,22 @@ pub(crate) fn standard_errors(
             <= 1e-9 + (1.0 + UNIDENTIFIED) * objective.l2 * directions.column(k).norm_squared()
     };
     let flat: Vec<usize> = (0..factors.len()).filter(is_flat).collect();
-    let involved =
-        |k: usize| flat.iter().map(|&j| eigen.eigenvectors[(k, j)].powi(2)).sum::<f64>() > 0.01;
+    let involved = |k: usize| {
+        flat.iter()
+            .map(|&j| eigen.eigenvectors[(k, j)].powi(2))
+            .sum::<f64>()
+            > 0.01
+    };
     let is_one_way = |k: usize| {
         let (net, total) = (2.0 * exact.sums.count() * mean[k].abs(), pulls[k]);
         !involved(k) && total > 0.0 && net >= (1.0 - 2.0 * ONE_WAY) * total
     };
     let names = objective.data.schema.encoder.feature_names();
     let named = |chosen: &dyn Fn(usize) -> bool| -> Vec<String> {
-        (0..names.len()).filter(|&k| chosen(k)).map(|k| names[k].clone()).collect()
+        (0..names.len())
+            .filter(|&k| chosen(k))
+            .map(|k| names[k].clone())
+            .collect()
     };
     if !flat.is_empty() {
         notes.push(format!(
@@ -110,7 +123,11 @@ pub(crate) fn standard_errors(
         ));
     }
     let unidentified = named(&|k| involved(k) || is_one_way(k));
-    Some(StandardErrors { values, degrees_of_freedom, unidentified })
+    Some(StandardErrors {
+        values,
+        degrees_of_freedom,
+        unidentified,
+    })
 }
 
 fn listed(names: &[String]) -> String {
@@ -130,9 +147,18 @@ fn gradient_covariance(
     shares: Option<&Shares>,
 ) -> (DMatrix<f64>, DVector<f64>) {
     let (objective, sums, q) = (exact.objective, exact.sums, mean.len());
-    let (groups, degrees, mean) =
-        (&objective.data.labels.groups, sums.degrees(), DVector::from_column_slice(mean));
-    let start = || (DMatrix::zeros(q, q), Vec::<(usize, DVector<f64>)>::new(), DVector::zeros(q));
+    let (groups, degrees, mean) = (
+        &objective.data.labels.groups,
+        sums.degrees(),
+        DVector::from_column_slice(mean),
+    );
+    let start = || {
+        (
+            DMatrix::zeros(q, q),
+            Vec::<(usize, DVector<f64>)>::new(),
+            DVector::zeros(q),
+        )
+    };
     let lanes = sums.fold_row_gradients(
         objective.features(),
         &point.scores,
@@ -140,9 +166,18 @@ fn gradient_covariance(
         start,
         |(sum, parts, pulls), window, mut columns| {
             for row in columns.as_slice().chunks_exact(q) {
-                pulls.as_mut_slice().iter_mut().zip(row).for_each(|(pull, x)| *pull += x.abs());
+                pulls
+                    .as_mut_slice()
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(pull, x)| *pull += x.abs());
             }
-            columns.ger(-1.0, &mean, &DVector::from_column_slice(&degrees[window.clone()]), 1.0);
+            columns.ger(
+                -1.0,
+                &mean,
+                &DVector::from_column_slice(&degrees[window.clone()]),
+                1.0,
+            );
             if groups.is_empty() {
                 return sum.gemm(1.0, &columns, &transposed(columns.as_slice(), q), 1.0);
             }

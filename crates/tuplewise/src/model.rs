@@ -89,9 +89,17 @@ impl Model {
         summary: Summary,
         cutoff: usize,
     ) -> Result<Self, Error> {
-        let calibration =
-            if let Predictor::Score { calibration, .. } = &predictor { *calibration } else { None };
-        let numbers = predictor.outputs().iter().chain(&summary.standard_errors).flatten().copied();
+        let calibration = if let Predictor::Score { calibration, .. } = &predictor {
+            *calibration
+        } else {
+            None
+        };
+        let numbers = predictor
+            .outputs()
+            .iter()
+            .chain(&summary.standard_errors)
+            .flatten()
+            .copied();
         if !numbers
             .chain(calibration.map(|line| line.slope + line.intercept))
             .chain([summary.objective])
@@ -130,15 +138,23 @@ impl Model {
     /// The columns of the training file that give the features, if it had a header.
     pub fn column_names(&self) -> Option<Vec<String>> {
         let encoder = &self.0.schema.encoder;
-        encoder
-            .layout
-            .header
-            .then(|| encoder.inputs.iter().map(|input| input.column.name.clone()).collect())
+        encoder.layout.header.then(|| {
+            encoder
+                .inputs
+                .iter()
+                .map(|input| input.column.name.clone())
+                .collect()
+        })
     }
 
     /// The column of groups in the training file, as a name or a number from 1.
     pub fn group_column(&self) -> Option<&str> {
-        self.0.schema.target.group.as_ref().map(|column| column.name.as_str())
+        self.0
+            .schema
+            .target
+            .group
+            .as_ref()
+            .map(|column| column.name.as_str())
     }
 
     /// The weights of each output, one for each feature, in the file's units. A score has one
@@ -158,7 +174,11 @@ impl Model {
 
     /// For an AUC model, the probability of the positive class at each score.
     pub fn calibration(&self) -> Option<Calibration> {
-        if let Predictor::Score { calibration, .. } = self.0.predictor { calibration } else { None }
+        if let Predictor::Score { calibration, .. } = self.0.predictor {
+            calibration
+        } else {
+            None
+        }
     }
 
     /// For an AUC model, the positive class, and the negative one unless it is all the rest.
@@ -174,7 +194,10 @@ impl Model {
     #[must_use]
     pub fn with_classes(mut self, positive: &str, negative: &str) -> Self {
         if self.task() == Task::Auc {
-            self.0.schema.target.name_classes(Level::parse(negative), Level::parse(positive));
+            self.0
+                .schema
+                .target
+                .name_classes(Level::parse(negative), Level::parse(positive));
         }
         self
     }
@@ -236,8 +259,11 @@ impl Model {
                 ));
             }
         }
-        Assessor { predictor: &self.0.predictor, cutoff: self.0.cutoff }
-            .evaluate(data, reference, QUERIES)
+        Assessor {
+            predictor: &self.0.predictor,
+            cutoff: self.0.cutoff,
+        }
+        .evaluate(data, reference, QUERIES)
     }
 
     /// The text of the model file.
@@ -256,23 +282,37 @@ impl Model {
             format: String,
             version: u64,
         }
-        let damaged = |problem: String| Error::DamagedModel { file: name.into(), problem };
+        let damaged = |problem: String| Error::DamagedModel {
+            file: name.into(),
+            problem,
+        };
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         match serde_json::from_slice(text).map_err(|error| damaged(error.to_string()))? {
             Heading { format, .. } if format != FORMAT => {
                 return Err(damaged(format!("its format is `{format}`")));
             }
             Heading { version: found, .. } if found > VERSION => {
-                return Err(Error::NewerModel { file: name.into(), found, known: VERSION });
+                return Err(Error::NewerModel {
+                    file: name.into(),
+                    found,
+                    known: VERSION,
+                });
             }
             Heading { .. } => {}
         }
         let content: Content =
             serde_json::from_slice(text).map_err(|error| damaged(error.to_string()))?;
-        let Content { schema: Schema { target, encoder }, predictor, summary, .. } = &content;
+        let Content {
+            schema: Schema { target, encoder },
+            predictor,
+            summary,
+            ..
+        } = &content;
         let sound = content.version == VERSION
             && content.cutoff > 0
-            && summary.degrees_of_freedom.is_none_or(|freedom| freedom >= 1.0)
+            && summary
+                .degrees_of_freedom
+                .is_none_or(|freedom| freedom >= 1.0)
             && encoder.is_sound()
             && predictor.is_sound(target.task, encoder.features())
             && target.is_sound(&encoder.layout)
@@ -280,7 +320,11 @@ impl Model {
                 .standard_errors
                 .as_ref()
                 .is_none_or(|errors| errors.len() == encoder.features());
-        if sound { Ok(Self(content)) } else { Err(damaged("its parts do not fit together".into())) }
+        if sound {
+            Ok(Self(content))
+        } else {
+            Err(damaged("its parts do not fit together".into()))
+        }
     }
 
     /// Writes the model file, whole or not at all.

@@ -38,7 +38,10 @@ pub(crate) fn sum_in_lanes(
         add_scaled(&mut total, 1.0, &part);
         total
     };
-    in_lanes(items, grain, lane).into_iter().reduce(add).unwrap_or_default()
+    in_lanes(items, grain, lane)
+        .into_iter()
+        .reduce(add)
+        .unwrap_or_default()
 }
 
 /// Compiles its body, and what is inlined into it, for the widest vectors of the processor.
@@ -68,7 +71,11 @@ pub(crate) fn dot<A: Copy + Into<f64>, B: Copy + Into<f64>>(a: &[A], b: &[B]) ->
             sums[lane] += x[lane].into() * y[lane].into();
         }
     }
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(&x, &y)| x.into() * y.into()).sum();
+    let rest: f64 = a_rest
+        .iter()
+        .zip(b_rest)
+        .map(|(&x, &y)| x.into() * y.into())
+        .sum();
     (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 }
 

@@ -57,9 +57,18 @@ impl Objective {
     pub fn new(data: Dataset, options: &ObjectiveOptions) -> Result<Self, Error> {
         options.check()?;
         let Penalty::Fixed(l2) = options.l2 else {
-            return Err(Error::option("l2", "must be a number here; only a fit can choose it"));
+            return Err(Error::option(
+                "l2",
+                "must be a number here; only a fit can choose it",
+            ));
         };
-        let Dataset { table, mut schema, binding, labels, .. } = data;
+        let Dataset {
+            table,
+            mut schema,
+            binding,
+            labels,
+            ..
+        } = data;
         let (rows, features) = (table.rows(), binding.features);
         let check_memory = || {
             require_memory(
@@ -69,13 +78,29 @@ impl Objective {
             )
         };
         check_memory()?;
-        let (scaling, mut notes) =
-            (Arc::new(Scaling::fit(&table, &binding, options.scale)?), Vec::new());
+        let (scaling, mut notes) = (
+            Arc::new(Scaling::fit(&table, &binding, options.scale)?),
+            Vec::new(),
+        );
         schema.encoder.set_means(&scaling.means);
-        let design = Design::new(labels.task(), table, &binding, &scaling, options, &mut notes)?;
+        let design = Design::new(
+            labels.task(),
+            table,
+            &binding,
+            &scaling,
+            options,
+            &mut notes,
+        )?;
         check_memory()?;
         let constraint = design.constraint(options.radius);
-        let data = Prepared { schema, labels, scaling, design, triplets: options.triplets, notes };
+        let data = Prepared {
+            schema,
+            labels,
+            scaling,
+            design,
+            triplets: options.triplets,
+            notes,
+        };
         Ok(Self {
             tuples: data.all_tuples()?,
             data: Arc::new(data),
@@ -90,8 +115,19 @@ impl Objective {
     /// # Errors
     /// If the data do not [match](Dataset::matching) these.
     pub fn on_test_data(&self, data: Dataset) -> Result<Self, Error> {
-        let Dataset { table, schema, binding, labels, .. } = data;
-        let Prepared { scaling, design, triplets, .. } = &*self.data;
+        let Dataset {
+            table,
+            schema,
+            binding,
+            labels,
+            ..
+        } = data;
+        let Prepared {
+            scaling,
+            design,
+            triplets,
+            ..
+        } = &*self.data;
         if binding.features != scaling.factors.len() || labels.task() != self.data.labels.task() {
             return Err(Error::columns(
                 &table,
@@ -107,14 +143,25 @@ impl Objective {
             triplets: *triplets,
             notes: Vec::new(),
         };
-        Ok(Self { tuples: data.all_tuples()?, data: Arc::new(data), l2: 0.0, ..*self })
+        Ok(Self {
+            tuples: data.all_tuples()?,
+            data: Arc::new(data),
+            l2: 0.0,
+            ..*self
+        })
     }
 
     /// The objective on some of the rows.
     pub(crate) fn among(&self, rows: &[usize]) -> Result<Self, Error> {
-        let tuples =
-            Arc::new(self.data.design.tuples(&self.data.labels, rows, self.data.triplets)?);
-        Ok(Self { tuples, ..self.clone() })
+        let tuples = Arc::new(self.data.design.tuples(
+            &self.data.labels,
+            rows,
+            self.data.triplets,
+        )?);
+        Ok(Self {
+            tuples,
+            ..self.clone()
+        })
     }
 
     pub(crate) fn with_l2(&self, l2: f64) -> Self {
@@ -169,7 +216,12 @@ impl Objective {
     pub fn value(&self, theta: &[f64]) -> Result<f64, Error> {
         if theta.len() != self.dimension() {
             let (name, expected, found) = ("the length of θ", self.dimension(), theta.len());
-            return Err(tuplewise_core::Error::SizeMismatch { name, expected, found }.into());
+            return Err(tuplewise_core::Error::SizeMismatch {
+                name,
+                expected,
+                found,
+            }
+            .into());
         }
         self.point(theta.to_vec())
             .map(|point| point.value)
@@ -188,7 +240,9 @@ impl Objective {
     pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
         let scores = match &self.tuples.sums {
             Some(sums) => self.features().scores(&theta, sums.rows()),
-            None => self.features().scores(&theta, &(0..2 * SAMPLED_TUPLES).collect::<Vec<_>>()),
+            None => self
+                .features()
+                .scores(&theta, &(0..2 * SAMPLED_TUPLES).collect::<Vec<_>>()),
         };
         self.scored(theta, scores)
     }
@@ -207,14 +261,23 @@ impl Objective {
 
     fn scored(&self, theta: Vec<f64>, scores: Vec<f64>) -> Option<Point> {
         let sums = self.tuples.sums.as_ref();
-        scores.iter().all(|score| score.abs() <= MAX_SCORE).then(|| {
-            let sampled = scores.chunks_exact(2).map(|pair| self.loss.value(pair[0] - pair[1]));
-            let loss = sums.map_or_else(
-                || sampled.sum::<f64>() / SAMPLED_TUPLES as f64,
-                |sums| sums.loss(&scores, self.loss),
-            );
-            Point { value: loss + 0.5 * self.l2 * dot(&theta, &theta), theta, scores }
-        })
+        scores
+            .iter()
+            .all(|score| score.abs() <= MAX_SCORE)
+            .then(|| {
+                let sampled = scores
+                    .chunks_exact(2)
+                    .map(|pair| self.loss.value(pair[0] - pair[1]));
+                let loss = sums.map_or_else(
+                    || sampled.sum::<f64>() / SAMPLED_TUPLES as f64,
+                    |sums| sums.loss(&scores, self.loss),
+                );
+                Point {
+                    value: loss + 0.5 * self.l2 * dot(&theta, &theta),
+                    theta,
+                    scores,
+                }
+            })
     }
 
     pub(crate) fn first_point(&self, start: Vec<f64>) -> Result<Point, Error> {
@@ -223,14 +286,21 @@ impl Objective {
     }
 
     pub(crate) fn exact(&self) -> Option<Exact<'_>> {
-        self.tuples.sums.as_ref().map(|sums| Exact { objective: self, sums })
+        self.tuples.sums.as_ref().map(|sums| Exact {
+            objective: self,
+            sums,
+        })
     }
 }
 
 impl Prepared {
     fn all_tuples(&self) -> Result<Arc<Tuples>, Error> {
         let rows: Vec<usize> = (0..self.labels.len()).collect();
-        Ok(Arc::new(self.design.tuples(&self.labels, &rows, self.triplets)?))
+        Ok(Arc::new(self.design.tuples(
+            &self.labels,
+            &rows,
+            self.triplets,
+        )?))
     }
 }
 
@@ -243,14 +313,18 @@ pub(crate) struct Exact<'a> {
 
 impl Exact<'_> {
     pub(crate) fn profile(self, term: Term) -> Profile {
-        Profile { loss: self.objective.loss, term }
+        Profile {
+            loss: self.objective.loss,
+            term,
+        }
     }
 
     /// The gradient of the mean loss, without the penalty.
     pub(crate) fn loss_gradient(self, point: &Point) -> Vec<f64> {
-        self.objective
-            .features()
-            .combine(self.sums.rows(), &self.sums.slopes(&point.scores, self.objective.loss))
+        self.objective.features().combine(
+            self.sums.rows(),
+            &self.sums.slopes(&point.scores, self.objective.loss),
+        )
     }
 
     pub(crate) fn gradient(self, point: &Point) -> Vec<f64> {

@@ -89,7 +89,10 @@ pub struct DataOptions {
 impl DataOptions {
     /// The defaults, with this label column.
     pub fn labelled(label: &str) -> Self {
-        Self { label: Some(label.to_owned()), ..Self::default() }
+        Self {
+            label: Some(label.to_owned()),
+            ..Self::default()
+        }
     }
 }
 
@@ -114,7 +117,14 @@ pub struct ObjectiveOptions {
 impl Default for ObjectiveOptions {
     fn default() -> Self {
         let (loss, precision, triplets) = Default::default();
-        Self { loss, l2: Penalty::Fixed(1e-4), radius: None, scale: None, precision, triplets }
+        Self {
+            loss,
+            l2: Penalty::Fixed(1e-4),
+            radius: None,
+            scale: None,
+            precision,
+            triplets,
+        }
     }
 }
 
@@ -126,11 +136,16 @@ impl ObjectiveOptions {
     pub fn check(&self) -> Result<(), Error> {
         match self.l2 {
             Penalty::Fixed(l2) => require("l2", l2, "from 0 to 1e30", (0.0..=1e30).contains(&l2))?,
-            Penalty::CrossValidated(folds) => {
-                require("folds", folds as f64, "from 2 to 100", (2..=100).contains(&folds))?
-            }
+            Penalty::CrossValidated(folds) => require(
+                "folds",
+                folds as f64,
+                "from 2 to 100",
+                (2..=100).contains(&folds),
+            )?,
         }
-        self.radius.map_or(Ok(()), |radius| require("radius", radius, "positive", radius > 0.0))
+        self.radius.map_or(Ok(()), |radius| {
+            require("radius", radius, "positive", radius > 0.0)
+        })
     }
 }
 
@@ -158,13 +173,25 @@ impl Polynomial {
     /// # Errors
     /// The first that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        let Self { steps, step_size, decay, offset, .. } = *self;
-        steps.map_or(Ok(()), |steps| require("steps", steps as f64, "at least 1", steps > 0))?;
-        step_size.map_or(Ok(()), |size| require("step-size", size, "positive", size > 0.0))?;
+        let Self {
+            steps,
+            step_size,
+            decay,
+            offset,
+            ..
+        } = *self;
+        steps.map_or(Ok(()), |steps| {
+            require("steps", steps as f64, "at least 1", steps > 0)
+        })?;
+        step_size.map_or(Ok(()), |size| {
+            require("step-size", size, "positive", size > 0.0)
+        })?;
         decay.map_or(Ok(()), |beta| {
             require("decay", beta, "from 0 to 1", (0.0..=1.0).contains(&beta))
         })?;
-        offset.map_or(Ok(()), |offset| require("offset", offset, "at least 0", offset >= 0.0))
+        offset.map_or(Ok(()), |offset| {
+            require("offset", offset, "at least 0", offset >= 0.0)
+        })
     }
 
     /// The schedule whose unset parts are the given `decay` and `offset`, and the γ1 at which the
@@ -175,8 +202,14 @@ impl Polynomial {
     pub fn schedule(&self, first_step: f64, decay: f64, offset: f64) -> Result<Schedule, Error> {
         self.check()?;
         let decay = self.decay.unwrap_or(decay);
-        let offset = self.offset.unwrap_or(if self.step_size.is_some() { 0.0 } else { offset });
-        let step_size = self.step_size.unwrap_or(first_step * (1.0 + offset).powf(decay));
+        let offset = self.offset.unwrap_or(if self.step_size.is_some() {
+            0.0
+        } else {
+            offset
+        });
+        let step_size = self
+            .step_size
+            .unwrap_or(first_step * (1.0 + offset).powf(decay));
         Ok(Schedule::polynomial(step_size, decay, offset)?)
     }
 }
@@ -230,9 +263,24 @@ impl FitOptions {
         self.objective.check()?;
         self.polynomial.as_ref().map_or(Ok(()), Polynomial::check)?;
         let batch = self.batch.unwrap_or(1);
-        require("batch", batch as f64, "from 1 to 16777216", (1..=MAX_BATCH).contains(&batch))?;
-        require("tolerance", self.tolerance, "positive", self.tolerance > 0.0)?;
-        require("delta", self.delta, "between 0 and 1", 0.0 < self.delta && self.delta < 1.0)?;
+        require(
+            "batch",
+            batch as f64,
+            "from 1 to 16777216",
+            (1..=MAX_BATCH).contains(&batch),
+        )?;
+        require(
+            "tolerance",
+            self.tolerance,
+            "positive",
+            self.tolerance > 0.0,
+        )?;
+        require(
+            "delta",
+            self.delta,
+            "between 0 and 1",
+            0.0 < self.delta && self.delta < 1.0,
+        )?;
         require("max-tuples", 0.0, "at least 1", self.max_tuples != Some(0))?;
         require("components", 0.0, "at least 1", self.components != Some(0))?;
         require("cutoff", 0.0, "at least 1", self.cutoff > 0)?;

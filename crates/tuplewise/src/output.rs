@@ -23,8 +23,15 @@ impl OutputFile {
     pub fn new(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         // A link is followed, so that its target is replaced and the link stays.
-        let output = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
-        if path.is_dir() || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+        let output = Self {
+            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        };
+        if path.is_dir()
+            || path
+                .as_os_str()
+                .to_string_lossy()
+                .ends_with(std::path::is_separator)
+        {
             return Err(output.failed(std::io::ErrorKind::IsADirectory.into()));
         }
         if !output.is_device() {
@@ -53,26 +60,40 @@ impl OutputFile {
                 file.as_file().set_permissions(old.permissions())?;
             }
             file.as_file().sync_all()?;
-            file.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            file.persist(&self.path)
+                .map(drop)
+                .map_err(|failure| failure.error)
         };
-        let written =
-            if self.is_device() { std::fs::write(&self.path, content) } else { replace() };
+        let written = if self.is_device() {
+            std::fs::write(&self.path, content)
+        } else {
+            replace()
+        };
         written.map_err(|source| self.failed(source))
     }
 
     /// A device or a pipe is written to, never replaced.
     fn is_device(&self) -> bool {
-        self.path.metadata().is_ok_and(|metadata| !metadata.is_file())
+        self.path
+            .metadata()
+            .is_ok_and(|metadata| !metadata.is_file())
     }
 
     fn beside(&self) -> std::io::Result<tempfile::NamedTempFile> {
-        let folder = self.path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = self
+            .path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty());
         // Unlike the default, this gives the permissions of any new file.
         let create = |path: &Path| std::fs::File::create_new(path);
         tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)
     }
 
     fn failed(&self, source: std::io::Error) -> Error {
-        Error::File { action: "write", file: self.path.display().to_string(), source }
+        Error::File {
+            action: "write",
+            file: self.path.display().to_string(),
+            source,
+        }
     }
 }

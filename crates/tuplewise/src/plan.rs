@@ -45,7 +45,11 @@ pub struct Plan {
 /// [`Objective::analyze`].
 pub fn plan(objective: &Objective, options: &FitOptions) -> Result<Plan, Error> {
     options.check()?;
-    if options.polynomial.as_ref().is_some_and(|given| given.sampler != Sampler::Incomplete) {
+    if options
+        .polynomial
+        .as_ref()
+        .is_some_and(|given| given.sampler != Sampler::Incomplete)
+    {
         return Err(Error::option("sampler", "must be incomplete for a plan"));
     }
     let analysis = objective.analyze()?;
@@ -96,10 +100,15 @@ impl Analysis {
         start: &[f64],
     ) -> Result<impl Fn(u64) -> Result<tuplewise_theory::ErrorForecast, Error> + use<>, Error> {
         if settings.sampler != Sampler::Incomplete {
-            return Err(Error::option("sampler", "must be incomplete for a forecast"));
+            return Err(Error::option(
+                "sampler",
+                "must be incomplete for a forecast",
+            ));
         }
-        let (linear, error) =
-            (self.linearization(settings.batch)?, plus(start, -1.0, &self.minimizer));
+        let (linear, error) = (
+            self.linearization(settings.batch)?,
+            plus(start, -1.0, &self.minimizer),
+        );
         let schedule = theory_schedule(settings)?;
         let iterate = match settings.averaging {
             Averaging::Uniform => Iterate::Average,
@@ -115,15 +124,26 @@ impl Analysis {
     /// If the objective is not strongly convex, or the sampler is not the incomplete one.
     pub fn setting(&self, settings: &Settings) -> Result<Setting, Error> {
         if settings.sampler != Sampler::Incomplete {
-            return Err(Error::option("sampler", "must be incomplete for the bounds"));
+            return Err(Error::option(
+                "sampler",
+                "must be incomplete for the bounds",
+            ));
         }
-        Ok(Setting::new(self.constants, theory_schedule(settings)?, settings.batch as u64)?)
+        Ok(Setting::new(
+            self.constants,
+            theory_schedule(settings)?,
+            settings.batch as u64,
+        )?)
     }
 }
 
 fn theory_schedule(settings: &Settings) -> Result<Schedule, Error> {
     let schedule = settings.schedule;
-    Ok(Schedule::polynomial(schedule.step_size(), schedule.decay(), schedule.offset())?)
+    Ok(Schedule::polynomial(
+        schedule.step_size(),
+        schedule.decay(),
+        schedule.offset(),
+    )?)
 }
 
 fn forecast(
@@ -134,7 +154,9 @@ fn forecast(
 ) -> Result<u64, Error> {
     let forecast = analysis.forecast(settings, start)?;
     let is_enough = |steps: u64| forecast(steps).is_ok_and(|error| error.excess_risk <= tolerance);
-    let doubled = (0..=HORIZON.ilog2()).map(|power| 1 << power).find(|&steps| is_enough(steps));
+    let doubled = (0..=HORIZON.ilog2())
+        .map(|power| 1 << power)
+        .find(|&steps| is_enough(steps));
     let high: u64 = doubled.ok_or(tuplewise_theory::Error::Unreachable {
         target: tolerance,
         limit: HORIZON,
@@ -177,8 +199,10 @@ fn variance_ratio(
     for _ in 0..draws {
         tuples.clear();
         batches.append(&mut stream, &mut tuples);
-        let (mut gradient, mut batch) =
-            (vec![0.0; theta.len()], Batch::new(&tuples, objective.space().arity(), &mut scratch));
+        let (mut gradient, mut batch) = (
+            vec![0.0; theta.len()],
+            Batch::new(&tuples, objective.space().arity(), &mut scratch),
+        );
         kernel.add_gradients(theta, &mut batch, batches.divisor().recip(), &mut gradient);
         add_scaled(&mut sum, 1.0, &gradient);
         squares += dot(&gradient, &gradient);

@@ -20,7 +20,12 @@ const STEPS: u64 = 3_000;
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let problem = BuiltIn::named("skewed")?;
     let (study, analysis, scale) = (problem.study()?, &problem.analysis, STEPS as f64);
-    let product = analysis.hessian.clone().lu().solve(&analysis.noise).unwrap_or_default();
+    let product = analysis
+        .hessian
+        .clone()
+        .lu()
+        .solve(&analysis.noise)
+        .unwrap_or_default();
     let once = (&product + product.transpose()) / 2.0;
     for (step_size, beta, offset) in [(1.0, 0.6, 4.0), (2.5, 1.0, 5.0)] {
         let (settings, name) = (
@@ -48,9 +53,15 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             &(&finite * 1e-4),
         ));
         let gap = |steps: u64| {
-            Ok(distance(&(study.forecast(&settings, steps)?.covariance * steps as f64), &limit))
+            Ok(distance(
+                &(study.forecast(&settings, steps)?.covariance * steps as f64),
+                &limit,
+            ))
         };
-        lab.check([converges(format!("{name}: distance from the limit at step 2^48"), gap)?]);
+        lab.check([converges(
+            format!("{name}: distance from the limit at step 2^48"),
+            gap,
+        )?]);
         let mut ellipses = vec![("95% by the limit", &limit)];
         if beta < 1.0 {
             lab.control(against(format!("{name}: Γ⁻¹Σ"), &once));

@@ -31,19 +31,26 @@ fn paths(
     runs: usize,
     seed: u64,
 ) -> Result<Vec<Path>, Error> {
-    let (whole, analysis, setting) =
-        (problem.problem()?, &problem.analysis, problem.analysis.setting(settings)?);
+    let (whole, analysis, setting) = (
+        problem.problem()?,
+        &problem.analysis,
+        problem.analysis.setting(settings)?,
+    );
     let (alpha, l, minimizer) = (
         analysis.constants.strong_convexity,
         analysis.constants.smoothness,
         DVector::from_column_slice(&analysis.minimizer),
     );
-    let recursion =
-        (1..=steps).map(|t| corrected::recursion(&setting, t)).collect::<Result<Vec<_>, _>>()?;
+    let recursion = (1..=steps)
+        .map(|t| corrected::recursion(&setting, t))
+        .collect::<Result<Vec<_>, _>>()?;
     replicate(runs, seed, |stream| {
         let (mut sgd, mut path) = (
             Sgd::new(whole, settings, &problem.start, stream)?,
-            Path { sums: [0.0; 3], strain: 0.0 },
+            Path {
+                sums: [0.0; 3],
+                strain: 0.0,
+            },
         );
         for mean_bound in &recursion {
             let theta = DVector::from_column_slice(&sgd.theta());
@@ -51,7 +58,9 @@ fn paths(
             let batch_gradient = |at: &DVector<f64>| {
                 let one = |tuple| {
                     let mut gradient = DVector::zeros(at.len());
-                    whole.kernel().gradient(at.as_slice(), tuple, gradient.as_mut_slice());
+                    whole
+                        .kernel()
+                        .gradient(at.as_slice(), tuple, gradient.as_mut_slice());
                     gradient / settings.batch as f64
                 };
                 sgd.last_tuples().map(one).sum::<DVector<f64>>() + whole.l2() * at
@@ -78,11 +87,15 @@ fn paths(
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let auc = BuiltIn::auc([4, 5], Constraint::Ball(1.0))?;
     let step_size = 0.5 / auc.analysis.constants.smoothness;
-    for (problem, step_size, steps) in
-        [(&steep()?, 0.05, 1), (&steep()?, 0.05, 40), (&auc, step_size, 40)]
-    {
-        let (settings, name) =
-            (polynomial(step_size, 0.75, 0.0, 1)?, format!("{}, step {steps}", problem.name));
+    for (problem, step_size, steps) in [
+        (&steep()?, 0.05, 1),
+        (&steep()?, 0.05, 40),
+        (&auc, step_size, 40),
+    ] {
+        let (settings, name) = (
+            polynomial(step_size, 0.75, 0.0, 1)?,
+            format!("{}, step {steps}", problem.name),
+        );
         let (setting, paths) = (
             problem.analysis.setting(&settings)?,
             paths(problem, &settings, steps, lab.runs(10_000), lab.seed())?,
@@ -94,14 +107,19 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         );
         for (k, martingale) in NAMES.into_iter().enumerate() {
             let values: Vec<f64> = paths.iter().map(|path| path.sums[k]).collect();
-            let largest =
-                values.iter().fold(0.0, |most: f64, value| most.max(value.abs())) * (1.0 - 1e-9);
+            let largest = values
+                .iter()
+                .fold(0.0, |most: f64, value| most.max(value.abs()))
+                * (1.0 - 1e-9);
             if largest < 1e-15 {
                 // Where ‖g(θ*)‖ is the same for every tuple, S₁ is zero.
                 continue;
             }
             let over = |sign: f64, epsilon: f64| {
-                values.iter().filter(|&&value| sign * value >= epsilon).count()
+                values
+                    .iter()
+                    .filter(|&&value| sign * value >= epsilon)
+                    .count()
             };
             let tail = |sign: f64, epsilon: f64, bound: f64| {
                 Check::frequency(
@@ -143,7 +161,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             let grid =
                 |from: i32, to: i32| (from..to).map(move |power| largest * 1.25f64.powi(power));
             let bound = |epsilon| {
-                Some([epsilon, corrected::azuma_tails(&setting, steps, epsilon).ok()?[k]])
+                Some([
+                    epsilon,
+                    corrected::azuma_tails(&setting, steps, epsilon).ok()?[k],
+                ])
             };
             plot = plot
                 .with(
@@ -155,7 +176,9 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                 .with(
                     format!("Azuma, {martingale}"),
                     Mark::Companion,
-                    grid(-14, 40).filter_map(bound).filter(|point| point[1] > 1e-7),
+                    grid(-14, 40)
+                        .filter_map(bound)
+                        .filter(|point| point[1] > 1e-7),
                 );
         }
         lab.check(paths.iter().map(|path| {

@@ -33,7 +33,11 @@ pub(super) fn converges(
     name: String,
     distance: impl Fn(u64) -> Result<f64, Error>,
 ) -> Result<Check, Error> {
-    Ok(Check::exact(name, distance(1 << 48)?, distance(1 << 20)? / 100.0).at_most().allowing(1e-4))
+    Ok(
+        Check::exact(name, distance(1 << 48)?, distance(1 << 20)? / 100.0)
+            .at_most()
+            .allowing(1e-4),
+    )
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
@@ -45,10 +49,15 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         Axis::log("distance of Vₜ/γₜ from Σ*, relative"),
     );
     for (step_size, beta, offset) in [(1.25, 1.0, 2.0), (1.0, 0.6, 4.0), (0.4, 0.75, 0.0)] {
-        let (settings, name) = (polynomial(step_size, beta, offset, 1)?, format!("β = {beta}"));
+        let (settings, name) = (
+            polynomial(step_size, beta, offset, 1)?,
+            format!("β = {beta}"),
+        );
         let schedule = problem.analysis.setting(&settings)?.schedule();
-        let (limit, scale) =
-            (linear.limit_covariance(schedule.eta()?)?, schedule.at(STEPS).recip());
+        let (limit, scale) = (
+            linear.limit_covariance(schedule.eta()?)?,
+            schedule.at(STEPS).recip(),
+        );
         let (cloud, exact) = (
             study.cloud(&settings, STEPS, lab.runs(6_000), lab.seed())?,
             study.forecast(&settings, STEPS)?,
@@ -75,7 +84,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                 &limit,
             ))
         };
-        lab.check([converges(format!("{name}: distance of V_t/γ_t from Σ* at step 2^48"), gap)?]);
+        lab.check([converges(
+            format!("{name}: distance of V_t/γ_t from Σ* at step 2^48"),
+            gap,
+        )?]);
         approach = approach.with(
             format!("β = {beta}, γ1 = {step_size}"),
             Mark::Line,
@@ -88,8 +100,11 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             );
             lab.control(against("η = γ1", &printed));
             lab.control(against("η = 0", &none));
-            let ellipses =
-                [("95% by Σ*", &limit), ("control: η = γ1", &printed), ("control: η = 0", &none)];
+            let ellipses = [
+                ("95% by Σ*", &limit),
+                ("control: η = γ1", &printed),
+                ("control: η = 0", &none),
+            ];
             lab.plots.push(scatter(
                 "The runs after 2,000 steps, with β = 1",
                 "eₜ/√γₜ",
@@ -112,8 +127,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         settings.schedule.at(STEPS).recip(),
         study.nonlinearity(&settings, STEPS, forecast.covariance.trace()),
     );
-    let (finite, limit) =
-        (&forecast.covariance * scale, problem.analysis.linearization(4)?.limit_covariance(0.5)?);
+    let (finite, limit) = (
+        &forecast.covariance * scale,
+        problem.analysis.linearization(4)?.limit_covariance(0.5)?,
+    );
     lab.too_early |= share + distance(&finite, &limit) > REACHED;
     lab.check(cloud.moments(
         "auc: Σ*",

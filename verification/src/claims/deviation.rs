@@ -32,8 +32,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         (&quadratic, 0.9, 1.0),
         (&BuiltIn::auc([40, 50], Constraint::Ball(1.0))?, 1.0, 0.6),
     ] {
-        let (name, l) =
-            (format!("{}, β = {beta}", problem.name), problem.analysis.constants.smoothness);
+        let (name, l) = (
+            format!("{}, β = {beta}", problem.name),
+            problem.analysis.constants.smoothness,
+        );
         let settings = polynomial(share / l, beta, 0.0, 4)?;
         let (setting, runs) = (problem.analysis.setting(&settings)?, lab.runs(2_000));
         let clouds = problem.study()?.simulate(
@@ -89,8 +91,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             ));
         }
         if beta < 1.0 {
-            let shown: Vec<_> =
-                clouds.into_iter().filter(|cloud| cloud.steps.is_power_of_two()).collect();
+            let shown: Vec<_> = clouds
+                .into_iter()
+                .filter(|cloud| cloud.steps.is_power_of_two())
+                .collect();
             let plot = deviation_plot(
                 &format!("The 95% quantile and its bounds: {}", problem.name),
                 &setting,
@@ -100,12 +104,16 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             .with(
                 "envelope",
                 Mark::Line,
-                curve(&doubling(STEPS), |steps| sharp::envelope(&setting, steps, DELTA)),
+                curve(&doubling(STEPS), |steps| {
+                    sharp::envelope(&setting, steps, DELTA)
+                }),
             )
             .with(
                 "the mean bound",
                 Mark::Guide,
-                curve(&doubling(STEPS), |steps| sharp::mean_squared_error(&setting, steps)),
+                curve(&doubling(STEPS), |steps| {
+                    sharp::mean_squared_error(&setting, steps)
+                }),
             );
             lab.plots.push(plot);
         }

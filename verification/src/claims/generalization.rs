@@ -31,7 +31,9 @@ fn excess_risks(size: usize, settings: &Settings, mut stream: Stream) -> Result<
     let points: Vec<f64> = (0..2 * size).map(|_| stream.unit()).collect();
     let (space, kernel) = (
         product(&[(size, 1); 2])?,
-        Quadratic::new(DMatrix::identity(1, 1), move |pair, _| points[pair[0]] - points[pair[1]]),
+        Quadratic::new(DMatrix::identity(1, 1), move |pair, _| {
+            points[pair[0]] - points[pair[1]]
+        }),
     );
     let mut sgd = Sgd::new(
         Problem::new(&space, &kernel)?.with_constraint(Constraint::Ball(1.0))?,
@@ -41,15 +43,22 @@ fn excess_risks(size: usize, settings: &Settings, mut stream: Stream) -> Result<
     )?;
     CHECKPOINTS
         .iter()
-        .map(|steps| Ok(sgd.run(steps - sgd.steps()).map(|()| sgd.theta()[0].powi(2) / 2.0)?))
+        .map(|steps| {
+            Ok(sgd
+                .run(steps - sgd.steps())
+                .map(|()| sgd.theta()[0].powi(2) / 2.0)?)
+        })
         .collect()
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     // Both θ and x − y lie in [−1, 1].
     let mut constants = Constants::new(1.0, 1.0);
-    (constants.kernel_convexity, constants.variance, constants.initial_squared_error) =
-        (1.0, 1.0, 4.0);
+    (
+        constants.kernel_convexity,
+        constants.variance,
+        constants.initial_squared_error,
+    ) = (1.0, 1.0, 4.0);
     (constants.noise_bound, constants.error_bound) = (Some(2.0), Some(2.0));
     let (settings, setting) = (
         polynomial(0.5, 0.75, 0.0, 1)?,
@@ -63,8 +72,9 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let mut with_fewer_rows = f64::INFINITY;
     for size in [4, 4_000] {
         let class = &KernelClass::new(2, 0.0..=2.0, size as u64)?;
-        let runs =
-            replicate(lab.runs(2_000), lab.seed(), |stream| excess_risks(size, &settings, stream))?;
+        let runs = replicate(lab.runs(2_000), lab.seed(), |stream| {
+            excess_risks(size, &settings, stream)
+        })?;
         let (mut checks, mut observed, mut with_fewer_steps) =
             ([const { Vec::new() }; 4], Vec::new(), f64::INFINITY);
         for (k, steps) in CHECKPOINTS.into_iter().enumerate() {
@@ -122,15 +132,14 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         let bound = curve(&CHECKPOINTS, |steps| {
             sharp::mean_population_risk(setting, class, steps).map(|risk| risk.total())
         });
-        plot = plot.with_ranges(format!("observed, κ = {size}"), Mark::Points, observed).with(
-            format!("bound, κ = {size}"),
-            Mark::Companion,
-            bound,
-        );
+        plot = plot
+            .with_ranges(format!("observed, κ = {size}"), Mark::Points, observed)
+            .with(format!("bound, κ = {size}"), Mark::Companion, bound);
     }
     let alone = curve(&CHECKPOINTS, |steps| {
         setting.excess_risk(sharp::mean_squared_error(setting, steps)?)
     });
-    lab.plots.push(plot.with("control: optimisation error alone", Mark::Guide, alone));
+    lab.plots
+        .push(plot.with("control: optimisation error alone", Mark::Guide, alone));
     Ok(())
 }

@@ -57,8 +57,11 @@ fn population_minimizer() -> [f64; 2] {
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let (truth, normal, mut options) =
-        (population_minimizer(), Normal::standard(), FitOptions::default());
+    let (truth, normal, mut options) = (
+        population_minimizer(),
+        Normal::standard(),
+        FitOptions::default(),
+    );
     (options.objective.l2, options.objective.scale) = (Penalty::Fixed(L2), Some(Scale::None));
     let z = normal.inverse_cdf(0.975);
     // For each data set, each estimate's error over its standard error.
@@ -67,12 +70,19 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         options.seed = stream.below(u64::MAX);
         let fit = tuplewise::fit(data(&mut stream)?, &options)?;
         let (theta, test) = (&fit.model.weights()[0], fit.evaluate(&data(&mut stream)?)?);
-        let errors = fit.model.summary().standard_errors.clone().unwrap_or(vec![f64::NAN; 2]);
+        let errors = fit
+            .model
+            .summary()
+            .standard_errors
+            .clone()
+            .unwrap_or(vec![f64::NAN; 2]);
         let auc = normal.cdf(
             (theta[0] * SHIFT[0] + theta[1] * SHIFT[1]) / theta[0].hypot(theta[1]) / 2f64.sqrt(),
         );
-        let (found, [low, high]) =
-            (test.concordance.unwrap_or(f64::NAN), test.interval.unwrap_or([f64::NAN; 2]));
+        let (found, [low, high]) = (
+            test.concordance.unwrap_or(f64::NAN),
+            test.interval.unwrap_or([f64::NAN; 2]),
+        );
         let naive = (found * (1.0 - found) / (SIZES[0] * SIZES[1]) as f64).sqrt();
         Ok::<_, Error>([
             (theta[0] - truth[0]) / errors[0],
@@ -81,20 +91,35 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             (found - auc) / naive,
         ])
     })?;
-    let columns: Vec<Vec<f64>> =
-        (0..4).map(|k| scores.iter().map(|score| score[k]).collect()).collect();
-    let names = ["first coefficient", "second coefficient", "AUC", "AUC, pairs as independent"];
+    let columns: Vec<Vec<f64>> = (0..4)
+        .map(|k| scores.iter().map(|score| score[k]).collect())
+        .collect();
+    let names = [
+        "first coefficient",
+        "second coefficient",
+        "AUC",
+        "AUC, pairs as independent",
+    ];
     // The error of a two-sided normal interval's coverage is of order 1/n in the smaller sample.
     let coverage = |k: usize| {
         let covered = columns[k].iter().filter(|score| score.abs() <= z).count();
-        Check::frequency(format!("{}: coverage", names[k]), covered, scores.len(), 0.95)
-            .allowing(1.0 / SIZES[0] as f64)
+        Check::frequency(
+            format!("{}: coverage", names[k]),
+            covered,
+            scores.len(),
+            0.95,
+        )
+        .allowing(1.0 / SIZES[0] as f64)
     };
     lab.checks.extend((0..3).map(coverage));
     lab.control([coverage(3)]);
 
-    let samples: Vec<(&str, &[f64])> =
-        names.into_iter().zip(&columns).take(3).map(|(name, values)| (name, &values[..])).collect();
+    let samples: Vec<(&str, &[f64])> = names
+        .into_iter()
+        .zip(&columns)
+        .take(3)
+        .map(|(name, values)| (name, &values[..]))
+        .collect();
     lab.plots.push(quantiles(
         "Each estimate's error over its standard error",
         "the normal law",
@@ -103,8 +128,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     ));
     let achieved = |k: usize| {
         let share = |level: f64| {
-            columns[k].iter().filter(|score| normal.cdf(score.abs()) <= 0.5 + level / 2.0).count()
-                as f64
+            columns[k]
+                .iter()
+                .filter(|score| normal.cdf(score.abs()) <= 0.5 + level / 2.0)
+                .count() as f64
                 / scores.len() as f64
         };
         [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99].map(|level| [level, share(level)])
@@ -114,11 +141,12 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         Axis::linear("stated level"),
         Axis::linear("share of data sets covered"),
     );
-    let plot = (0..3).fold(plot, |plot, k| plot.with(names[k], Mark::Points, achieved(k)));
-    lab.plots.push(plot.with("control: pairs as independent", Mark::Line, achieved(3)).with(
-        "equality",
-        Mark::Guide,
-        [[0.5; 2], [1.0; 2]],
-    ));
+    let plot = (0..3).fold(plot, |plot, k| {
+        plot.with(names[k], Mark::Points, achieved(k))
+    });
+    lab.plots.push(
+        plot.with("control: pairs as independent", Mark::Line, achieved(3))
+            .with("equality", Mark::Guide, [[0.5; 2], [1.0; 2]]),
+    );
     Ok(())
 }

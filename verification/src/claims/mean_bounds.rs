@@ -27,15 +27,19 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let checkpoints = doubling(STEPS);
     for (index, (name, _)) in BuiltIn::ALL.into_iter().enumerate() {
         let problem = BuiltIn::named(name)?;
-        let (alpha, l) =
-            (problem.analysis.constants.strong_convexity, problem.analysis.constants.smoothness);
+        let (alpha, l) = (
+            problem.analysis.constants.strong_convexity,
+            problem.analysis.constants.smoothness,
+        );
         let settings = match index % 2 {
             0 => polynomial(0.8 / l, 0.7, 0.0, 2)?,
             _ => polynomial(1.0 / alpha, 1.0, l / alpha, 4)?,
         };
         let runs = lab.runs(if index < 4 { 2_000 } else { 400 });
         let (clouds, setting) = (
-            problem.study()?.simulate(&settings, &checkpoints, runs, lab.seed())?,
+            problem
+                .study()?
+                .simulate(&settings, &checkpoints, runs, lab.seed())?,
             problem.analysis.setting(&settings)?,
         );
         for (bound_name, bound) in MEAN_BOUNDS {
@@ -60,10 +64,14 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     ] {
         let settings = polynomial(step_size, 0.9, 0.0, 1)?;
         let (clouds, setting) = (
-            problem.study()?.simulate(&settings, &checkpoints, lab.runs(2_000), lab.seed())?,
+            problem
+                .study()?
+                .simulate(&settings, &checkpoints, lab.runs(2_000), lab.seed())?,
             problem.analysis.setting(&settings)?,
         );
-        let printed = curve(&checkpoints, |steps| published::mean_squared_error(&setting, steps));
+        let printed = curve(&checkpoints, |steps| {
+            published::mean_squared_error(&setting, steps)
+        });
         let check = |(cloud, bound): (&crate::simulation::Cloud, &[f64; 2])| {
             Check::mean(
                 format!("published, case {name}, step {}", cloud.steps),
@@ -75,7 +83,12 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         lab.control(clouds.iter().zip(&printed).map(check));
         lab.check(MEAN_BOUNDS.iter().flat_map(|(bound_name, bound)| {
             clouds.iter().filter_map(move |cloud| {
-                bound_check(&format!("case {name}, {bound_name}"), *bound, &setting, cloud)
+                bound_check(
+                    &format!("case {name}, {bound_name}"),
+                    *bound,
+                    &setting,
+                    cloud,
+                )
             })
         }));
         if name == "E4" {

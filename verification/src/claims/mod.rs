@@ -63,10 +63,9 @@ impl Claim {
     /// # Errors
     /// If a hypothesis fails on a built-in problem, which means that the library is broken.
     pub fn run(&self, effort: Effort, seed: u64) -> Result<Outcome, Error> {
-        let stream = self
-            .id
-            .bytes()
-            .fold(0u64, |number, byte| number.wrapping_mul(31).wrapping_add(byte.into()));
+        let stream = self.id.bytes().fold(0u64, |number, byte| {
+            number.wrapping_mul(31).wrapping_add(byte.into())
+        });
         let mut lab = Lab::new(effort, Stream::numbered(seed, stream));
         (self.experiment)(&mut lab)?;
         let text = vec![

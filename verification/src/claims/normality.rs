@@ -41,13 +41,17 @@ impl Shape {
         sgd.space().for_each(&mut |tuple| {
             gradients.push(DVector::zeros(q));
             gradients.last_mut().into_iter().for_each(|g| {
-                sgd.kernel().gradient(&problem.analysis.minimizer, tuple, g.as_mut_slice())
+                sgd.kernel()
+                    .gradient(&problem.analysis.minimizer, tuple, g.as_mut_slice())
             });
         });
         let (mut shape, mut carried) = (Self::default(), direction.clone());
         for gamma in (1..=STEPS).rev().map(|t| settings.schedule.at(t)) {
             let moment = |power: fn(f64) -> f64| {
-                gradients.iter().map(|g| power(-gamma * carried.dot(g) / batch)).sum::<f64>()
+                gradients
+                    .iter()
+                    .map(|g| power(-gamma * carried.dot(g) / batch))
+                    .sum::<f64>()
                     / gradients.len() as f64
             };
             shape.skewness += batch * moment(|x| x.powi(3));
@@ -78,12 +82,18 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         );
         let matrix = whitener(forecast.covariance);
         Ok::<_, Error>((
-            cloud.errors.iter().map(|e| &matrix * (e - &forecast.mean)).collect::<Vec<_>>(),
+            cloud
+                .errors
+                .iter()
+                .map(|e| &matrix * (e - &forecast.mean))
+                .collect::<Vec<_>>(),
             matrix,
         ))
     };
-    let ((late, matrix), (early, _)) =
-        (whitened(&settings, STEPS)?, whitened(&settings.clone().with_batch(1), 1)?);
+    let ((late, matrix), (early, _)) = (
+        whitened(&settings, STEPS)?,
+        whitened(&settings.clone().with_batch(1), 1)?,
+    );
     let along = |errors: &[DVector<f64>], unit: &DVector<f64>| {
         errors.iter().map(|e| e.dot(unit)).collect::<Vec<f64>>()
     };
@@ -100,9 +110,11 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                     .allowing(shape.excess_kurtosis),
                 Check::mean(format!("{name} at {degrees}°: skewness"), moment(3), 0.0)
                     .allowing(shape.skewness),
-                Check::law(format!("{name} at {degrees}°: distance from normal"), &values, |x| {
-                    normal.cdf(x)
-                })
+                Check::law(
+                    format!("{name} at {degrees}°: distance from normal"),
+                    &values,
+                    |x| normal.cdf(x),
+                )
                 .allowing(shape.distance),
             ]
         };
@@ -111,17 +123,26 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         furthest = furthest.max(shape.distance);
     }
     // Skewness cancels over a ball to first order, so the projections' allowance is ample here.
-    let radii = [&late, &early]
-        .map(|errors| errors.iter().map(DVector::norm_squared).collect::<Vec<f64>>());
-    lab.check([Check::law("squared Mahalanobis radius: distance from χ²₂", &radii[0], |x| {
-        -(-x / 2.0).exp_m1()
-    })
+    let radii = [&late, &early].map(|errors| {
+        errors
+            .iter()
+            .map(DVector::norm_squared)
+            .collect::<Vec<f64>>()
+    });
+    lab.check([Check::law(
+        "squared Mahalanobis radius: distance from χ²₂",
+        &radii[0],
+        |x| -(-x / 2.0).exp_m1(),
+    )
     .allowing(furthest)]);
     lab.control(controls);
 
     let first = DVector::from_column_slice(&[1.0, 0.0]);
     let names = ["after 3,000 steps", "control: after one step"];
-    let samples = [(names[0], &along(&late, &first)[..]), (names[1], &along(&early, &first))];
+    let samples = [
+        (names[0], &along(&late, &first)[..]),
+        (names[1], &along(&early, &first)),
+    ];
     lab.plots.push(quantiles(
         "One coordinate of the whitened error",
         "the normal law",

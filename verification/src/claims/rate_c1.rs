@@ -42,11 +42,17 @@ impl Decay {
         lab: &mut Lab,
     ) -> Result<Self, Error> {
         let clouds =
-            problem.study()?.simulate(settings, &doubling(STEPS), lab.runs(4_000), lab.seed())?;
+            problem
+                .study()?
+                .simulate(settings, &doubling(STEPS), lab.runs(4_000), lab.seed())?;
         let risks: Vec<Vec<f64>> = clouds
             .iter()
             .map(|cloud| {
-                cloud.errors.iter().map(|e| e.dot(&(&problem.analysis.hessian * e)) / 2.0).collect()
+                cloud
+                    .errors
+                    .iter()
+                    .map(|e| e.dot(&(&problem.analysis.hessian * e)) / 2.0)
+                    .collect()
             })
             .collect();
         Ok(Self {
@@ -65,11 +71,19 @@ impl Decay {
 
     /// The slope is −`beta`, allowing for the `lag` of the exact slope at these steps.
     pub(super) fn has_slope(&self, name: &str, beta: f64, lag: f64) -> Check {
-        Check::mean(format!("{name}: slope of the excess risk"), self.slope, -beta).allowing(lag)
+        Check::mean(
+            format!("{name}: slope of the excess risk"),
+            self.slope,
+            -beta,
+        )
+        .allowing(lag)
     }
 
     pub(super) fn points(&self) -> Vec<[f64; 4]> {
-        self.risks.iter().map(|&(steps, risk)| whiskered(steps as f64, risk)).collect()
+        self.risks
+            .iter()
+            .map(|&(steps, risk)| whiskered(steps as f64, risk))
+            .collect()
     }
 }
 
@@ -84,10 +98,15 @@ pub(super) fn examine(
     settings: &Settings,
     lab: &mut Lab,
 ) -> Result<(Decay, Plot), Error> {
-    let (name, beta, decay) =
-        (problem.name, settings.schedule.decay(), Decay::measure(problem, settings, lab)?);
-    let (setting, forecast) =
-        (problem.analysis.setting(settings)?, problem.analysis.forecast(settings, &problem.start)?);
+    let (name, beta, decay) = (
+        problem.name,
+        settings.schedule.decay(),
+        Decay::measure(problem, settings, lab)?,
+    );
+    let (setting, forecast) = (
+        problem.analysis.setting(settings)?,
+        problem.analysis.forecast(settings, &problem.start)?,
+    );
     let (exact, rate) = (
         |steps| forecast(steps).map(|error| error.excess_risk),
         |steps| published::excess_risk_rate(&setting, steps),
@@ -97,13 +116,21 @@ pub(super) fn examine(
     for &(steps, risk) in &decay.risks {
         // Past 500 steps the exact moments are computed to about 1e-5.
         matches.push(
-            Check::mean(format!("{name}: exact excess risk, step {steps}"), risk, exact(steps)?)
-                .allowing(1e-4 * exact(steps)?),
+            Check::mean(
+                format!("{name}: exact excess risk, step {steps}"),
+                risk,
+                exact(steps)?,
+            )
+            .allowing(1e-4 * exact(steps)?),
         );
         if exact(steps)? <= rate(steps)? {
             bounded.push(
-                Check::mean(format!("{name}: under σ²C/t^β, step {steps}"), risk, rate(steps)?)
-                    .at_most(),
+                Check::mean(
+                    format!("{name}: under σ²C/t^β, step {steps}"),
+                    risk,
+                    rate(steps)?,
+                )
+                .at_most(),
             );
         }
     }
@@ -123,12 +150,18 @@ pub(super) fn examine(
         rate(FAR)?,
     )
     .at_most()]);
-    let title =
-        format!("Excess risk with γ1 = {}, β = {beta}: {name}", settings.schedule.step_size());
+    let title = format!(
+        "Excess risk with γ1 = {}, β = {beta}: {name}",
+        settings.schedule.step_size()
+    );
     let plot = Plot::new(title, Axis::log("steps"), Axis::log("mean excess risk"))
         .with_ranges("observed ± 2 s.e.", Mark::Points, decay.points())
         .with(
-            if beta < 1.0 { "σ²C₁/t^β" } else { "σ²C₂/(t+1)" },
+            if beta < 1.0 {
+                "σ²C₁/t^β"
+            } else {
+                "σ²C₂/(t+1)"
+            },
             Mark::Line,
             curve(&doubling(STEPS), rate),
         )
@@ -140,8 +173,11 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     for (name, step_size, beta, other) in
         [("quadratic", 0.5, 0.75, 0.51), ("skewed", 0.4, 0.6, 0.9)]
     {
-        let (decay, plot) =
-            examine(&BuiltIn::named(name)?, &polynomial(step_size, beta, 0.0, 1)?, lab)?;
+        let (decay, plot) = examine(
+            &BuiltIn::named(name)?,
+            &polynomial(step_size, beta, 0.0, 1)?,
+            lab,
+        )?;
         lab.control([decay.has_slope(
             &format!("{name}, as if β = {other}"),
             other,

@@ -19,12 +19,19 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let problem = BuiltIn::named("quadratic")?;
     let (decay, plot) = examine(&problem, &polynomial(0.8, 1.0, 0.0, 1)?, lab)?;
     let slow = Decay::measure(&problem, &polynomial(0.25, 1.0, 0.0, 1)?, lab)?;
-    lab.check([Check::mean("quadratic, γ1 = 0.25: slope −2αγ1", slow.slope, -0.5)
-        .allowing(slow.exact_slope + 0.5)]);
+    lab.check([
+        Check::mean("quadratic, γ1 = 0.25: slope −2αγ1", slow.slope, -0.5)
+            .allowing(slow.exact_slope + 0.5),
+    ]);
     lab.control([slow.has_slope("quadratic, γ1 = 0.25", 1.0, decay.exact_slope + 1.0)]);
-    lab.plots.push(plot.with_ranges("control: γ1 = 0.25", Mark::Points, slow.points()));
+    lab.plots
+        .push(plot.with_ranges("control: γ1 = 0.25", Mark::Points, slow.points()));
 
-    let (_, plot) = examine(&BuiltIn::named("variance")?, &polynomial(1.0, 1.0, 0.0, 1)?, lab)?;
+    let (_, plot) = examine(
+        &BuiltIn::named("variance")?,
+        &polynomial(1.0, 1.0, 0.0, 1)?,
+        lab,
+    )?;
     lab.plots.push(plot);
     Ok(())
 }

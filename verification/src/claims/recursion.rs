@@ -26,7 +26,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             let gamma = share / constants.smoothness;
             let settings = polynomial(gamma, 1.0, 0.0, 1)?;
             let mean = Mean::of(
-                problem.study()?.cloud(&settings, 1, lab.runs(8_000), lab.seed())?.squared(),
+                problem
+                    .study()?
+                    .cloud(&settings, 1, lab.runs(8_000), lab.seed())?
+                    .squared(),
             );
             let setting = problem.analysis.setting(&settings)?;
             let check = |bound: &str, value| {

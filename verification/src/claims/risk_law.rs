@@ -19,16 +19,27 @@ pub(super) const CLAIM: Claim = Claim {
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let (problem, settings) = (BuiltIn::named("skewed")?, settings()?);
-    let (study, analysis, gamma) =
-        (problem.study()?, &problem.analysis, settings.schedule.at(STEPS));
+    let (study, analysis, gamma) = (
+        problem.study()?,
+        &problem.analysis,
+        settings.schedule.at(STEPS),
+    );
     let linear = analysis.linearization(settings.batch)?;
-    let (limit, exact) =
-        (linear.limit_covariance(0.0)?, study.forecast(&settings, STEPS)?.covariance);
-    let (law, finite) = (linear.risk_law(&limit)?, linear.risk_law(&(&exact / gamma))?);
+    let (limit, exact) = (
+        linear.limit_covariance(0.0)?,
+        study.forecast(&settings, STEPS)?.covariance,
+    );
+    let (law, finite) = (
+        linear.risk_law(&limit)?,
+        linear.risk_law(&(&exact / gamma))?,
+    );
     lab.too_early = distance(&(&exact / gamma), &limit) > REACHED;
     let excess = |error: &nalgebra::DVector<f64>| {
-        let theta: Vec<f64> =
-            error.iter().zip(&analysis.minimizer).map(|(e, centre)| e + centre).collect();
+        let theta: Vec<f64> = error
+            .iter()
+            .zip(&analysis.minimizer)
+            .map(|(e, centre)| e + centre)
+            .collect();
         Ok((study.problem.objective(&theta)? - analysis.minimum) / gamma)
     };
     let risks = study
@@ -39,24 +50,36 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         .collect::<Result<Vec<f64>, Error>>()?;
 
     // At this t the covariance is not yet Σ*, and the error not yet normal.
-    let grid: Vec<f64> = (1..=200).map(|k| f64::from(k) / 40.0 * law.mean()).collect();
-    let mut allowance =
-        grid.iter().map(|&x| (law.cdf(x) - finite.cdf(x)).abs()).fold(0.0, f64::max);
+    let grid: Vec<f64> = (1..=200)
+        .map(|k| f64::from(k) / 40.0 * law.mean())
+        .collect();
+    let mut allowance = grid
+        .iter()
+        .map(|&x| (law.cdf(x) - finite.cdf(x)).abs())
+        .fold(0.0, f64::max);
     allowance += Shape::of(&problem, &settings, &whitener(exact).column(0).into_owned())?.distance;
     let tests = |name: &str, candidate: &WeightedChiSquared| {
         [
-            Check::mean(format!("{name}: mean"), Mean::of(risks.iter().copied()), candidate.mean())
-                .allowing(finite.mean() - law.mean()),
-            Check::law(format!("{name}: distance from the law"), &risks, |x| candidate.cdf(x))
-                .allowing(allowance),
+            Check::mean(
+                format!("{name}: mean"),
+                Mean::of(risks.iter().copied()),
+                candidate.mean(),
+            )
+            .allowing(finite.mean() - law.mean()),
+            Check::law(format!("{name}: distance from the law"), &risks, |x| {
+                candidate.cdf(x)
+            })
+            .allowing(allowance),
         ]
     };
     let doubled = WeightedChiSquared::new(law.weights().iter().map(|weight| 2.0 * weight))?;
     lab.checks.extend(tests("excess risk over γ_t", &law));
     lab.control(tests("without the ½", &doubled));
     for eta in [0.0, 0.8] {
-        let (limit, variance) =
-            (linear.limit_covariance(eta)?, analysis.constants.variance / settings.batch as f64);
+        let (limit, variance) = (
+            linear.limit_covariance(eta)?,
+            analysis.constants.variance / settings.batch as f64,
+        );
         lab.check([Check::exact(
             format!("the trace identity, η = {eta}"),
             analysis.hessian.dot(&limit),

@@ -59,12 +59,16 @@ fn counts(
     sampler: Sampler,
     lab: &mut Lab,
 ) -> Result<Vec<Check>, Error> {
-    let (mut batches, mut stream, runs) =
-        (Batches::new(space, sampler, BATCH)?, Stream::new(lab.seed()), lab.runs(40_000));
+    let (mut batches, mut stream, runs) = (
+        Batches::new(space, sampler, BATCH)?,
+        Stream::new(lab.seed()),
+        lab.runs(40_000),
+    );
     let (mut seen, mut rows) = (BTreeMap::new(), Vec::new());
     space.for_each(&mut |tuple| _ = seen.insert(tuple.to_vec(), 0));
     (0..runs).for_each(|_| batches.append(&mut stream, &mut rows));
-    rows.chunks(space.arity()).for_each(|tuple| *seen.entry(tuple.to_vec()).or_default() += 1);
+    rows.chunks(space.arity())
+        .for_each(|tuple| *seen.entry(tuple.to_vec()).or_default() += 1);
     let (trials, share) = if sampler == Sampler::Incomplete {
         (runs * BATCH, 1.0)
     } else {
@@ -79,7 +83,10 @@ fn counts(
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let grades = OrderedPairs::new(
-        GRADES.iter().enumerate().map(|(row, &grade)| Standing::graded(row, grade)),
+        GRADES
+            .iter()
+            .enumerate()
+            .map(|(row, &grade)| Standing::graded(row, grade)),
     )?;
     let triplets = ClassTriplets::new([0, 0, 0, 1, 1].into_iter().enumerate())?;
     let spaces: [(&str, &dyn TupleSpace); 4] = [
@@ -127,15 +134,23 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                     .map(|e| problem.start[k] - problem.analysis.minimizer[k] - e[k]),
             )
         };
-        lab.check(
-            (0..truth.len()).map(|k| {
-                Check::mean(format!("auc, {name}: the mean gradient"), moved(k), truth[k])
-            }),
-        );
+        lab.check((0..truth.len()).map(|k| {
+            Check::mean(
+                format!("auc, {name}: the mean gradient"),
+                moved(k),
+                truth[k],
+            )
+        }));
     }
 
-    let checks = counts("row, then partner", &RowThenPartner(grades), Sampler::Incomplete, lab)?;
-    lab.plots.push(plot.with("control: row, then partner", Mark::Line, ratios(&checks)));
+    let checks = counts(
+        "row, then partner",
+        &RowThenPartner(grades),
+        Sampler::Incomplete,
+        lab,
+    )?;
+    lab.plots
+        .push(plot.with("control: row, then partner", Mark::Line, ratios(&checks)));
     lab.control(checks);
     Ok(())
 }

@@ -28,8 +28,9 @@ fn population(theta: f64) -> f64 {
 
 /// sup |L_n − L| on a fresh data set. It is attained at one of the sums.
 fn largest_deviation(size: usize, mut stream: Stream) -> Result<f64, Error> {
-    let points: Vec<f64> =
-        (0..2 * size).map(|row| stream.unit() * if row < size { 1.0 } else { WIDTH }).collect();
+    let points: Vec<f64> = (0..2 * size)
+        .map(|row| stream.unit() * if row < size { 1.0 } else { WIDTH })
+        .collect();
     let mut sums = Vec::new();
     product(&[(size, 1); 2])?.for_each(&mut |pair| sums.push(points[pair[0]] + points[pair[1]]));
     Ok(Check::law("", &sums, population).observed)
@@ -38,10 +39,14 @@ fn largest_deviation(size: usize, mut stream: Stream) -> Result<f64, Error> {
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let (mut observed, mut lines) = (Vec::new(), [const { Vec::new() }; 3]);
     for size in [200, 100, 50, 25] {
-        let deviations =
-            replicate(lab.runs(300), lab.seed(), |stream| largest_deviation(size, stream))?;
-        let class =
-            KernelClass::new(1, 0.0..=1.0, independent_blocks(&[SampleShape::new(size, 1)?; 2])?)?;
+        let deviations = replicate(lab.runs(300), lab.seed(), |stream| {
+            largest_deviation(size, stream)
+        })?;
+        let class = KernelClass::new(
+            1,
+            0.0..=1.0,
+            independent_blocks(&[SampleShape::new(size, 1)?; 2])?,
+        )?;
         let (mean, wrong) = (
             Mean::of(deviations.iter().copied()),
             KernelClass::new(1, 0.0..=1.0, (size * size) as u64)?,
@@ -53,7 +58,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         ];
         let check =
             |name: &str, bound| Check::mean(format!("κ = {size}, {name}"), mean, bound).at_most();
-        lab.check([check("corrected, in mean", bounds[0]), check("Proposition 3", bounds[1])]);
+        lab.check([
+            check("corrected, in mean", bounds[0]),
+            check("Proposition 3", bounds[1]),
+        ]);
         lab.check(tail_checks(
             &format!("κ = {size}, corrected"),
             &deviations,
@@ -70,7 +78,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             lab.control([check("as if the pairs were independent", bounds[2])]);
         }
         observed.push(whiskered(size as f64, mean));
-        lines.iter_mut().zip(bounds).for_each(|(line, bound)| line.push([size as f64, bound]));
+        lines
+            .iter_mut()
+            .zip(bounds)
+            .for_each(|(line, bound)| line.push([size as f64, bound]));
     }
     let [mended, printed, wrong] = lines;
     let plot = Plot::new(

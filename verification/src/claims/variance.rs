@@ -53,28 +53,52 @@ fn cell(
         _ => terms.incomplete(batch as u64),
     }?;
     // From θ*, one step of size 1 leaves an error of minus the gradient's noise.
-    let at_rest =
-        crate::Study::new(problem.problem()?, &problem.analysis, &problem.analysis.minimizer);
+    let at_rest = crate::Study::new(
+        problem.problem()?,
+        &problem.analysis,
+        &problem.analysis.minimizer,
+    );
     let noise = at_rest.cloud(
         &polynomial(1.0, 1.0, 0.0, batch)?.with_sampler(sampler),
         1,
         lab.runs(6_000),
         lab.seed(),
     )?;
-    Ok(Cell { tuples: batches.divisor(), noise, exact })
+    Ok(Cell {
+        tuples: batches.divisor(),
+        noise,
+        exact,
+    })
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     for (problem, sizes, batches) in [
-        (BuiltIn::auc([300, 400], Constraint::None)?, &[300, 400][..], [4, 16, 64, 256]),
+        (
+            BuiltIn::auc([300, 400], Constraint::None)?,
+            &[300, 400][..],
+            [4, 16, 64, 256],
+        ),
         (BuiltIn::named("variance")?, &[300], [15, 45, 120, 300]),
-        (BuiltIn::named("three-samples")?, &[20, 24, 28], [8, 27, 64, 125]),
+        (
+            BuiltIn::named("three-samples")?,
+            &[20, 24, 28],
+            [8, 27, 64, 125],
+        ),
     ] {
         let (kernel, theta) = (problem.problem()?.kernel(), &problem.analysis.minimizer);
         let gradient = |positions: &[usize]| {
-            let first = |k: usize| if sizes.len() == 1 { 0 } else { sizes[..k].iter().sum() };
-            let tuple: Vec<usize> =
-                positions.iter().enumerate().map(|(k, position)| first(k) + position).collect();
+            let first = |k: usize| {
+                if sizes.len() == 1 {
+                    0
+                } else {
+                    sizes[..k].iter().sum()
+                }
+            };
+            let tuple: Vec<usize> = positions
+                .iter()
+                .enumerate()
+                .map(|(k, position)| first(k) + position)
+                .collect();
             let mut gradient = DVector::zeros(theta.len());
             kernel.gradient(theta, &tuple, gradient.as_mut_slice());
             gradient
@@ -96,9 +120,15 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
                 .iter()
                 .map(|&batch| cell(&problem, &terms, sizes.len(), sampler, batch, lab))
                 .collect::<Result<Vec<_>, _>>()?;
-            lab.check(cells.iter().flat_map(|cell| cell.checks(&name, &cell.exact)));
+            lab.check(
+                cells
+                    .iter()
+                    .flat_map(|cell| cell.checks(&name, &cell.exact)),
+            );
             if [Sampler::Incomplete, Sampler::Complete].contains(&sampler) {
-                let [first, .., end] = &cells[..] else { continue };
+                let [first, .., end] = &cells[..] else {
+                    continue;
+                };
                 let slope = Mean::log_slope(
                     (first.tuples, &first.noise.squared()),
                     (end.tuples, &end.noise.squared()),

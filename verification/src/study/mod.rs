@@ -109,7 +109,12 @@ impl<'a> Study<'a> {
     /// If a setting is out of range, or SGD diverges.
     pub fn run(&self) -> Result<Findings, Error> {
         let constants = &self.analysis.constants;
-        let refuse = |option, problem: &str| Err(Error::Option { option, problem: problem.into() });
+        let refuse = |option, problem: &str| {
+            Err(Error::Option {
+                option,
+                problem: problem.into(),
+            })
+        };
         if !(10..=1_000_000).contains(&self.runs) {
             return refuse("runs", "must be from 10 to 1000000");
         }
@@ -125,7 +130,11 @@ impl<'a> Study<'a> {
             .with_averaging(self.polynomial.averaging.unwrap_or_default());
         let cost = (self.start.len() + 10)
             * self.batch.max(8)
-            * if self.problem.constraint() == Constraint::PositiveSemidefinite { 8 } else { 1 };
+            * if self.problem.constraint() == Constraint::PositiveSemidefinite {
+                8
+            } else {
+                1
+            };
         let steps = self
             .polynomial
             .steps
@@ -136,7 +145,10 @@ impl<'a> Study<'a> {
         let clouds = self.simulate(&settings, &doubling(steps), self.runs, self.seed)?;
 
         let setting = match settings.averaging {
-            Averaging::None => self.analysis.setting(&settings).map_err(|error| error.to_string()),
+            Averaging::None => self
+                .analysis
+                .setting(&settings)
+                .map_err(|error| error.to_string()),
             _ => Err("the bounds are about the last iterate, not an average".into()),
         };
         let forecast = self.analysis.forecast(&settings, self.start);
@@ -162,7 +174,9 @@ impl<'a> Study<'a> {
         let measurements: Vec<Measurement> = clouds.iter().map(measure).collect();
         let last = measurements[measurements.len() - 1];
         let vacuous = setting.is_ok()
-            && last.sharp.is_none_or(|bound| bound > constants.initial_squared_error / 2.0);
+            && last
+                .sharp
+                .is_none_or(|bound| bound > constants.initial_squared_error / 2.0);
         let outcomes = vec![
             self.mean_bounds(&setting, &clouds, &measurements, vacuous),
             self.deviation(&setting, &clouds),
@@ -180,10 +194,15 @@ impl<'a> Study<'a> {
 
     fn hypotheses(&self, settings: &Settings) -> Vec<Hypothesis> {
         let (constants, schedule) = (&self.analysis.constants, settings.schedule);
-        let (alpha, least) =
-            (constants.strong_convexity, self.analysis.hessian.symmetric_eigenvalues().min());
-        let (first, beta, gamma) =
-            (constants.smoothness * schedule.at(1), schedule.decay(), schedule.step_size());
+        let (alpha, least) = (
+            constants.strong_convexity,
+            self.analysis.hessian.symmetric_eigenvalues().min(),
+        );
+        let (first, beta, gamma) = (
+            constants.smoothness * schedule.at(1),
+            schedule.decay(),
+            schedule.step_size(),
+        );
         let is = |symbol: &str, value: f64| format!("{symbol} = {}", number(value));
         let mut list = vec![
             (
@@ -202,7 +221,11 @@ impl<'a> Study<'a> {
                 constants.boundary_gradient == 0.0,
                 is("‖∇L_n(θ*)‖", constants.boundary_gradient),
             ),
-            ("lγ_t ≤ 1 from the first step", first <= 1.0 + 1e-12, is("lγ", first)),
+            (
+                "lγ_t ≤ 1 from the first step",
+                first <= 1.0 + 1e-12,
+                is("lγ", first),
+            ),
             ("½ < β ≤ 1", beta > 0.5, is("β", beta)),
             (
                 "the error is surely bounded",
@@ -225,7 +248,11 @@ impl<'a> Study<'a> {
             ));
         }
         list.into_iter()
-            .map(|(statement, holds, detail)| Hypothesis { statement, holds, detail })
+            .map(|(statement, holds, detail)| Hypothesis {
+                statement,
+                holds,
+                detail,
+            })
             .collect()
     }
 }

@@ -36,7 +36,9 @@ impl Study<'_> {
         plot = plot.with(
             "forecast",
             Mark::Guide,
-            measurements.iter().filter_map(|at| Some([at.steps as f64, at.forecast?])),
+            measurements
+                .iter()
+                .filter_map(|at| Some([at.steps as f64, at.forecast?])),
         );
         lab.plots.push(plot);
         let last = measurements[measurements.len() - 1];
@@ -49,9 +51,14 @@ impl Study<'_> {
                         .filter_map(|cloud| bound_check(name, bound, setting, cloud))
                         .collect();
                     // The last checkpoint says how loose a bound is, unless an earlier one breaks it.
-                    let shown = checks.iter().find(|check| !check.passes()).or(checks.last());
-                    lab.checks
-                        .extend(shown.map(|check| Check { tests: checks.len(), ..check.clone() }));
+                    let shown = checks
+                        .iter()
+                        .find(|check| !check.passes())
+                        .or(checks.last());
+                    lab.checks.extend(shown.map(|check| Check {
+                        tests: checks.len(),
+                        ..check.clone()
+                    }));
                     text.extend(bound.at(setting, last.steps).err().map(|error| {
                         format!("The {name} bound has no value at the end: {error}.")
                     }));
@@ -88,7 +95,8 @@ impl Study<'_> {
                 for (name, bound) in deviation_bounds(self.delta) {
                     match bound.at(setting, last.steps) {
                         Ok(value) => {
-                            lab.checks.extend(tail_checks(name, &last.squared(), value, self.delta))
+                            lab.checks
+                                .extend(tail_checks(name, &last.squared(), value, self.delta))
                         }
                         Err(error) => text.push(format!("The {name} bound has no value: {error}.")),
                     }
@@ -120,8 +128,11 @@ impl Study<'_> {
         if let (Some(forecast), Ok(noise)) = (last.forecast, at_rest) {
             // Far from θ* the Hessian differs, so what remains of the start is not forecast exactly.
             let curved = self.nonlinearity(settings, last.steps, forecast) * forecast;
-            let doubt =
-                if curved == 0.0 { 0.0 } else { curved + (forecast - noise.mean_squared_error) };
+            let doubt = if curved == 0.0 {
+                0.0
+            } else {
+                curved + (forecast - noise.mean_squared_error)
+            };
             let check = |name, predicted| {
                 Check::mean(name, Mean::of(cloud.squared()), predicted)
                     .allowing(doubt.min(ASYMPTOTIC * forecast))
@@ -158,11 +169,18 @@ impl Study<'_> {
         clouds: &[Cloud],
         measurements: &[Measurement],
     ) -> Outcome {
-        let (beta, gamma, offset) =
-            (settings.schedule.decay(), settings.schedule.step_size(), settings.schedule.offset());
+        let (beta, gamma, offset) = (
+            settings.schedule.decay(),
+            settings.schedule.step_size(),
+            settings.schedule.offset(),
+        );
         let slowest = 2.0 * gamma * self.analysis.hessian.symmetric_eigenvalues().min();
-        let (mut lab, mut text) =
-            (lab(), vec![format!("The mean squared error falls like t^−β, with β = {beta}.")]);
+        let (mut lab, mut text) = (
+            lab(),
+            vec![format!(
+                "The mean squared error falls like t^−β, with β = {beta}."
+            )],
+        );
         let (from, to) = (clouds.len().saturating_sub(6), clouds.len() - 1);
         let time = |k: usize| clouds[k].steps as f64 + offset;
         let slope = Mean::log_slope(
@@ -182,12 +200,16 @@ impl Study<'_> {
                 clouds[from].steps,
                 clouds[to].steps
             ));
-            if let (true, Some(first), Some(last)) =
-                (applies, measurements[from].forecast, measurements[to].forecast)
-            {
+            if let (true, Some(first), Some(last)) = (
+                applies,
+                measurements[from].forecast,
+                measurements[to].forecast,
+            ) {
                 let lag = (last / first).ln() / (time(to) / time(from)).ln() + beta;
-                lab.check([Check::mean("exponent of the mean squared error", slope, -beta)
-                    .allowing(lag.abs().min(ASYMPTOTIC / 2.0))]);
+                lab.check([
+                    Check::mean("exponent of the mean squared error", slope, -beta)
+                        .allowing(lag.abs().min(ASYMPTOTIC / 2.0)),
+                ]);
                 lab.too_early = lag.abs() > ASYMPTOTIC / 2.0;
                 text.extend(lab.too_early.then(|| {
                     format!(
@@ -197,7 +219,11 @@ impl Study<'_> {
                 }));
             }
         }
-        lenient(Outcome::new(if beta < 1.0 { "rate-c1" } else { "rate-c2" }, text, lab))
+        lenient(Outcome::new(
+            if beta < 1.0 { "rate-c1" } else { "rate-c2" },
+            text,
+            lab,
+        ))
     }
 }
 

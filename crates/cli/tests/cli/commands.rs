@@ -24,12 +24,21 @@ fn fit_predict_and_eval_agree_and_keep_their_keys() {
         (&"malignant".into(), &fit["test"]["concordance"])
     );
 
-    let (scores, data) =
-        (folder.text("predict m.json cancer.csv --keep diagnosis"), folder.read("cancer.csv"));
+    let (scores, data) = (
+        folder.text("predict m.json cancer.csv --keep diagnosis"),
+        folder.read("cancer.csv"),
+    );
     let first: Vec<&str> = scores.lines().nth(1).unwrap().split(',').collect();
-    let cells = data.lines().nth(1).unwrap().split(',').filter_map(|cell| cell.parse::<f64>().ok());
-    let expected: f64 =
-        cells.enumerate().map(|(k, x)| x * number(&fit, &format!("/coefficients/{k}"))).sum();
+    let cells = data
+        .lines()
+        .nth(1)
+        .unwrap()
+        .split(',')
+        .filter_map(|cell| cell.parse::<f64>().ok());
+    let expected: f64 = cells
+        .enumerate()
+        .map(|(k, x)| x * number(&fit, &format!("/coefficients/{k}")))
+        .sum();
     assert_eq!(
         (scores.lines().next(), scores.lines().count()),
         (Some("diagnosis,score,probability"), 570)
@@ -41,8 +50,15 @@ fn fit_predict_and_eval_agree_and_keep_their_keys() {
 fn a_metric_is_saved_transformed_and_evaluated() {
     let folder = Folder::new();
     let fit = folder.json("fit wine.csv --task metric --label cultivar --l2 0.01 --components 2 --test wine.csv --model m.json --report r.html");
-    assert!(folder.text("predict m.json wine.csv").starts_with("component_1,component_2\n"));
-    assert_eq!(folder.json("eval m.json wine.csv --reference wine.csv")["test"], fit["test"]);
+    assert!(
+        folder
+            .text("predict m.json wine.csv")
+            .starts_with("component_1,component_2\n")
+    );
+    assert_eq!(
+        folder.json("eval m.json wine.csv --reference wine.csv")["test"],
+        fit["test"]
+    );
     assert_eq!(folder.json("eval m.json wine.csv")["test"], fit["train"]);
     assert!(number(&fit, "/train/knn_accuracy") > number(&fit, "/train/euclidean_knn_accuracy"));
     assert!(folder.read("r.html").contains("Eigenvalues of the metric"));
@@ -51,18 +67,29 @@ fn a_metric_is_saved_transformed_and_evaluated() {
 #[test]
 fn one_seed_gives_the_same_bits_on_any_number_of_threads() {
     let folder = Folder::new();
-    let line =
-        |k: u64| format!("{} 1:{} 2:{} 3:{}\n", k % 5, k % 5 + k * k % 11, k * 7 % 13, k * k % 101);
+    let line = |k: u64| {
+        format!(
+            "{} 1:{} 2:{} 3:{}\n",
+            k % 5,
+            k % 5 + k * k % 11,
+            k * 7 % 13,
+            k * k % 101
+        )
+    };
     folder.write("big", (0..120_000).map(line).collect::<String>());
     let outputs = |threads: u8| {
-        folder
-            .text(&format!("fit big --task rank --holdout 0.1 --model m.json --threads {threads}"));
-        let comparison =
-            folder.json(&format!("compare {CANCER} --runs 6 --steps 100 --threads {threads}"));
+        folder.text(&format!(
+            "fit big --task rank --holdout 0.1 --model m.json --threads {threads}"
+        ));
+        let comparison = folder.json(&format!(
+            "compare {CANCER} --runs 6 --steps 100 --threads {threads}"
+        ));
         (
             folder.read("m.json"),
             comparison["samplers"][1]["risk_mean"].clone(),
-            folder.text(&format!("verify --claim risk-law --json --threads {threads}")),
+            folder.text(&format!(
+                "verify --claim risk-law --json --threads {threads}"
+            )),
         )
     };
     assert_eq!(outputs(1), outputs(3));
@@ -71,7 +98,10 @@ fn one_seed_gives_the_same_bits_on_any_number_of_threads() {
 #[test]
 fn users_text_stays_text_in_reports_and_csv() {
     let folder = Folder::new();
-    folder.write("odd.csv", "<script>,=1+1,id,y\n1,2,=cmd(),0\n2,1,007,1\n3,5,-5,0\n4,2,@x,1\n");
+    folder.write(
+        "odd.csv",
+        "<script>,=1+1,id,y\n1,2,=cmd(),0\n2,1,007,1\n3,5,-5,0\n4,2,@x,1\n",
+    );
     folder.text("fit odd.csv --label y --ignore id --model m.json --report r.html --steps 500");
     let page = folder.read("r.html");
     assert!(
@@ -137,12 +167,19 @@ fn verify_finds_the_bounds_true_on_a_file_and_says_when_they_are_vacuous() {
     let folder = Folder::new();
     let json = folder.json(&format!("verify {CANCER} --l2 1 --runs 100"));
     assert!(
-        json["claims"].as_array().unwrap().iter().all(|claim| claim["verdict"] == "holds")
+        json["claims"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|claim| claim["verdict"] == "holds")
             && json["vacuous"] == false,
         "{json:#}"
     );
     let text = folder.text(&format!("verify {CANCER} --steps 1000 --runs 10"));
-    assert!(text.contains("The bounds are vacuous") && text.contains("l/α = 1.807e6"), "{text}");
+    assert!(
+        text.contains("The bounds are vacuous") && text.contains("l/α = 1.807e6"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -165,7 +202,10 @@ fn verify_shows_the_rate_change_and_exports_its_plots() {
     );
     let json = folder.json("verify --claim recursion --seed 5 --report r.html");
     assert_eq!(
-        (&json["claims"][0]["id"], &json["claims"][0]["control_caught"]),
+        (
+            &json["claims"][0]["id"],
+            &json["claims"][0]["control_caught"]
+        ),
         (&"recursion".into(), &true.into())
     );
     assert!(folder.read("r.html").contains("<svg") && !folder.read("r.html").contains("src="));
@@ -174,8 +214,9 @@ fn verify_shows_the_rate_change_and_exports_its_plots() {
 #[test]
 fn compare_gives_the_samplers_equal_cost_or_says_why_it_cannot() {
     let folder = Folder::new();
-    let json =
-        folder.json(&format!("compare {CANCER} --batch 30 --steps 200 --step-size 1 --runs 200"));
+    let json = folder.json(&format!(
+        "compare {CANCER} --batch 30 --steps 200 --step-size 1 --runs 200"
+    ));
     assert_eq!(
         (&json["settings"]["batch"], &json["samplers"][1]["name"]),
         (&25.into(), &"complete".into())
@@ -184,7 +225,12 @@ fn compare_gives_the_samplers_equal_cost_or_says_why_it_cannot() {
         number(&json, "/samplers/0/final_risk_sd") < number(&json, "/samplers/1/final_risk_sd")
     );
     let metric = "compare wine.csv --task metric --label cultivar --runs 2 --steps 20";
-    assert!(folder.run(metric).stderr.contains("the complete sampler does not apply"));
+    assert!(
+        folder
+            .run(metric)
+            .stderr
+            .contains("the complete sampler does not apply")
+    );
     assert_eq!(
         folder.json(&format!("{metric} --triplets all --batch 120"))["samplers"]
             .as_array()
@@ -196,9 +242,21 @@ fn compare_gives_the_samplers_equal_cost_or_says_why_it_cannot() {
 
 #[test]
 fn plan_recommends_flags_that_fit_accepts() {
-    let (folder, data) = (Folder::new(), "wine.csv --task rank --label cultivar --l2 0.01");
+    let (folder, data) = (
+        Folder::new(),
+        "wine.csv --task rank --label cultivar --l2 0.01",
+    );
     let text = folder.text(&format!("plan {data} --tolerance 1e-3"));
-    let flags = text.lines().find_map(|line| line.strip_prefix("recommended")).unwrap().trim();
-    assert!(number(&folder.json(&format!("fit {data} {flags}")), "/certificate/gap_bound") < 0.02);
+    let flags = text
+        .lines()
+        .find_map(|line| line.strip_prefix("recommended"))
+        .unwrap()
+        .trim();
+    assert!(
+        number(
+            &folder.json(&format!("fit {data} {flags}")),
+            "/certificate/gap_bound"
+        ) < 0.02
+    );
     assert!(folder.text("completions bash").contains("--max-tuples"));
 }

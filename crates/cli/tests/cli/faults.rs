@@ -11,11 +11,12 @@ fn a_wrong_flag_is_named_before_any_file_is_read() {
                --group g --task metric|--loss hinge|--delimiter 5|--model absent.csv";
     let bound = "--kernel-convexity 2|--risk-smoothness 3|--variance nan|--decay 2|--batch 0|--delta 0|--noise-bound -1";
     let cases = fit.split('|').map(|flags| ("fit absent.csv", flags));
-    let cases = cases.chain(
-        bound
-            .split('|')
-            .map(|flags| ("bound --strong-convexity 1 --smoothness 2 --step-size 1", flags)),
-    );
+    let cases = cases.chain(bound.split('|').map(|flags| {
+        (
+            "bound --strong-convexity 1 --smoothness 2 --step-size 1",
+            flags,
+        )
+    }));
     for (command, flags) in cases.chain([
         ("verify", "--steps 5"),
         ("verify", "--claim nothing"),
@@ -23,8 +24,17 @@ fn a_wrong_flag_is_named_before_any_file_is_read() {
         ("plan absent.csv", "--tolerance -1"),
     ]) {
         let run = folder.run(&format!("{command} {flags}"));
-        assert_eq!((run.code, run.stdout.as_str()), (Some(2), ""), "{flags}: {}", run.stderr);
-        assert!(run.stderr.contains(flags.split(' ').next().unwrap()), "{flags}: {}", run.stderr);
+        assert_eq!(
+            (run.code, run.stdout.as_str()),
+            (Some(2), ""),
+            "{flags}: {}",
+            run.stderr
+        );
+        assert!(
+            run.stderr.contains(flags.split(' ').next().unwrap()),
+            "{flags}: {}",
+            run.stderr
+        );
     }
 }
 
@@ -45,17 +55,28 @@ fn a_flag_that_would_change_nothing_is_refused_or_pointed_out() {
     ] {
         let run = folder.run(&format!("{command} {flag}"));
         let name = flag.split(' ').next().unwrap();
-        assert!(run.code == Some(2) && run.stderr.contains(name), "{flag}: {}", run.stderr);
+        assert!(
+            run.code == Some(2) && run.stderr.contains(name),
+            "{flag}: {}",
+            run.stderr
+        );
     }
     folder.write("letor", "1 qid:1 1:1\n1 qid:1 1:2\n0 qid:2 1:4\n");
     let notes = folder.run("fit letor --task metric --header yes").stderr;
-    assert!(notes.contains("`qid:` is ignored") && notes.contains("--header"), "{notes}");
+    assert!(
+        notes.contains("`qid:` is ignored") && notes.contains("--header"),
+        "{notes}"
+    );
 }
 
 #[test]
 fn an_unwritable_path_is_found_before_training() {
     let folder = Folder::new();
-    for flags in ["--model nowhere/m.json", "--model .", "--report nowhere/r.html"] {
+    for flags in [
+        "--model nowhere/m.json",
+        "--model .",
+        "--report nowhere/r.html",
+    ] {
         let run = folder.run(&format!("fit absent.csv {flags}"));
         assert!(
             run.code == Some(1) && run.stderr.starts_with("error: cannot write"),
@@ -76,7 +97,11 @@ fn a_failed_fit_leaves_the_old_model_alone() {
         ("absent", "absent: "),
     ] {
         let run = folder.run(&format!("fit {arguments} --model m.json"));
-        assert!(run.code == Some(1) && run.stderr.contains(cause), "{}", run.stderr);
+        assert!(
+            run.code == Some(1) && run.stderr.contains(cause),
+            "{}",
+            run.stderr
+        );
         assert_eq!(folder.read("m.json"), "old");
     }
 }
@@ -117,7 +142,10 @@ mod unix {
         let folder = Folder::new();
         folder.write("long", "1 1:2\n0 1:1\n".repeat(50_000));
         let run = folder.shell("$T fit - -q --model m.json < long > /dev/null && { $T predict m.json long; echo $? >&2; } | head -n 1");
-        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("score,probability\n", "0\n"));
+        assert_eq!(
+            (run.stdout.as_str(), run.stderr.as_str()),
+            ("score,probability\n", "0\n")
+        );
     }
 
     #[cfg(target_os = "linux")]
@@ -126,10 +154,18 @@ mod unix {
         let folder = Folder::new();
         // The handler's thread is the sign that the fit has begun.
         let wait = "until grep -qs ctrl-c /proc/$$/task/*/comm; do sleep 0.05; done; kill -INT $$";
-        let run =
-            folder.shell(&format!("({wait}) & exec $T fit {CANCER} --steps 1e15 --model m.json"));
-        assert!(run.code == Some(0) && run.stderr.contains("interrupted"), "{}", run.stderr);
-        assert_eq!(folder.json("eval m.json cancer.csv")["certificate"]["reached"], false);
+        let run = folder.shell(&format!(
+            "({wait}) & exec $T fit {CANCER} --steps 1e15 --model m.json"
+        ));
+        assert!(
+            run.code == Some(0) && run.stderr.contains("interrupted"),
+            "{}",
+            run.stderr
+        );
+        assert_eq!(
+            folder.json("eval m.json cancer.csv")["certificate"]["reached"],
+            false
+        );
     }
 
     #[cfg(target_os = "linux")]
@@ -140,18 +176,29 @@ mod unix {
         folder.write("wide", "1 1:1\n1 2:1\n0 5000:1\n");
         folder.write(
             "levels",
-            (0..40_000)
-                .fold("a,y\n".to_owned(), |text, k| text + &format!("v{},{}\n", k % 4_000, k % 3)),
+            (0..40_000).fold("a,y\n".to_owned(), |text, k| {
+                text + &format!("v{},{}\n", k % 4_000, k % 3)
+            }),
         );
         for (command, cause) in [
             ("$T fit index", "passes the limit"),
             ("$T fit wide --task metric", "up to 4096 features"),
-            ("$T fit levels --label y --task metric", "does not fit in memory"),
+            (
+                "$T fit levels --label y --task metric",
+                "does not fit in memory",
+            ),
             ("yes 1 | tr -d '\\n' | $T fit -", "longer than the limit"),
-            ("yes '1 1:1 2:1 3:1 4:1 5:1 6:1 7:1 8:1 9:1' | $T fit -", "does not fit in memory"),
+            (
+                "yes '1 1:1 2:1 3:1 4:1 5:1 6:1 7:1 8:1 9:1' | $T fit -",
+                "does not fit in memory",
+            ),
         ] {
             let run = folder.shell(&format!("ulimit -v 1000000; {command} --threads 2"));
-            assert!(run.code == Some(1) && run.stderr.contains(cause), "{command}: {}", run.stderr);
+            assert!(
+                run.code == Some(1) && run.stderr.contains(cause),
+                "{command}: {}",
+                run.stderr
+            );
         }
     }
 }

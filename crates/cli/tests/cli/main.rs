@@ -25,7 +25,10 @@ impl Folder {
             tempfile::tempdir().unwrap(),
             Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/data"),
         );
-        for (from, to) in [("breast-cancer.csv", "cancer.csv"), ("wine.csv", "wine.csv")] {
+        for (from, to) in [
+            ("breast-cancer.csv", "cancer.csv"),
+            ("wine.csv", "wine.csv"),
+        ] {
             std::fs::copy(data.join(from), folder.path().join(to)).unwrap();
         }
         Self(folder)
@@ -42,7 +45,11 @@ impl Folder {
     fn finish(&self, command: &mut Command) -> Run {
         let output = command.current_dir(self.0.path()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     fn run(&self, arguments: &str) -> Run {

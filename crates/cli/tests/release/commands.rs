@@ -33,7 +33,10 @@ fn a_key_that_is_gone_or_has_another_type_is_noticed() {
     let extended = json!({"a": 2.5, "b": [{"c": "y", "d": 3, "new": 0}], "e": false});
     let broken = json!({"a": null, "b": [{"c": 1}]});
     assert_eq!(lost_keys(&released, Some(&extended), ""), [""; 0]);
-    assert_eq!(lost_keys(&released, Some(&broken), ""), ["/a", "/b/0/c", "/b/0/d", "/e"]);
+    assert_eq!(
+        lost_keys(&released, Some(&broken), ""),
+        ["/a", "/b/0/c", "/b/0/d", "/e"]
+    );
 }
 
 #[test]
@@ -65,6 +68,11 @@ fn every_released_flag_and_each_of_its_values_is_accepted() {
         }
     }
     assert!(!workspace.run("fit --no-such-flag --help").status.success());
-    assert!(!workspace.run("fit --loss no-such-loss --help").status.success());
+    assert!(
+        !workspace
+            .run("fit --loss no-such-loss --help")
+            .status
+            .success()
+    );
     workspace.text("completions bash");
 }

@@ -18,9 +18,11 @@ fn is_close(found: f64, released: f64) -> bool {
 /// Whether `found` has all that `released` has, with the same values.
 fn holds_all_of(found: &Value, released: &Value) -> bool {
     match (found, released) {
-        (Value::Object(found), Value::Object(released)) => released
-            .iter()
-            .all(|(key, value)| found.get(key).is_some_and(|found| holds_all_of(found, value))),
+        (Value::Object(found), Value::Object(released)) => released.iter().all(|(key, value)| {
+            found
+                .get(key)
+                .is_some_and(|found| holds_all_of(found, value))
+        }),
         (Value::Array(found), Value::Array(released)) => {
             found.len() == released.len()
                 && found.iter().zip(released).all(|(a, b)| holds_all_of(a, b))
@@ -48,7 +50,11 @@ fn recorded_json(name: &str) -> Value {
 fn a_changed_number_or_a_lost_row_is_noticed() {
     let released = predictions("score\n1.5\n2\n");
     assert!(holds_all_of(&predictions("score\n1.5\n2.0\n"), &released));
-    for changed in ["score\n1.5\n2.000000001\n", "score\n1.5\n", "value\n1.5\n2\n"] {
+    for changed in [
+        "score\n1.5\n2.000000001\n",
+        "score\n1.5\n",
+        "value\n1.5\n2\n",
+    ] {
         assert!(!holds_all_of(&predictions(changed), &released));
     }
 }
@@ -59,11 +65,18 @@ fn the_command_predicts_and_evaluates_each_released_model_as_it_did() {
     for [name, _, data, flags] in recording::cases("models.txt") {
         let found = workspace.text(&format!("predict ../models/{name}.json {data}"));
         let released = recording::read(&format!("models/{name}.csv"));
-        assert!(holds_all_of(&predictions(&found), &predictions(&released)), "{name}:\n{found}");
+        assert!(
+            holds_all_of(&predictions(&found), &predictions(&released)),
+            "{name}:\n{found}"
+        );
 
         let found = workspace.json(&format!("eval ../models/{name}.json {data} {flags}"));
         let released = recorded_json(&format!("models/{name}.eval"));
-        assert!(holds_all_of(&found["test"], &released), "{name}: {}", found["test"]);
+        assert!(
+            holds_all_of(&found["test"], &released),
+            "{name}: {}",
+            found["test"]
+        );
     }
 }
 
@@ -79,7 +92,10 @@ fn each_released_model_opens_whole() {
         };
         assert_eq!(json!(model.weights()), weights, "{name}");
         assert_eq!(model.task().name(), released["target"]["task"], "{name}");
-        assert!(holds_all_of(&json!(model.summary()), &released["summary"]), "{name}");
+        assert!(
+            holds_all_of(&json!(model.summary()), &released["summary"]),
+            "{name}"
+        );
     }
 }
 
@@ -92,6 +108,10 @@ fn a_released_model_that_is_saved_again_is_the_same_model() {
         let path = recording::path(&format!("data/{data}"));
         let table = Table::read(path, &ReadOptions::default()).unwrap();
         assert_eq!(saved, model, "{name}");
-        assert_eq!(saved.predict(&table).unwrap(), model.predict(&table).unwrap(), "{name}");
+        assert_eq!(
+            saved.predict(&table).unwrap(),
+            model.predict(&table).unwrap(),
+            "{name}"
+        );
     }
 }

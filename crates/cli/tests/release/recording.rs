@@ -7,7 +7,9 @@ use std::{
 };
 
 pub(crate) fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release/0.1").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/release/0.1")
+        .join(name)
 }
 
 pub(crate) fn read(name: &str) -> String {
@@ -17,11 +19,18 @@ pub(crate) fn read(name: &str) -> String {
 /// The lines of a list of cases, each cut into its `N` fields.
 pub(crate) fn cases<const N: usize>(name: &str) -> Vec<[String; N]> {
     let fields = |line: &str| {
-        let fields: Vec<String> = line.split('|').map(|field| field.trim().to_owned()).collect();
+        let fields: Vec<String> = line
+            .split('|')
+            .map(|field| field.trim().to_owned())
+            .collect();
         fields.try_into().unwrap()
     };
     let text = read(name);
-    let cases: Vec<_> = text.lines().filter(|line| !line.starts_with('#')).map(fields).collect();
+    let cases: Vec<_> = text
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(fields)
+        .collect();
     assert!(!cases.is_empty(), "{name} lists nothing");
     cases
 }

@@ -41,8 +41,13 @@ pub fn check_gradient(
     in_range("the number of tuples", 0.0, "at least 1", tuples > 0)?;
     let (kernel, arity) = (problem.kernel(), problem.space().arity());
     let (mut tuple, mut scratch, mut moved) = (vec![0; arity], Vec::new(), theta.to_vec());
-    let mut worst =
-        GradientCheck { error: -1.0, tuple: vec![], coordinate: 0, analytic: 0.0, numerical: 0.0 };
+    let mut worst = GradientCheck {
+        error: -1.0,
+        tuple: vec![],
+        coordinate: 0,
+        analytic: 0.0,
+        numerical: 0.0,
+    };
     for _ in 0..tuples {
         problem.space().draw(stream, &mut tuple);
         let (mut single, mut batched) = (vec![0.0; theta.len()], vec![0.0; theta.len()]);
@@ -68,7 +73,13 @@ pub fn check_gradient(
                 let error = if error.is_nan() { f64::INFINITY } else { error };
                 if error > worst.error {
                     let tuple = tuple.clone();
-                    worst = GradientCheck { error, tuple, coordinate, analytic, numerical };
+                    worst = GradientCheck {
+                        error,
+                        tuple,
+                        coordinate,
+                        analytic,
+                        numerical,
+                    };
                 }
             }
         }

@@ -27,15 +27,26 @@ impl<'a> ControlVariate<'a> {
         mean_gradient: &'a [f64],
     ) -> Result<Self, Error> {
         same_size("the length of the anchor", anchor.len(), kernel.dimension())?;
-        same_size("the length of the mean gradient", mean_gradient.len(), kernel.dimension())?;
-        Ok(Self { kernel, anchor, mean_gradient })
+        same_size(
+            "the length of the mean gradient",
+            mean_gradient.len(),
+            kernel.dimension(),
+        )?;
+        Ok(Self {
+            kernel,
+            anchor,
+            mean_gradient,
+        })
     }
 
     /// ḡ − ∇H(tuple; θ̃), which has mean zero.
     fn correction(&self, tuple: &[usize]) -> impl Iterator<Item = f64> {
         let mut at_anchor = vec![0.0; self.anchor.len()];
         self.kernel.gradient(self.anchor, tuple, &mut at_anchor);
-        at_anchor.into_iter().zip(self.mean_gradient).map(|(own, mean)| mean - own)
+        at_anchor
+            .into_iter()
+            .zip(self.mean_gradient)
+            .map(|(own, mean)| mean - own)
     }
 }
 
@@ -51,14 +62,19 @@ impl Kernel for ControlVariate<'_> {
 
     fn gradient(&self, theta: &[f64], tuple: &[usize], gradient: &mut [f64]) {
         self.kernel.gradient(theta, tuple, gradient);
-        gradient.iter_mut().zip(self.correction(tuple)).for_each(|(out, c)| *out += c);
+        gradient
+            .iter_mut()
+            .zip(self.correction(tuple))
+            .for_each(|(out, c)| *out += c);
     }
 
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
         self.kernel.add_gradients(theta, batch, weight, sum);
         self.kernel.add_gradients(self.anchor, batch, -weight, sum);
         let total_weight = weight * batch.tuples().len() as f64;
-        sum.iter_mut().zip(self.mean_gradient).for_each(|(out, mean)| *out += total_weight * mean);
+        sum.iter_mut()
+            .zip(self.mean_gradient)
+            .for_each(|(out, mean)| *out += total_weight * mean);
     }
 
     fn sparse(&self) -> Option<&dyn SparseKernel> {
@@ -92,6 +108,8 @@ impl SparseKernel for ControlVariate<'_> {
 
 impl fmt::Debug for ControlVariate<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ControlVariate").field("anchor", &self.anchor).finish_non_exhaustive()
+        f.debug_struct("ControlVariate")
+            .field("anchor", &self.anchor)
+            .finish_non_exhaustive()
     }
 }

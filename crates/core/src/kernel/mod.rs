@@ -57,7 +57,9 @@ pub trait Kernel: Sync {
             let one = batch.scratch(sum.len());
             one.fill(0.0);
             self.gradient(theta, tuple, one);
-            sum.iter_mut().zip(one).for_each(|(total, term)| *total += weight * *term);
+            sum.iter_mut()
+                .zip(one)
+                .for_each(|(total, term)| *total += weight * *term);
         }
     }
 
@@ -80,7 +82,10 @@ pub trait Kernel: Sync {
 fn accepts_rows(space: &dyn TupleSpace, arity: usize, rows: usize) -> Result<(), Error> {
     same_size("the number of rows in a tuple", space.arity(), arity)?;
     if space.row_bound() > rows {
-        return Err(Error::RowOutOfRange { row: space.row_bound() - 1, rows });
+        return Err(Error::RowOutOfRange {
+            row: space.row_bound() - 1,
+            rows,
+        });
     }
     Ok(())
 }
@@ -124,7 +129,12 @@ impl<'a> Batch<'a> {
         arity: usize,
         scratch: &'a mut Vec<f64>,
     ) -> Self {
-        Self { rows, length, arity, scratch }
+        Self {
+            rows,
+            length,
+            arity,
+            scratch,
+        }
     }
 
     /// The tuples.

@@ -16,7 +16,11 @@ pub struct PairKernel<'a, T = f64> {
 impl<'a, T: Element> PairKernel<'a, T> {
     /// The given loss on pairs of `rows`.
     pub fn new(rows: &'a DenseRows<T>, loss: Loss) -> Self {
-        Self { rows, loss, arch: pulp::Arch::new() }
+        Self {
+            rows,
+            loss,
+            arch: pulp::Arch::new(),
+        }
     }
 
     /// z = x_i − x_j.
@@ -26,7 +30,10 @@ impl<'a, T: Element> PairKernel<'a, T> {
     }
 
     fn margin(&self, theta: &[f64], pair: &[usize]) -> f64 {
-        self.difference(pair).zip(theta).map(|(z, weight)| z * weight).sum()
+        self.difference(pair)
+            .zip(theta)
+            .map(|(z, weight)| z * weight)
+            .sum()
     }
 }
 
@@ -41,12 +48,22 @@ impl<T: Element> Kernel for PairKernel<'_, T> {
 
     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
         let slope = self.loss.slope(self.margin(theta, pair));
-        gradient.iter_mut().zip(self.difference(pair)).for_each(|(out, z)| *out = slope * z);
+        gradient
+            .iter_mut()
+            .zip(self.difference(pair))
+            .for_each(|(out, z)| *out = slope * z);
     }
 
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
         let (rows, loss) = (self.rows, self.loss);
-        self.arch.dispatch(pair_simd::AddGradients { rows, loss, theta, batch, weight, sum });
+        self.arch.dispatch(pair_simd::AddGradients {
+            rows,
+            loss,
+            theta,
+            batch,
+            weight,
+            sum,
+        });
     }
 
     fn accepts(&self, space: &dyn TupleSpace) -> Result<(), Error> {
@@ -58,8 +75,13 @@ impl<T: Element> Curvature for PairKernel<'_, T> {
     fn hessian(&self, theta: &[f64], pair: &[usize], hessian: &mut [f64]) {
         let curvature = self.loss.curvature(self.margin(theta, pair));
         let difference = self.difference(pair);
-        for (row, a) in hessian.chunks_exact_mut(self.dimension()).zip(difference.clone()) {
-            row.iter_mut().zip(difference.clone()).for_each(|(out, b)| *out = curvature * a * b);
+        for (row, a) in hessian
+            .chunks_exact_mut(self.dimension())
+            .zip(difference.clone())
+        {
+            row.iter_mut()
+                .zip(difference.clone())
+                .for_each(|(out, b)| *out = curvature * a * b);
         }
     }
 
@@ -83,7 +105,11 @@ mod tests {
         let rows = DenseRows::<f64>::from_values(&values, 7).unwrap();
         let pairs: Vec<usize> = (0..42).map(|_| stream.below(10) as usize).collect();
         for loss in [Loss::Logistic, Loss::Squared, Loss::SquaredHinge] {
-            let scalar = PairKernel { rows: &rows, loss, arch: pulp::Arch::Scalar };
+            let scalar = PairKernel {
+                rows: &rows,
+                loss,
+                arch: pulp::Arch::Scalar,
+            };
             let [tuned, plain] = [&scalar as &dyn Kernel, &Plain(scalar)].map(|kernel| {
                 let (mut sum, mut scratch) = ([0.0; 7], Vec::new());
                 let mut batch = Batch::new(&pairs, 2, &mut scratch);

@@ -33,7 +33,14 @@ impl<T: Element> WithSimd for AddGradients<'_, '_, T> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { rows, loss, theta, batch, weight, sum } = self;
+        let Self {
+            rows,
+            loss,
+            theta,
+            batch,
+            weight,
+            sum,
+        } = self;
         let (cells, stride) = (rows.cells(), rows.stride());
         let pairs = batch.rows().as_chunks::<2>().0;
         let upcoming = batch.rows_and_upcoming().as_chunks::<2>().0;
@@ -98,7 +105,9 @@ fn subtract_and_dot<S: Simd, T: Element>(
     theta: &[S::f64s],
     difference: &mut [S::f64s],
 ) -> f64 {
-    let vectors = upper.chunks_exact(S::F64_LANES).zip(lower.chunks_exact(S::F64_LANES));
+    let vectors = upper
+        .chunks_exact(S::F64_LANES)
+        .zip(lower.chunks_exact(S::F64_LANES));
     let mut dot = simd.splat_f64s(0.0);
     for ((out, &weights), (a, b)) in difference.iter_mut().zip(theta).zip(vectors) {
         *out = simd.sub_f64s(widen::<S, T>(a), widen::<S, T>(b));
@@ -181,7 +190,10 @@ fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     };
 
     // e^x = 2^n · e^r, with n the integer nearest to x / log 2.
-    let x = simd.max_f64s(simd.min_f64s(x, simd.splat_f64s(700.0)), simd.splat_f64s(-700.0));
+    let x = simd.max_f64s(
+        simd.min_f64s(x, simd.splat_f64s(700.0)),
+        simd.splat_f64s(-700.0),
+    );
     let round = simd.splat_f64s(ROUND);
     let mut power = [simd.mul_add_e_f64s(x, simd.splat_f64s(std::f64::consts::LOG2_E), round)];
     let n = simd.sub_f64s(power[0], round);

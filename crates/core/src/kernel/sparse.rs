@@ -37,7 +37,12 @@ pub struct Coordinates<'a> {
 impl<'a> Coordinates<'a> {
     /// A plain vector.
     pub fn new(values: &'a [f64]) -> Self {
-        Self { scale: 1.0, values, drift: 0.0, direction: &[] }
+        Self {
+            scale: 1.0,
+            values,
+            drift: 0.0,
+            direction: &[],
+        }
     }
 
     /// θ_k.
@@ -65,7 +70,12 @@ impl<'a> SparsePairKernel<'a> {
 
     #[inline]
     fn margin(&self, theta: Coordinates<'_>, pair: &[usize]) -> f64 {
-        let score = |row| self.rows.row(row).map(|(k, x)| theta.get(k) * x).sum::<f64>();
+        let score = |row| {
+            self.rows
+                .row(row)
+                .map(|(k, x)| theta.get(k) * x)
+                .sum::<f64>()
+        };
         score(pair[0]) - score(pair[1])
     }
 }
@@ -81,8 +91,12 @@ impl Kernel for SparsePairKernel<'_> {
 
     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
         let slope = self.loss.slope(self.margin(Coordinates::new(theta), pair));
-        self.rows.row(pair[0]).for_each(|(k, x)| gradient[k] += slope * x);
-        self.rows.row(pair[1]).for_each(|(k, x)| gradient[k] -= slope * x);
+        self.rows
+            .row(pair[0])
+            .for_each(|(k, x)| gradient[k] += slope * x);
+        self.rows
+            .row(pair[1])
+            .for_each(|(k, x)| gradient[k] -= slope * x);
     }
 
     fn sparse(&self) -> Option<&dyn SparseKernel> {

@@ -39,7 +39,10 @@ impl<'a> TripletKernel<'a> {
     }
 
     fn margin(&self, theta: &[f64], triplet: &[usize]) -> f64 {
-        self.direction(triplet).zip(theta).map(|(z, weight)| z * weight).sum()
+        self.direction(triplet)
+            .zip(theta)
+            .map(|(z, weight)| z * weight)
+            .sum()
     }
 }
 
@@ -54,7 +57,10 @@ impl Kernel for TripletKernel<'_> {
 
     fn gradient(&self, theta: &[f64], triplet: &[usize], gradient: &mut [f64]) {
         let slope = self.loss.slope(self.margin(theta, triplet));
-        gradient.iter_mut().zip(self.direction(triplet)).for_each(|(out, z)| *out = slope * z);
+        gradient
+            .iter_mut()
+            .zip(self.direction(triplet))
+            .for_each(|(out, z)| *out = slope * z);
     }
 
     fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
@@ -75,13 +81,23 @@ impl Kernel for TripletKernel<'_> {
             for (out, both) in outputs.zip(differences.as_slice().chunks_exact(2 * side)) {
                 let ((near_out, far_out), (u, v)) = (out.split_at_mut(side), both.split_at(side));
                 let terms = far_out.iter().zip(v).zip(near_out.iter().zip(u));
-                let slope = self.loss.slope(terms.map(|((av, v), (au, u))| av * v - au * u).sum());
-                near_out.iter_mut().zip(u).for_each(|(out, u)| *out = -slope * u);
-                far_out.iter_mut().zip(v).for_each(|(out, v)| *out = slope * v);
+                let slope = self
+                    .loss
+                    .slope(terms.map(|((av, v), (au, u))| av * v - au * u).sum());
+                near_out
+                    .iter_mut()
+                    .zip(u)
+                    .for_each(|(out, u)| *out = -slope * u);
+                far_out
+                    .iter_mut()
+                    .zip(v)
+                    .for_each(|(out, v)| *out = slope * v);
             }
             total.gemm(weight, &weighted, &differences.transpose(), 1.0);
         }
-        sum.iter_mut().zip(pack_symmetric(&total)).for_each(|(out, term)| *out += term);
+        sum.iter_mut()
+            .zip(pack_symmetric(&total))
+            .for_each(|(out, term)| *out += term);
     }
 
     fn accepts(&self, space: &dyn TupleSpace) -> Result<(), Error> {
@@ -94,7 +110,9 @@ impl Curvature for TripletKernel<'_> {
         let curvature = self.loss.curvature(self.margin(theta, triplet));
         let direction: Vec<f64> = self.direction(triplet).collect();
         for (row, a) in hessian.chunks_exact_mut(direction.len()).zip(&direction) {
-            row.iter_mut().zip(&direction).for_each(|(out, b)| *out = curvature * a * b);
+            row.iter_mut()
+                .zip(&direction)
+                .for_each(|(out, b)| *out = curvature * a * b);
         }
     }
 

@@ -13,7 +13,11 @@ pub(super) struct Dense {
 
 impl Dense {
     pub(super) fn new(theta: Vec<f64>) -> Self {
-        Self { average: theta.clone(), gradient: vec![0.0; theta.len()], theta }
+        Self {
+            average: theta.clone(),
+            gradient: vec![0.0; theta.len()],
+            theta,
+        }
     }
 }
 
@@ -30,21 +34,39 @@ impl WithSimd for Descend<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> bool {
-        let Self { dense, step: Move { step_size, l2, constraint, share }, preconditioner } = self;
+        let Self {
+            dense,
+            step:
+                Move {
+                    step_size,
+                    l2,
+                    constraint,
+                    share,
+                },
+            preconditioner,
+        } = self;
         let (theta, gradient) = (dense.theta.as_mut_slice(), dense.gradient.as_mut_slice());
         if let Some(matrix) = preconditioner {
-            gradient.iter_mut().zip(&*theta).for_each(|(g, x)| *g += l2 * x);
+            gradient
+                .iter_mut()
+                .zip(&*theta)
+                .for_each(|(g, x)| *g += l2 * x);
             // P is symmetric, so P·g is a sum of its rows.
             for (row, g) in matrix.chunks_exact(theta.len()).zip(gradient) {
                 let factor = step_size * std::mem::take(g);
-                theta.iter_mut().zip(row).for_each(|(x, p)| *x -= factor * p);
+                theta
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(x, p)| *x -= factor * p);
             }
         } else {
             for (x, g) in theta.iter_mut().zip(gradient) {
                 *x -= step_size * (std::mem::take(g) + l2 * *x);
             }
         }
-        let in_range = theta.iter().fold(true, |all, x| all & (x.abs() <= DIVERGED));
+        let in_range = theta
+            .iter()
+            .fold(true, |all, x| all & (x.abs() <= DIVERGED));
         constraint.project(theta);
         if let Some(share) = share {
             dense

@@ -43,8 +43,21 @@ impl<'a> Lazy<'a> {
 
     /// θ, and the buffer for the next step's entries.
     pub(super) fn parts(&mut self) -> (Coordinates<'_>, &mut Vec<(usize, f64)>) {
-        let Self { scale, drift, direction, .. } = *self;
-        (Coordinates { scale, values: &self.values, drift, direction }, &mut self.entries)
+        let Self {
+            scale,
+            drift,
+            direction,
+            ..
+        } = *self;
+        (
+            Coordinates {
+                scale,
+                values: &self.values,
+                drift,
+                direction,
+            },
+            &mut self.entries,
+        )
     }
 
     pub(super) fn theta(&self) -> Vec<f64> {
@@ -53,18 +66,31 @@ impl<'a> Lazy<'a> {
 
     pub(super) fn average(&self) -> Vec<f64> {
         let moving = self.combine(self.mean_scale, self.mean_drift);
-        moving.zip(&self.rest).map(|(x, rest)| x + self.rest_scale * rest).collect()
+        moving
+            .zip(&self.rest)
+            .map(|(x, rest)| x + self.rest_scale * rest)
+            .collect()
     }
 
     fn combine(&self, scale: f64, drift: f64) -> impl Iterator<Item = f64> {
-        let vector = Coordinates { scale, values: &self.values, drift, direction: self.direction };
+        let vector = Coordinates {
+            scale,
+            values: &self.values,
+            drift,
+            direction: self.direction,
+        };
         (0..self.values.len()).map(move |index| vector.get(index))
     }
 
     /// Moves along the entries and `dense_weight` times the dense term, then projects and
     /// averages. Returns whether θ is still in range.
     pub(super) fn descend(&mut self, step: Move, dense_weight: f64) -> bool {
-        let Move { step_size, l2, constraint, share } = step;
+        let Move {
+            step_size,
+            l2,
+            constraint,
+            share,
+        } = step;
         let shrink = 1.0 - step_size * l2;
         self.scale *= shrink;
         self.drift = self.drift * shrink - step_size * dense_weight;

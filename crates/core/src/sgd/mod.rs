@@ -82,7 +82,11 @@ impl<'a> Sgd<'a> {
     ) -> Result<Self, Error> {
         problem.check(start)?;
         if let Some(matrix) = &settings.preconditioner {
-            same_size("the size of the preconditioner", matrix.len(), start.len() * start.len())?;
+            same_size(
+                "the size of the preconditioner",
+                matrix.len(),
+                start.len() * start.len(),
+            )?;
             if problem.constraint() != Constraint::None {
                 return Err(Error::PreconditionedConstraint);
             }
@@ -136,7 +140,11 @@ impl<'a> Sgd<'a> {
                 Iterate::Dense(dense) => {
                     kernel.add_gradients(&dense.theta, &mut batch, weight, &mut dense.gradient);
                     let preconditioner = self.settings.preconditioner.as_deref();
-                    self.arch.dispatch(Descend { dense, step, preconditioner })
+                    self.arch.dispatch(Descend {
+                        dense,
+                        step,
+                        preconditioner,
+                    })
                 }
                 Iterate::Lazy(lazy) => {
                     if let Some(kernel) = kernel.sparse() {
@@ -149,7 +157,10 @@ impl<'a> Sgd<'a> {
         }
         if self.diverged {
             let step_size = self.settings.schedule.at(self.steps);
-            return Err(Error::Diverged { step: self.steps, step_size });
+            return Err(Error::Diverged {
+                step: self.steps,
+                step_size,
+            });
         }
         Ok(())
     }

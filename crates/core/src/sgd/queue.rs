@@ -24,13 +24,24 @@ pub(super) struct Queue<'a> {
 impl<'a> Queue<'a> {
     pub(super) fn new(batches: Batches<'a>, stream: Stream) -> Self {
         let rows = Vec::with_capacity(REFILL + 2 * batches.capacity());
-        Self { batches, stream, rows, ends: Vec::with_capacity(REFILL), taken: 0, current: 0..0 }
+        Self {
+            batches,
+            stream,
+            rows,
+            ends: Vec::with_capacity(REFILL),
+            taken: 0,
+            current: 0..0,
+        }
     }
 
     /// Moves to the next batch.
     #[inline]
     pub(super) fn advance(&mut self) {
-        if self.ends.get(self.taken).is_none_or(|end| end + LOOKAHEAD > self.rows.len()) {
+        if self
+            .ends
+            .get(self.taken)
+            .is_none_or(|end| end + LOOKAHEAD > self.rows.len())
+        {
             self.refill();
         }
         self.current = self.current.end..self.ends[self.taken];
@@ -44,7 +55,10 @@ impl<'a> Queue<'a> {
         self.ends.iter_mut().for_each(|end| *end -= used);
         (self.taken, self.current) = (0, 0..0);
         while self.ends.len() < REFILL
-            && self.ends.first().is_none_or(|first| self.rows.len() < first + REFILL)
+            && self
+                .ends
+                .first()
+                .is_none_or(|first| self.rows.len() < first + REFILL)
         {
             self.batches.append(&mut self.stream, &mut self.rows);
             self.ends.push(self.rows.len());

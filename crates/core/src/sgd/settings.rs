@@ -19,7 +19,12 @@ impl Schedule {
     pub fn polynomial(step_size: f64, decay: f64, offset: f64) -> Result<Self, Error> {
         Ok(Self {
             step_size: in_range("the step size", step_size, "positive", step_size > 0.0)?,
-            decay: in_range("the decay", decay, "from 0 to 1", (0.0..=1.0).contains(&decay))?,
+            decay: in_range(
+                "the decay",
+                decay,
+                "from 0 to 1",
+                (0.0..=1.0).contains(&decay),
+            )?,
             offset: in_range("the offset", offset, "at least 0", offset >= 0.0)?,
         })
     }
@@ -107,7 +112,13 @@ impl Settings {
     /// The defaults, with the given schedule.
     pub fn new(schedule: Schedule) -> Self {
         let (sampler, averaging) = Default::default();
-        Self { schedule, sampler, batch: 16, averaging, preconditioner: None }
+        Self {
+            schedule,
+            sampler,
+            batch: 16,
+            averaging,
+            preconditioner: None,
+        }
     }
 
     /// Sets the sampler.

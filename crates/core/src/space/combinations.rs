@@ -11,7 +11,9 @@ pub(super) fn binomial(n: usize, k: usize) -> Option<u128> {
     (1..=k).try_fold(1u128, |count, i| {
         // count · factor / i is whole. Splitting count keeps every term below the result.
         let (factor, i) = ((n - k + i) as u128, i as u128);
-        (count / i).checked_mul(factor)?.checked_add(count % i * factor / i)
+        (count / i)
+            .checked_mul(factor)?
+            .checked_add(count % i * factor / i)
     })
 }
 
@@ -78,7 +80,11 @@ mod tests {
         let mut row = vec![Some(1u128)];
         for n in 1..=140 {
             let inner = row.windows(2).map(|pair| pair[0]?.checked_add(pair[1]?));
-            row = [Some(1)].into_iter().chain(inner).chain([Some(1)]).collect();
+            row = [Some(1)]
+                .into_iter()
+                .chain(inner)
+                .chain([Some(1)])
+                .collect();
             for (k, &expected) in row.iter().enumerate() {
                 assert_eq!(binomial(n, k), expected, "C({n}, {k})");
             }

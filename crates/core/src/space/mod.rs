@@ -48,7 +48,9 @@ pub trait TupleSpace: Sync {
     /// # Errors
     /// [`Error::NoSubsampling`] if no subsampling is unbiased, which is the default.
     fn subsampling(&self) -> Result<&dyn Subsampling, Error> {
-        Err(Error::NoSubsampling { reason: "this tuple space defines no subsampling" })
+        Err(Error::NoSubsampling {
+            reason: "this tuple space defines no subsampling",
+        })
     }
 }
 

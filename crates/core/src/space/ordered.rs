@@ -18,13 +18,21 @@ impl Standing {
     /// A row that outranks those of a lower `grade`.
     pub fn graded(row: usize, grade: f64) -> Self {
         // Adding 0 turns −0 into 0, which `total_cmp` would tell apart.
-        Self { row, group: 0, level: grade + 0.0, leads: true }
+        Self {
+            row,
+            group: 0,
+            level: grade + 0.0,
+            leads: true,
+        }
     }
 
     /// A row followed until `time`. If that ended in the `event`, it outranks the rows followed
     /// for longer and those censored at the same time. A censored row outranks none.
     pub fn survival(row: usize, time: f64, event: bool) -> Self {
-        Self { leads: event, ..Self::graded(row, -time) }
+        Self {
+            leads: event,
+            ..Self::graded(row, -time)
+        }
     }
 
     /// Confines the row's pairs to one group.
@@ -74,7 +82,10 @@ impl OrderedPairs {
             in_range("a grade or time", standing.level, "finite", true)?;
         }
         standings.sort_by(|a, b| {
-            a.group.cmp(&b.group).then(a.level.total_cmp(&b.level)).then(a.leads.cmp(&b.leads))
+            a.group
+                .cmp(&b.group)
+                .then(a.level.total_cmp(&b.level))
+                .then(a.leads.cmp(&b.leads))
         });
         let (mut tiers, mut before, mut position) = (Vec::new(), vec![0], 0);
         for group in standings.chunk_by(|a, b| a.group == b.group) {
@@ -93,7 +104,12 @@ impl OrderedPairs {
         }
         let rows: Vec<usize> = standings.iter().map(|standing| standing.row).collect();
         let row_bound = rows.iter().max().map_or(0, |last| last.saturating_add(1));
-        Ok(Self { rows, tiers, before, row_bound })
+        Ok(Self {
+            rows,
+            tiers,
+            before,
+            row_bound,
+        })
     }
 
     /// The row numbers by group, and from the lowest standing to the highest within each.
@@ -144,13 +160,17 @@ impl TupleSpace for OrderedPairs {
         }
         *stream = local;
         // Apart from the draws, these look-ups miss the cache together, not in turn.
-        pairs.iter_mut().for_each(|place| *place = self.rows[*place]);
+        pairs
+            .iter_mut()
+            .for_each(|place| *place = self.rows[*place]);
     }
 
     fn for_each(&self, visit: &mut dyn FnMut(&[usize])) {
         for Tier { upper, lower } in &self.tiers {
             for &first in &self.rows[upper.clone()] {
-                self.rows[lower.clone()].iter().for_each(|&second| visit(&[first, second]));
+                self.rows[lower.clone()]
+                    .iter()
+                    .for_each(|&second| visit(&[first, second]));
             }
         }
     }
@@ -180,14 +200,22 @@ impl Subsampling for OrderedPairs {
 
     fn append_within(&self, picks: &[usize], size: usize, pairs: &mut Vec<usize>) {
         let mut join = |first: usize, seconds: &[usize], offset: usize| {
-            pairs.extend(seconds.iter().flat_map(|j| [self.rows[first], self.rows[offset + j]]));
+            pairs.extend(
+                seconds
+                    .iter()
+                    .flat_map(|j| [self.rows[first], self.rows[offset + j]]),
+            );
         };
         if let [Tier { upper, lower }] = self.tiers.as_slice() {
             let (firsts, seconds) = picks.split_at(size);
-            return firsts.iter().for_each(|i| join(upper.start + i, seconds, lower.start));
+            return firsts
+                .iter()
+                .for_each(|i| join(upper.start + i, seconds, lower.start));
         }
         for &first in picks {
-            let tier = self.tiers.get(self.tiers.partition_point(|tier| tier.upper.end <= first));
+            let tier = self
+                .tiers
+                .get(self.tiers.partition_point(|tier| tier.upper.end <= first));
             if let Some(Tier { lower, .. }) = tier.filter(|tier| tier.upper.contains(&first)) {
                 let [from, to] =
                     [lower.start, lower.end].map(|at| picks.partition_point(|&j| j < at));

@@ -24,12 +24,19 @@ impl Sample {
     pub fn new(rows: impl IntoIterator<Item = usize>, degree: usize) -> Self {
         let rows: Vec<usize> = rows.into_iter().collect();
         let size = rows.len();
-        let members = if rows.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
+        let members = if rows
+            .windows(2)
+            .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+        {
             Members::From(rows.first().copied().unwrap_or(0))
         } else {
             Members::Listed(rows)
         };
-        Self { members, size, degree }
+        Self {
+            members,
+            size,
+            degree,
+        }
     }
 
     #[inline]
@@ -71,21 +78,38 @@ impl Product {
     /// 2^128 or more.
     pub fn new(samples: impl IntoIterator<Item = Sample>) -> Result<Self, Error> {
         let samples: Vec<Sample> = samples.into_iter().collect();
-        in_range("the number of samples", 0.0, "at least 1", !samples.is_empty())?;
+        in_range(
+            "the number of samples",
+            0.0,
+            "at least 1",
+            !samples.is_empty(),
+        )?;
         let (mut subsets, mut count, mut last_row) = (Vec::new(), 1u128, 0);
         for (index, sample) in samples.iter().enumerate() {
             let &Sample { size, degree, .. } = sample;
             in_range("a degree", degree as f64, "at least 1", degree > 0)?;
             if size < degree {
-                return Err(Error::SampleTooSmall { sample: index, rows: size, degree });
+                return Err(Error::SampleTooSmall {
+                    sample: index,
+                    rows: size,
+                    degree,
+                });
             }
             let choices = combinations::binomial(size, degree).ok_or(Error::TooManyTuples)?;
             count = count.checked_mul(choices).ok_or(Error::TooManyTuples)?;
             subsets.push(choices);
-            last_row = (0..size).map(|position| sample.row(position)).fold(last_row, usize::max);
+            last_row = (0..size)
+                .map(|position| sample.row(position))
+                .fold(last_row, usize::max);
         }
         let arity = samples.iter().map(|sample| sample.degree).sum();
-        Ok(Self { samples, subsets, count, arity, row_bound: last_row.saturating_add(1) })
+        Ok(Self {
+            samples,
+            subsets,
+            count,
+            arity,
+            row_bound: last_row.saturating_add(1),
+        })
     }
 
     /// Pairs each sample with its part of a tuple.
@@ -100,14 +124,16 @@ impl Product {
     }
 
     fn first(&self, positions: &mut [usize]) {
-        self.parts(positions).for_each(|(_, part)| combinations::first(part));
+        self.parts(positions)
+            .for_each(|(_, part)| combinations::first(part));
     }
 
     /// Turns positions within the samples into row numbers.
     #[inline]
     fn to_rows(&self, positions: &mut [usize]) {
         for (sample, part) in self.parts(positions) {
-            part.iter_mut().for_each(|place| *place = sample.row(*place));
+            part.iter_mut()
+                .for_each(|place| *place = sample.row(*place));
         }
     }
 }
@@ -158,7 +184,10 @@ impl TupleSpace for Product {
             tuple.copy_from_slice(&positions);
             self.to_rows(&mut tuple);
             visit(&tuple);
-            if !self.parts(&mut positions).any(|(s, part)| combinations::advance(s.size, part)) {
+            if !self
+                .parts(&mut positions)
+                .any(|(s, part)| combinations::advance(s.size, part))
+            {
                 return;
             }
         }
@@ -176,7 +205,10 @@ impl Subsampling for Product {
 
     fn tuples_within(&self, size: usize) -> f64 {
         let choices = |sample: &Sample| combinations::binomial(size, sample.degree);
-        self.samples.iter().map(|s| choices(s).map_or(f64::INFINITY, |c| c as f64)).product()
+        self.samples
+            .iter()
+            .map(|s| choices(s).map_or(f64::INFINITY, |c| c as f64))
+            .product()
     }
 
     fn append_within(&self, picks: &[usize], size: usize, tuples: &mut Vec<usize>) {
@@ -187,14 +219,18 @@ impl Subsampling for Product {
         loop {
             let end = tuples.len();
             tuples.extend_from_within(end - self.arity..);
-            if !self.parts(&mut tuples[end..]).any(|(_, part)| combinations::advance(size, part)) {
+            if !self
+                .parts(&mut tuples[end..])
+                .any(|(_, part)| combinations::advance(size, part))
+            {
                 tuples.truncate(end);
                 break;
             }
         }
         for tuple in tuples[start..].chunks_exact_mut(self.arity) {
             for ((sample, part), picked) in self.parts(tuple).zip(picks.chunks_exact(size)) {
-                part.iter_mut().for_each(|place| *place = sample.row(picked[*place]));
+                part.iter_mut()
+                    .for_each(|place| *place = sample.row(picked[*place]));
             }
         }
     }

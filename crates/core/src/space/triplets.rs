@@ -40,7 +40,12 @@ impl ClassTriplets {
         }
         let rows: Vec<usize> = members.iter().map(|member| member.0).collect();
         let row_bound = rows.iter().max().map_or(0, |last| last.saturating_add(1));
-        Ok(Self { rows, classes, before, row_bound })
+        Ok(Self {
+            rows,
+            classes,
+            before,
+            row_bound,
+        })
     }
 }
 
@@ -62,10 +67,17 @@ impl TupleSpace for ClassTriplets {
         let (members, within) = (&self.classes[class], index - self.before[class]);
         let (size, others) = (members.len(), (self.rows.len() - members.len()) as u128);
         let (pair, other) = (within / others, (within % others) as usize);
-        let (anchor, mate) = ((pair % size as u128) as usize, (pair / size as u128) as usize);
+        let (anchor, mate) = (
+            (pair % size as u128) as usize,
+            (pair / size as u128) as usize,
+        );
         triplet[0] = self.rows[members.start + anchor];
         triplet[1] = self.rows[members.start + mate + usize::from(mate >= anchor)];
-        triplet[2] = self.rows[if other < members.start { other } else { other + size }];
+        triplet[2] = self.rows[if other < members.start {
+            other
+        } else {
+            other + size
+        }];
     }
 
     fn subsampling(&self) -> Result<&dyn Subsampling, Error> {
@@ -86,7 +98,10 @@ impl Subsampling for ClassTriplets {
     fn append_within(&self, picks: &[usize], _: usize, triplets: &mut Vec<usize>) {
         for &anchor in picks {
             let class = &self.classes[self.classes.partition_point(|class| class.end <= anchor)];
-            for &mate in picks.iter().filter(|&&mate| mate != anchor && class.contains(&mate)) {
+            for &mate in picks
+                .iter()
+                .filter(|&&mate| mate != anchor && class.contains(&mate))
+            {
                 for &other in picks.iter().filter(|other| !class.contains(other)) {
                     triplets.extend([anchor, mate, other].map(|position| self.rows[position]));
                 }
@@ -133,13 +148,19 @@ impl NeighbourTriplets {
         for Neighbourhood { anchor, near, far } in &neighbourhoods {
             total += near.len() as u128 * far.len() as u128;
             before.push(total);
-            last_row =
-                near.iter().chain(far).fold(last_row.max(*anchor), |last, &row| last.max(row));
+            last_row = near
+                .iter()
+                .chain(far)
+                .fold(last_row.max(*anchor), |last, &row| last.max(row));
         }
         if total == 0 {
             return Err(Error::NoTuples);
         }
-        Ok(Self { neighbourhoods, before, row_bound: last_row.saturating_add(1) })
+        Ok(Self {
+            neighbourhoods,
+            before,
+            row_bound: last_row.saturating_add(1),
+        })
     }
 }
 

@@ -7,12 +7,21 @@ use tuplewise_core::*;
 use crate::{pairs, random_rows, random_vector, seeded};
 
 pub(crate) fn any_loss() -> impl Strategy<Value = Loss> {
-    prop_oneof![Just(Loss::Logistic), Just(Loss::Squared), Just(Loss::SquaredHinge)]
+    prop_oneof![
+        Just(Loss::Logistic),
+        Just(Loss::Squared),
+        Just(Loss::SquaredHinge)
+    ]
 }
 
 fn batch_gradient(kernel: &dyn Kernel, theta: &[f64], rows: &[usize]) -> Vec<f64> {
     let (mut sum, mut scratch) = (vec![0.0; theta.len()], vec![f64::NAN; 3_000]);
-    kernel.add_gradients(theta, &mut Batch::new(rows, 2, &mut scratch), 0.25, &mut sum);
+    kernel.add_gradients(
+        theta,
+        &mut Batch::new(rows, 2, &mut scratch),
+        0.25,
+        &mut sum,
+    );
     sum
 }
 
@@ -96,11 +105,32 @@ proptest! {
 #[test]
 fn the_logistic_loss_is_stable_at_any_margin() {
     let loss = Loss::Logistic;
-    assert_eq!([loss.value(-1e300), loss.slope(-1e300), loss.curvature(-1e300)], [1e300, -1., 0.]);
-    assert_eq!([loss.value(1e300), loss.slope(1e300), loss.curvature(1e300)], [0.0; 3]);
-    assert_relative_eq!(loss.value(600.0), (-600f64).exp(), epsilon = 0.0, max_relative = 1e-15);
-    assert_eq!([loss.value(0.0), loss.slope(0.0)], [std::f64::consts::LN_2, -0.5]);
-    assert_eq!([Loss::Squared.value(3.0), Loss::SquaredHinge.value(3.0)], [4.0, 0.0]);
+    assert_eq!(
+        [
+            loss.value(-1e300),
+            loss.slope(-1e300),
+            loss.curvature(-1e300)
+        ],
+        [1e300, -1., 0.]
+    );
+    assert_eq!(
+        [loss.value(1e300), loss.slope(1e300), loss.curvature(1e300)],
+        [0.0; 3]
+    );
+    assert_relative_eq!(
+        loss.value(600.0),
+        (-600f64).exp(),
+        epsilon = 0.0,
+        max_relative = 1e-15
+    );
+    assert_eq!(
+        [loss.value(0.0), loss.slope(0.0)],
+        [std::f64::consts::LN_2, -0.5]
+    );
+    assert_eq!(
+        [Loss::Squared.value(3.0), Loss::SquaredHinge.value(3.0)],
+        [4.0, 0.0]
+    );
 }
 
 #[test]
@@ -132,12 +162,21 @@ fn complete_and_incomplete_statistics_match_a_worked_case() {
     let (space, kernel) = (pairs(2, 2), PairKernel::new(&rows, Loss::Squared));
     let problem = Problem::new(&space, &kernel).unwrap().with_l2(0.5).unwrap();
     assert_eq!(problem.objective(&[1.0]).unwrap(), 1.5 + 0.25);
-    assert_eq!(problem.gradient(&[1.0]).unwrap(), [(12.0 + 4.0) / 4.0 + 0.5]);
+    assert_eq!(
+        problem.gradient(&[1.0]).unwrap(),
+        [(12.0 + 4.0) / 4.0 + 0.5]
+    );
 
     // Their standard deviation is 1.5. Six standard errors fail with probability 2e-9.
-    let estimate = problem.estimate(&[1.0], 1_000_000, &mut Stream::new(0)).unwrap();
+    let estimate = problem
+        .estimate(&[1.0], 1_000_000, &mut Stream::new(0))
+        .unwrap();
     assert_relative_eq!(estimate.value, 1.75, epsilon = 6.0 * 1.5e-3);
-    assert_relative_eq!(estimate.standard_error, 1.5e-3, max_relative = 6.0 * 0.53e-3);
+    assert_relative_eq!(
+        estimate.standard_error,
+        1.5e-3,
+        max_relative = 6.0 * 0.53e-3
+    );
 }
 
 #[test]
@@ -145,9 +184,19 @@ fn mismatched_inputs_are_errors() {
     let rows = DenseRows::<f64>::zeros(4, 2).unwrap();
     let kernel = PairKernel::new(&rows, Loss::Logistic);
     let error = |space: &Product| Problem::new(space, &kernel).unwrap_err();
-    assert_eq!(error(&pairs(2, 3)), Error::RowOutOfRange { row: 4, rows: 4 });
+    assert_eq!(
+        error(&pairs(2, 3)),
+        Error::RowOutOfRange { row: 4, rows: 4 }
+    );
     let triplets = Product::new([Sample::new(0..4, 3)]).unwrap();
-    assert!(matches!(error(&triplets), Error::SizeMismatch { expected: 2, found: 3, .. }));
+    assert!(matches!(
+        error(&triplets),
+        Error::SizeMismatch {
+            expected: 2,
+            found: 3,
+            ..
+        }
+    ));
 
     let space = pairs(2, 2);
     let problem = Problem::new(&space, &kernel).unwrap();
@@ -156,6 +205,9 @@ fn mismatched_inputs_are_errors() {
     assert!(problem.with_constraint(Constraint::Ball(0.0)).is_err());
     assert!(DenseRows::<f64>::from_values(&[1.0; 3], 2).is_err());
     assert!(DenseRows::<f32>::from_values(&[1e200], 1).is_err());
-    assert!(matches!(DenseRows::<f64>::zeros(usize::MAX, 9), Err(Error::OutOfMemory { .. })));
+    assert!(matches!(
+        DenseRows::<f64>::zeros(usize::MAX, 9),
+        Err(Error::OutOfMemory { .. })
+    ));
     assert_eq!(DenseRows::<f64>::zeros(0, 3).unwrap().iter().len(), 0);
 }

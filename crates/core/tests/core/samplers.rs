@@ -34,30 +34,39 @@ fn every_sampler_treats_all_tuples_alike() {
     use Sampler::*;
     for_all_shapes(|shape, seed| {
         let (space, mut stream) = (shape.space(), Stream::new(seed));
-        let batch = (space.count() as usize).div_ceil(3).max(3).min(space.count() as usize);
-        [Incomplete, Complete, WithoutReplacement, Bernoulli].into_iter().all(|sampler| {
-            let mut batches = Batches::new(&space, sampler, batch).unwrap();
-            let mut counts = BTreeMap::from_iter(all_tuples(&space).into_iter().map(|t| (t, 0)));
-            // One tuple from each batch, so that the counts are multinomial.
-            for _ in 0..30 * counts.len() {
-                let tuples = next(&mut batches, space.arity(), &mut stream);
-                assert!(sampler == Bernoulli || tuples.len() as f64 == batches.divisor());
-                assert!(
-                    sampler == Incomplete || BTreeSet::from_iter(&tuples).len() == tuples.len()
-                );
-                if let Some(tuple) = tuples.get(stream.below(tuples.len() as u64) as usize) {
-                    *counts.get_mut(tuple).unwrap() += 1;
+        let batch = (space.count() as usize)
+            .div_ceil(3)
+            .max(3)
+            .min(space.count() as usize);
+        [Incomplete, Complete, WithoutReplacement, Bernoulli]
+            .into_iter()
+            .all(|sampler| {
+                let mut batches = Batches::new(&space, sampler, batch).unwrap();
+                let mut counts =
+                    BTreeMap::from_iter(all_tuples(&space).into_iter().map(|t| (t, 0)));
+                // One tuple from each batch, so that the counts are multinomial.
+                for _ in 0..30 * counts.len() {
+                    let tuples = next(&mut batches, space.arity(), &mut stream);
+                    assert!(sampler == Bernoulli || tuples.len() as f64 == batches.divisor());
+                    assert!(
+                        sampler == Incomplete || BTreeSet::from_iter(&tuples).len() == tuples.len()
+                    );
+                    if let Some(tuple) = tuples.get(stream.below(tuples.len() as u64) as usize) {
+                        *counts.get_mut(tuple).unwrap() += 1;
+                    }
                 }
-            }
-            is_uniform(&Vec::from_iter(counts.into_values()))
-        })
+                is_uniform(&Vec::from_iter(counts.into_values()))
+            })
     });
 }
 
 #[test]
 fn incomplete_batches_are_independent_draws() {
     let law = law(&pairs(2, 2), Sampler::Incomplete, 2);
-    let orders: Vec<f64> = law.keys().map(|b| if b[0] == b[1] { 1.0 } else { 2.0 }).collect();
+    let orders: Vec<f64> = law
+        .keys()
+        .map(|b| if b[0] == b[1] { 1.0 } else { 2.0 })
+        .collect();
     assert_eq!(law.len(), 10);
     assert!(follows(&Vec::from_iter(law.into_values()), &orders));
 }
@@ -72,10 +81,16 @@ fn batches_without_replacement_are_uniform_sets() {
 #[test]
 fn bernoulli_batches_take_each_tuple_independently() {
     let law = law(&pairs(2, 3), Sampler::Bernoulli, 2);
-    let odds: Vec<f64> = law.keys().map(|batch| 0.5f64.powi(batch.len() as i32)).collect();
+    let odds: Vec<f64> = law
+        .keys()
+        .map(|batch| 0.5f64.powi(batch.len() as i32))
+        .collect();
     assert_eq!(law.len(), 64);
     assert!(follows(&Vec::from_iter(law.into_values()), &odds));
-    assert_eq!(Vec::from_iter(self::law(&pairs(2, 3), Sampler::Bernoulli, 6).keys())[0].len(), 6);
+    assert_eq!(
+        Vec::from_iter(self::law(&pairs(2, 3), Sampler::Bernoulli, 6).keys())[0].len(),
+        6
+    );
 }
 
 #[test]
@@ -84,7 +99,10 @@ fn bernoulli_sizes_are_poisson_on_a_vast_space() {
     let mut batches = Batches::new(&space, Sampler::Bernoulli, 1).unwrap();
     let (mut stream, mut counts) = (Stream::new(0), [0; 4]);
     (0..5_000).for_each(|_| counts[next(&mut batches, 5, &mut stream).len().min(3)] += 1);
-    assert!(follows(&counts, &[1.0, 1.0, 0.5, std::f64::consts::E - 2.5]));
+    assert!(follows(
+        &counts,
+        &[1.0, 1.0, 0.5, std::f64::consts::E - 2.5]
+    ));
 }
 
 #[test]
@@ -98,7 +116,10 @@ fn complete_batches_are_uniform_subsamples() {
 
 #[test]
 fn the_complete_sampler_takes_the_largest_subsample_within_the_batch() {
-    let (pairs, triplets) = (pairs(30, 40), Product::new([Sample::new(0..99, 3)]).unwrap());
+    let (pairs, triplets) = (
+        pairs(30, 40),
+        Product::new([Sample::new(0..99, 3)]).unwrap(),
+    );
     for (space, batch, size, tuples) in [
         (&pairs, 1, 1, 1.0),
         (&pairs, 24, 4, 16.0),
@@ -109,7 +130,10 @@ fn the_complete_sampler_takes_the_largest_subsample_within_the_batch() {
         (&triplets, 455, 15, 455.0),
     ] {
         let batches = Batches::new(space, Sampler::Complete, batch).unwrap();
-        assert_eq!((batches.subsample_size(), batches.divisor()), (Some(size), tuples));
+        assert_eq!(
+            (batches.subsample_size(), batches.divisor()),
+            (Some(size), tuples)
+        );
     }
 }
 
@@ -123,13 +147,25 @@ fn impossible_batches_are_refused() {
         ));
     }
     for sampler in [Sampler::WithoutReplacement, Sampler::Bernoulli] {
-        assert_eq!(error(&pairs(2, 3), sampler, 7), Error::BatchTooLarge { batch: 7, tuples: 6 });
+        assert_eq!(
+            error(&pairs(2, 3), sampler, 7),
+            Error::BatchTooLarge {
+                batch: 7,
+                tuples: 6
+            }
+        );
     }
     let uneven = |first| Product::new([Sample::new(0..first, 1), Sample::new(0..9, 3)]).unwrap();
     let least = 3.0;
-    assert_eq!(error(&uneven(9), Sampler::Complete, 2), Error::BatchTooSmall { batch: 2, least });
+    assert_eq!(
+        error(&uneven(9), Sampler::Complete, 2),
+        Error::BatchTooSmall { batch: 2, least }
+    );
     for space in [&uneven(2) as &dyn TupleSpace, &Minimal(pairs(2, 3))] {
-        assert!(matches!(error(space, Sampler::Complete, 4), Error::NoSubsampling { .. }));
+        assert!(matches!(
+            error(space, Sampler::Complete, 4),
+            Error::NoSubsampling { .. }
+        ));
     }
 }
 
@@ -139,7 +175,10 @@ fn every_kind_of_draw_reads_the_same_bits() {
     let (stream, mut bytes) = (|| Stream::numbered(3, 5), [0; 8]);
     let bits = stream().next_u64();
     stream().fill_bytes(&mut bytes);
-    assert_eq!((bytes, stream().next_u32()), (bits.to_le_bytes(), (bits >> 32) as u32));
+    assert_eq!(
+        (bytes, stream().next_u32()),
+        (bits.to_le_bytes(), (bits >> 32) as u32)
+    );
     // The least value is 2^−53, so a logarithm is finite.
     assert_eq!(stream().unit() * 2f64.powi(53), (bits >> 11) as f64 + 1.0);
 }

@@ -8,8 +8,12 @@ use tuplewise_core::*;
 
 use crate::{kernels::any_loss, pairs, random_rows, random_vector, seeded};
 
-const SAMPLERS: [Sampler; 4] =
-    [Sampler::Incomplete, Sampler::Complete, Sampler::WithoutReplacement, Sampler::Bernoulli];
+const SAMPLERS: [Sampler; 4] = [
+    Sampler::Incomplete,
+    Sampler::Complete,
+    Sampler::WithoutReplacement,
+    Sampler::Bernoulli,
+];
 
 proptest! {
     #![proptest_config(seeded(100))]
@@ -105,15 +109,24 @@ proptest! {
 
 /// Runs `test` on 60 × 70 pairs with five features, under the squared loss.
 fn with_problem(test: impl FnOnce(Problem<'_>, Settings)) {
-    let (rows, space) = (random_rows::<f64>(130, 5, &mut Stream::new(0)), pairs(60, 70));
+    let (rows, space) = (
+        random_rows::<f64>(130, 5, &mut Stream::new(0)),
+        pairs(60, 70),
+    );
     let kernel = PairKernel::new(&rows, Loss::Squared);
-    test(Problem::new(&space, &kernel).unwrap(), Settings::new(Schedule::constant(0.01).unwrap()));
+    test(
+        Problem::new(&space, &kernel).unwrap(),
+        Settings::new(Schedule::constant(0.01).unwrap()),
+    );
 }
 
 #[test]
 fn a_step_allocates_nothing() {
     with_problem(|problem, settings| {
-        for (sampler, batch) in SAMPLERS.into_iter().flat_map(|s| [1, 16, 1_000].map(|b| (s, b))) {
+        for (sampler, batch) in SAMPLERS
+            .into_iter()
+            .flat_map(|s| [1, 16, 1_000].map(|b| (s, b)))
+        {
             let settings = settings.clone().with_sampler(sampler).with_batch(batch);
             let mut sgd = Sgd::new(problem, &settings, &[0.0; 5], Stream::new(0)).unwrap();
             sgd.step().unwrap();
@@ -130,7 +143,11 @@ fn an_observer_sees_each_step_and_can_end_the_run() {
         let (mut watched, mut alone, mut seen) = (start(), start(), Vec::new());
         let mut observer = |sgd: &Sgd<'_>| {
             seen.push(sgd.steps());
-            if sgd.steps() == 3 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if sgd.steps() == 3 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         watched.run_observed(10, &mut observer).unwrap();
         alone.run(3).unwrap();
@@ -146,7 +163,10 @@ fn divergence_names_its_step_and_is_final() {
     let problem = Problem::new(&space, &kernel).unwrap().with_l2(1.0).unwrap();
     let settings = Settings::new(Schedule::constant(1e9).unwrap());
     let mut sgd = Sgd::new(problem, &settings, &[1.0], Stream::new(0)).unwrap();
-    let expected = Err(Error::Diverged { step: 12, step_size: 1e9 });
+    let expected = Err(Error::Diverged {
+        step: 12,
+        step_size: 1e9,
+    });
     assert_eq!((sgd.run(100), sgd.step()), (expected.clone(), expected));
 }
 

@@ -32,19 +32,29 @@ impl Shape {
 
     /// The tuples, listed from bit masks, with none of the library's combinatorics.
     fn by_brute_force(&self) -> BTreeSet<Vec<usize>> {
-        self.0.iter().fold(BTreeSet::from([vec![]]), |heads, (rows, degree)| {
-            let masks = (0u32..1 << rows.len()).filter(|mask| mask.count_ones() == *degree as u32);
-            let extend = |head: &Vec<usize>, mask: u32| {
-                let chosen = (0..rows.len()).filter(|i| mask >> i & 1 == 1).map(|i| rows[i]);
-                head.iter().copied().chain(chosen).collect()
-            };
-            masks.flat_map(|mask| heads.iter().map(move |head| extend(head, mask))).collect()
-        })
+        self.0
+            .iter()
+            .fold(BTreeSet::from([vec![]]), |heads, (rows, degree)| {
+                let masks =
+                    (0u32..1 << rows.len()).filter(|mask| mask.count_ones() == *degree as u32);
+                let extend = |head: &Vec<usize>, mask: u32| {
+                    let chosen = (0..rows.len())
+                        .filter(|i| mask >> i & 1 == 1)
+                        .map(|i| rows[i]);
+                    head.iter().copied().chain(chosen).collect()
+                };
+                masks
+                    .flat_map(|mask| heads.iter().map(move |head| extend(head, mask)))
+                    .collect()
+            })
     }
 }
 
 pub(crate) fn for_all_shapes(law: fn(Shape, u64) -> bool) {
-    QuickCheck::new().rng(Gen::from_size_and_seed(100, 0)).tests(40).quickcheck(law);
+    QuickCheck::new()
+        .rng(Gen::from_size_and_seed(100, 0))
+        .tests(40)
+        .quickcheck(law);
 }
 
 /// A space with only the required methods, which exercises the defaults.
@@ -81,14 +91,20 @@ fn counting_numbering_and_visiting_agree_with_brute_force() {
 #[test]
 fn draws_are_uniform_over_the_tuples() {
     for_all_shapes(|shape, seed| {
-        [&shape.space() as &dyn TupleSpace, &Minimal(shape.space())].into_iter().all(|space| {
-            let mut counts: BTreeMap<_, _> =
-                shape.by_brute_force().into_iter().map(|tuple| (tuple, 0)).collect();
-            let mut rows = vec![0; 200 * counts.len() * space.arity()];
-            space.draw(&mut Stream::new(seed), &mut rows);
-            rows.chunks(space.arity()).for_each(|tuple| *counts.get_mut(tuple).unwrap() += 1);
-            is_uniform(&Vec::from_iter(counts.into_values()))
-        })
+        [&shape.space() as &dyn TupleSpace, &Minimal(shape.space())]
+            .into_iter()
+            .all(|space| {
+                let mut counts: BTreeMap<_, _> = shape
+                    .by_brute_force()
+                    .into_iter()
+                    .map(|tuple| (tuple, 0))
+                    .collect();
+                let mut rows = vec![0; 200 * counts.len() * space.arity()];
+                space.draw(&mut Stream::new(seed), &mut rows);
+                rows.chunks(space.arity())
+                    .for_each(|tuple| *counts.get_mut(tuple).unwrap() += 1);
+                is_uniform(&Vec::from_iter(counts.into_values()))
+            })
     });
 }
 
@@ -103,7 +119,10 @@ fn the_uniformity_test_rejects_a_cell_that_is_twice_as_likely() {
 fn counts_and_numbering_pass_64_bits() {
     let n = 5_000_000;
     let space = Product::new([Sample::new(0..n, 3)]).unwrap();
-    assert_eq!(space.count(), (n as u128) * (n as u128 - 1) * (n as u128 - 2) / 6);
+    assert_eq!(
+        space.count(),
+        (n as u128) * (n as u128 - 1) * (n as u128 - 2) / 6
+    );
     assert!(space.count() > u64::MAX.into());
     let mut last = [0; 3];
     space.nth(space.count() - 1, &mut last);
@@ -114,13 +133,23 @@ fn counts_and_numbering_pass_64_bits() {
 fn impossible_spaces_are_refused() {
     let error = |samples: Vec<Sample>| Product::new(samples).unwrap_err();
     assert!(matches!(error(vec![]), Error::OutOfRange { .. }));
-    assert!(matches!(error(vec![Sample::new(0..3, 0)]), Error::OutOfRange { .. }));
+    assert!(matches!(
+        error(vec![Sample::new(0..3, 0)]),
+        Error::OutOfRange { .. }
+    ));
     assert_eq!(
         error(vec![Sample::new(0..3, 1), Sample::new(0..1, 2)]),
-        Error::SampleTooSmall { sample: 1, rows: 1, degree: 2 }
+        Error::SampleTooSmall {
+            sample: 1,
+            rows: 1,
+            degree: 2
+        }
     );
     assert_eq!(error(vec![Sample::new(0..1_000, 30)]), Error::TooManyTuples);
-    assert_eq!(error(vec![Sample::new(0..1_000, 1); 13]), Error::TooManyTuples);
+    assert_eq!(
+        error(vec![Sample::new(0..1_000, 1); 13]),
+        Error::TooManyTuples
+    );
 }
 
 /// At three quarters of the range, a multiply or a remainder without rejection is plainly biased.
@@ -171,9 +200,14 @@ fn streams_are_pinned() {
 
 #[test]
 fn replicates_do_not_depend_on_the_thread_count() {
-    let expected: Vec<u64> = (0..100).map(|run| Stream::numbered(3, run).next_u64()).collect();
+    let expected: Vec<u64> = (0..100)
+        .map(|run| Stream::numbered(3, run).next_u64())
+        .collect();
     for threads in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         let found = pool.install(|| replicate(100, 3, |mut s| Ok::<_, ()>(s.next_u64())));
         assert_eq!(found.unwrap(), expected);
     }

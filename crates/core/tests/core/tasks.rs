@@ -14,7 +14,9 @@ use crate::{all_tuples, is_uniform, kernels::any_loss, random_rows, random_vecto
 /// Whether `space` holds just the `expected` tuples, and each sampler is uniform on them with the
 /// stated mean count.
 fn obeys(space: Result<impl TupleSpace, Error>, mut expected: Vec<Vec<usize>>, seed: u64) -> bool {
-    let Ok(space) = space else { return expected.is_empty() };
+    let Ok(space) = space else {
+        return expected.is_empty();
+    };
     let (mut listed, mut stream) = (all_tuples(&space), Stream::new(seed));
     let mut tuple = vec![0; space.arity()];
     let numbered = (0..space.count()).zip(&listed).all(|(index, listed)| {
@@ -27,14 +29,18 @@ fn obeys(space: Result<impl TupleSpace, Error>, mut expected: Vec<Vec<usize>>, s
     let mut counts: BTreeMap<_, usize> = expected.iter().map(|tuple| (&tuple[..], 0)).collect();
     let mut draws = vec![0; 200 * expected.len() * space.arity()];
     space.draw(&mut stream, &mut draws);
-    draws.chunks(space.arity()).for_each(|tuple| *counts.get_mut(tuple).unwrap() += 1);
+    draws
+        .chunks(space.arity())
+        .for_each(|tuple| *counts.get_mut(tuple).unwrap() += 1);
 
     numbered
         && listed == expected
         && space.count() == expected.len() as u128
         && space.row_bound() > expected.concat().into_iter().max().unwrap()
         && is_uniform(&counts.into_values().collect::<Vec<_>>())
-        && space.subsampling().map_or(true, |subsampling| unbiased(subsampling, &expected))
+        && space
+            .subsampling()
+            .map_or(true, |subsampling| unbiased(subsampling, &expected))
 }
 
 /// Over all subsamples of each size, every tuple turns up equally often, and as often as stated.
@@ -52,7 +58,9 @@ fn unbiased(subsampling: &dyn Subsampling, tuples: &[Vec<usize>]) -> bool {
         (found.len() as f64 - stated).abs() < 1e-6
             && tuples.iter().all(|tuple| {
                 start += each;
-                found[start - each..start].iter().all(|found| found == tuple)
+                found[start - each..start]
+                    .iter()
+                    .all(|found| found == tuple)
             })
     })
 }
@@ -60,19 +68,32 @@ fn unbiased(subsampling: &dyn Subsampling, tuples: &[Vec<usize>]) -> bool {
 type Labels = Vec<(u8, u8, bool)>;
 
 fn for_all_labels(law: fn(Labels, u64) -> bool) {
-    QuickCheck::new().rng(Gen::from_size_and_seed(11, 0)).tests(150).quickcheck(law);
+    QuickCheck::new()
+        .rng(Gen::from_size_and_seed(11, 0))
+        .tests(150)
+        .quickcheck(law);
 }
 
 fn tuples_where(rows: usize, arity: u32, valid: impl Fn(&[usize]) -> bool) -> Vec<Vec<usize>> {
-    let tuple = |code: usize| (0..arity).map(|k| code / rows.pow(k) % rows).collect::<Vec<_>>();
-    (0..rows.pow(arity)).map(tuple).filter(|tuple| valid(tuple)).collect()
+    let tuple = |code: usize| {
+        (0..arity)
+            .map(|k| code / rows.pow(k) % rows)
+            .collect::<Vec<_>>()
+    };
+    (0..rows.pow(arity))
+        .map(tuple)
+        .filter(|tuple| valid(tuple))
+        .collect()
 }
 
 #[test]
 fn graded_pairs_are_those_of_one_group_with_a_higher_first_grade() {
     for_all_labels(|labels, seed| {
         let (grades, groups) = (2 + (seed % 3) as u8, 1 + (seed / 3 % 2) as u8);
-        let (grade, group) = (|i: usize| labels[i].0 % grades, |i: usize| labels[i].1 % groups);
+        let (grade, group) = (
+            |i: usize| labels[i].0 % grades,
+            |i: usize| labels[i].1 % groups,
+        );
         let standing = |i| Standing::graded(i, grade(i).into()).in_group(group(i).into());
         let valid = |p: &[usize]| group(p[0]) == group(p[1]) && grade(p[0]) > grade(p[1]);
         let space = OrderedPairs::new((0..labels.len()).map(standing));
@@ -107,8 +128,10 @@ fn class_triplets_are_two_classmates_and_another_row() {
 #[test]
 fn neighbour_triplets_cross_each_anchors_two_lists() {
     for_all_labels(|labels, seed| {
-        let (near, far) =
-            (|i: usize| usize::from(labels[i].0 % 3), |i: usize| usize::from(labels[i].1 % 4));
+        let (near, far) = (
+            |i: usize| usize::from(labels[i].0 % 3),
+            |i: usize| usize::from(labels[i].1 % 4),
+        );
         let lists = |i| Neighbourhood::new(i, (0..near(i)).collect(), (7..7 + far(i)).collect());
         let valid = |t: &[usize]| {
             t[0] < labels.len() && t[1] < near(t[0]) && (7..7 + far(t[0])).contains(&t[2])
@@ -124,7 +147,11 @@ fn the_triplets_of_five_million_rows_are_counted_and_drawn() {
     assert_eq!(space.count(), 5_000_000 * 2_499_999 * 2_500_000);
     let mut triplets = [0; 300];
     space.draw(&mut Stream::new(0), &mut triplets);
-    assert!(triplets.chunks(3).all(|t| t[0] % 2 == t[1] % 2 && t[0] % 2 != t[2] % 2));
+    assert!(
+        triplets
+            .chunks(3)
+            .all(|t| t[0] % 2 == t[1] % 2 && t[0] % 2 != t[2] % 2)
+    );
 }
 
 proptest! {

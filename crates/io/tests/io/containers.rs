@@ -19,8 +19,9 @@ fn compressed(bytes: &[u8], format: Format) -> Vec<u8> {
 
 #[test]
 fn each_compression_is_undone_and_a_cut_is_never_read_as_a_shorter_file() {
-    let text: String =
-        (0..3000).map(|row| format!("{} 1:{row} 2:{}\n", row % 2, row * row)).collect();
+    let text: String = (0..3000)
+        .map(|row| format!("{} 1:{row} 2:{}\n", row % 2, row * row))
+        .collect();
     let expected = content(&read(&text).unwrap());
     for format in [Format::Gzip, Format::Bzip, Format::Lzma, Format::Zstd] {
         let bytes = compressed(text.as_bytes(), format);
@@ -31,7 +32,11 @@ fn each_compression_is_undone_and_a_cut_is_never_read_as_a_shorter_file() {
                 "{format:?}"
             );
         }
-        assert_eq!(read([&bytes[..], &bytes].concat()).unwrap().rows(), 6000, "{format:?}");
+        assert_eq!(
+            read([&bytes[..], &bytes].concat()).unwrap().rows(),
+            6000,
+            "{format:?}"
+        );
     }
 }
 
@@ -64,8 +69,13 @@ fn from_disk(bytes: &[u8]) -> Result<Vec<String>, String> {
 /// The stream reader is the safe twin of the memory map. Two blocks are needed.
 #[test]
 fn a_mapped_array_equals_the_streamed_one() {
-    let value =
-        |cell: u32| if cell == 7 { f64::from_bits(0x7FFC_7E57_0000_0000) } else { f64::from(cell) };
+    let value = |cell: u32| {
+        if cell == 7 {
+            f64::from_bits(0x7FFC_7E57_0000_0000)
+        } else {
+            f64::from(cell)
+        }
+    };
     let bytes = array(&[1100, 1001], Order::C, (0..1100 * 1001).map(value));
     let streamed = content(&read(&bytes).unwrap());
     assert!(streamed[1].starts_with("0|1|2|3|4|5|6||8|") && streamed[1100].ends_with("|1101099"));
@@ -83,13 +93,21 @@ fn arrays_of_any_numeric_type_and_order_are_read() {
         assert_eq!(from_disk(&bytes).unwrap(), ["1|2|3", "1|2|3", "4|5|6"]);
     }
     let whole = array(&[2, 3], Order::C, [0f64; 6]);
-    assert!(from_disk(&whole[..whole.len() - 8]).unwrap_err().starts_with("the file is cut off"));
+    assert!(
+        from_disk(&whole[..whole.len() - 8])
+            .unwrap_err()
+            .starts_with("the file is cut off")
+    );
     assert!(
         from_disk(&[&whole[..], &whole].concat())
             .unwrap_err()
             .starts_with("more follows the array")
     );
-    assert!(from_disk(&array(&[6], Order::C, [0f64; 6])).unwrap_err().contains("1 dimensions"));
+    assert!(
+        from_disk(&array(&[6], Order::C, [0f64; 6]))
+            .unwrap_err()
+            .contains("1 dimensions")
+    );
 }
 
 #[test]
@@ -99,10 +117,17 @@ fn arrays_in_memory_are_checked() {
         (content(&table), table.indices()),
         (vec!["".into(), "1:5|4:6".into(), "".into()], Some(1..5))
     );
-    for (starts, indices) in
-        [(&[0, 2][..], [3, 0]), (&[0, 2], [0, 4]), (&[0, 3, 2], [0, 1]), (&[0], [0, 1])]
-    {
+    for (starts, indices) in [
+        (&[0, 2][..], [3, 0]),
+        (&[0, 2], [0, 4]),
+        (&[0, 3, 2], [0, 1]),
+        (&[0], [0, 1]),
+    ] {
         assert!(Table::from_sparse(4, starts, &indices, &[5.0, 6.0]).is_err());
     }
-    assert!([0, 2].iter().all(|&columns| Table::from_rows(&[1.0; 3], columns, None).is_err()));
+    assert!(
+        [0, 2]
+            .iter()
+            .all(|&columns| Table::from_rows(&[1.0; 3], columns, None).is_err())
+    );
 }

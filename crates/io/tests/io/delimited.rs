@@ -11,7 +11,10 @@ const CLEAN: &str = "dose,weight,cured\n1.5,-70.25,yes\n2,1200.5,no\n0.25,81,no\
 fn ordinary_variants_read_as_the_clean_file() {
     let european = CLEAN.replace(',', ";").replace('.', ",");
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        format!("\u{feff}{CLEAN}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect::<Vec<u8>>()
     };
     let texts = [
         CLEAN.replace(',', ";"),
@@ -25,7 +28,10 @@ fn ordinary_variants_read_as_the_clean_file() {
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace('-', "−").replace("1.5", "+15E-1"),
         CLEAN.trim_end().into(),
-        CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect(),
+        CLEAN
+            .lines()
+            .map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\"")))
+            .collect(),
         format!("\u{feff}{CLEAN}"),
         format!("# {CLEAN}"),
         format!("# {}", CLEAN.replace(',', " ")),
@@ -39,7 +45,11 @@ fn ordinary_variants_read_as_the_clean_file() {
         format!("sep=;\n{european}"),
         european.replace("1200", "1.200"),
         european.replace(';', "\t"),
-        european.replace(';', "\",\"").lines().map(|line| format!("\"{line}\"\n")).collect(),
+        european
+            .replace(';', "\",\"")
+            .lines()
+            .map(|line| format!("\"{line}\"\n"))
+            .collect(),
         european,
     ];
     let expected = content(&read(CLEAN).unwrap());
@@ -49,14 +59,23 @@ fn ordinary_variants_read_as_the_clean_file() {
         .map(String::into_bytes)
         .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
     {
-        let found = read(&bytes).map(|table| content(&table)).map_err(|error| error.to_string());
-        assert_eq!(found.as_ref(), Ok(&expected), "{}", String::from_utf8_lossy(&bytes));
+        let found = read(&bytes)
+            .map(|table| content(&table))
+            .map_err(|error| error.to_string());
+        assert_eq!(
+            found.as_ref(),
+            Ok(&expected),
+            "{}",
+            String::from_utf8_lossy(&bytes)
+        );
     }
 }
 
 #[test]
 fn the_first_row_is_a_header_unless_it_looks_like_the_others() {
-    let years: String = (0..30).map(|row| format!("{row},4,1,{}\n", ["a", "b"][row % 2])).collect();
+    let years: String = (0..30)
+        .map(|row| format!("{row},4,1,{}\n", ["a", "b"][row % 2]))
+        .collect();
     for (text, header) in [
         ("1,2,0\n3,4,1\n", false),
         ("1,2,yes\n3,4,no\n5,6,no\n", false),
@@ -89,9 +108,18 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
             b"a,b\n1,2\n\n3\n4,5\n",
             "file, line 4: the table has 2 columns separated by ',', but this row has 1: `3`",
         ),
-        (b"a,b\n1,2\n3,4,5\n4,5\n", "file, line 3: the table has 2 columns"),
-        (b"a,b\n1,2\n3,\"4\n5,6\n", "file, line 3: a quote is never closed"),
-        (b"a,b\n1,caf\xe9\n", "file, line 2: the text is not UTF-8; name its encoding"),
+        (
+            b"a,b\n1,2\n3,4,5\n4,5\n",
+            "file, line 3: the table has 2 columns",
+        ),
+        (
+            b"a,b\n1,2\n3,\"4\n5,6\n",
+            "file, line 3: a quote is never closed",
+        ),
+        (
+            b"a,b\n1,caf\xe9\n",
+            "file, line 2: the text is not UTF-8; name its encoding",
+        ),
         (b"a,b,c\n", "file: the file is empty"),
         (b"", "file: the file is empty"),
         (b"a\0,\0b\0\n\0", "file: this is not plain text"),
@@ -99,7 +127,10 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
             b"PK\x03\x04....",
             "file: this is a zip archive, such as an .xlsx or .npz file; save the sheet as CSV",
         ),
-        (b"PAR1\x15\x04...", "file: this is a Parquet file; convert it"),
+        (
+            b"PAR1\x15\x04...",
+            "file: this is a Parquet file; convert it",
+        ),
     ] {
         assert!(refusal(bytes).starts_with(expected), "{}", refusal(bytes));
     }
@@ -113,15 +144,29 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
 fn a_short_header_is_never_taken_for_a_title() {
     for (text, expected) in [
         ("x,y\n1,5,\n2,6,\n", ["x|y", "1|5", "2|6"]),
-        ("x,y\n1,0.5,7\n2,1.5,8\n", ["column 1|x|y", "1|0.5|7", "2|1.5|8"]),
-        ("\"x\" \"z\" \"y\"\n\"a\" 1 2 0\n\"b\" 3 4 1\n", ["column 1|x|z|y", "a|1|2|0", "b|3|4|1"]),
+        (
+            "x,y\n1,0.5,7\n2,1.5,8\n",
+            ["column 1|x|y", "1|0.5|7", "2|1.5|8"],
+        ),
+        (
+            "\"x\" \"z\" \"y\"\n\"a\" 1 2 0\n\"b\" 3 4 1\n",
+            ["column 1|x|z|y", "a|1|2|0", "b|3|4|1"],
+        ),
         ("# x y\n1 5\n2 6\n", ["x|y", "1|5", "2|6"]),
         ("Trial\n1,5,0\n2,6,1\n", ["1|2|3", "1|5|0", "2|6|1"]),
     ] {
         assert_eq!(content(&read(text).unwrap()), expected, "{text}");
     }
-    for text in ["x\n1,5\n2,5\n", "x,y\n1,5,2,5\n3,5,4,5\n", "x,y\n0.5,1,2\n1.5,3,4\n"] {
-        assert!(refusal(text).starts_with("file, line 2: the table has"), "{}", refusal(text));
+    for text in [
+        "x\n1,5\n2,5\n",
+        "x,y\n1,5,2,5\n3,5,4,5\n",
+        "x,y\n0.5,1,2\n1.5,3,4\n",
+    ] {
+        assert!(
+            refusal(text).starts_with("file, line 2: the table has"),
+            "{}",
+            refusal(text)
+        );
     }
 }
 
@@ -129,11 +174,18 @@ fn a_short_header_is_never_taken_for_a_title() {
 fn empty_rows_between_rows_of_data_are_pointed_out() {
     for (text, expected) in [
         ("a,b\n1,2\n,\n3,4\n,\n", "line 3 has only"),
-        ("a,b\n,\n1,2\n\"\",\"\"\n3,4\n", "line 2 and 1 more have only"),
+        (
+            "a,b\n,\n1,2\n\"\",\"\"\n3,4\n",
+            "line 2 and 1 more have only",
+        ),
         ("dose\n1\n\"\"\n3\n", "line 3 has only"),
     ] {
         let table = read(text).unwrap();
-        assert!(table.rows() == 2 && table.notes()[0].starts_with(expected), "{:?}", table.notes());
+        assert!(
+            table.rows() == 2 && table.notes()[0].starts_with(expected),
+            "{:?}",
+            table.notes()
+        );
     }
     assert!(read("a,b\n\n1,2\n\n3,4\n,\n").unwrap().notes().is_empty());
 }
@@ -141,7 +193,10 @@ fn empty_rows_between_rows_of_data_are_pointed_out() {
 #[test]
 fn digits_are_grouped_only_where_the_decimal_mark_is_certain() {
     let text = format!("a;b\n{}1,200;7\n", "1;2\n".repeat(300));
-    assert_eq!(read(&text).unwrap().column(0).last(), Some(Value::Text("1,200")));
+    assert_eq!(
+        read(&text).unwrap().column(0).last(),
+        Some(Value::Text("1,200"))
+    );
     for (decimal, expected) in [(Decimal::Point, 1200.0), (Decimal::Comma, 1.2)] {
         let mut options = ReadOptions::default();
         options.decimal = Some(decimal);
@@ -156,8 +211,12 @@ fn options_settle_what_cannot_be_told() {
     (options.decimal, options.header, options.delimiter) =
         (Some(Decimal::Comma), Some(true), Some(b';'));
     (options.encoding, options.verbatim) = (Some("windows-1252".into()), vec!["1".into()]);
-    let table = Table::from_reader("file", &b"7;8;9\n007;1,234;caf\xe9\n010;n/a;x\n"[..], &options)
-        .unwrap();
+    let table = Table::from_reader(
+        "file",
+        &b"7;8;9\n007;1,234;caf\xe9\n010;n/a;x\n"[..],
+        &options,
+    )
+    .unwrap();
     assert_eq!(content(&table), ["7|8|9", "7|1.234|café", "10||x"]);
     assert!(table.texts(0).eq(["007", "010"]));
 }
@@ -165,13 +224,19 @@ fn options_settle_what_cannot_be_told() {
 #[test]
 fn columns_are_found_by_name_in_any_case_or_by_number() {
     let table = read(",Age ,age,Body  Mass,Age\n0,1,2,3,4\n").unwrap();
-    assert_eq!(table.names(), ["column 1", "Age", "age", "Body  Mass", "Age (column 5)"]);
+    assert_eq!(
+        table.names(),
+        ["column 1", "Age", "age", "Body  Mass", "Age (column 5)"]
+    );
     assert_eq!(
         ["age", "Age", "body mass", "5"].map(|name| table.find(name).unwrap()),
         [2, 1, 3, 4]
     );
     assert!(
-        table.holds_row_names(0) && ["AGE", "0", "6"].iter().all(|name| table.find(name).is_err())
+        table.holds_row_names(0)
+            && ["AGE", "0", "6"]
+                .iter()
+                .all(|name| table.find(name).is_err())
     );
 }
 

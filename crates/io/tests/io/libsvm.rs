@@ -8,9 +8,18 @@ use crate::{content, read, refusal, seeded};
 fn comments_are_dropped_and_indices_sorted() {
     let table =
         read("# a heading\n2 qid:7 1:0.5 # a:b\n\n+1.0\tqid:x 3:1 2:1e0 \r\n0 qid:7\n").unwrap();
-    assert_eq!(content(&table), ["label|qid", "2|7|1:0.5", "1|x|2:1|3:1", "0|7"]);
-    assert_eq!((table.indices(), table.place(1)), (Some(1..4), "file, line 4".into()));
-    assert_eq!(content(&read("0:1 5:2\n1:3\n").unwrap()), ["label", "|0:1|5:2", "|1:3"]);
+    assert_eq!(
+        content(&table),
+        ["label|qid", "2|7|1:0.5", "1|x|2:1|3:1", "0|7"]
+    );
+    assert_eq!(
+        (table.indices(), table.place(1)),
+        (Some(1..4), "file, line 4".into())
+    );
+    assert_eq!(
+        content(&read("0:1 5:2\n1:3\n").unwrap()),
+        ["label", "|0:1|5:2", "|1:3"]
+    );
 }
 
 #[test]
@@ -32,11 +41,20 @@ fn a_malformed_line_is_refused_with_its_number() {
         ("1 2: 3:1", "`2:` is not of the form"),
         ("1 -2:1", "`-2:1` is not of the form"),
         ("1 1:1 7", "`7` is not of the form"),
-        ("1 4000000000:1", "the feature index 4000000000 passes the limit"),
-        ("1 67108864:1", "the feature index 67108864 passes the limit"),
+        (
+            "1 4000000000:1",
+            "the feature index 4000000000 passes the limit",
+        ),
+        (
+            "1 67108864:1",
+            "the feature index 67108864 passes the limit",
+        ),
     ] {
         let message = refusal(format!("1 3:1 2:1\n{line}\n0 1:1\n"));
-        assert!(message.starts_with(&format!("file, line 2: {expected}")), "{message}");
+        assert!(
+            message.starts_with(&format!("file, line 2: {expected}")),
+            "{message}"
+        );
     }
 }
 

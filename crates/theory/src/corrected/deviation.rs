@@ -36,7 +36,13 @@ pub fn closed_weight_sums(setting: &Setting, steps: u64) -> Result<WeightSums, E
         return published::weight_sums(setting, steps);
     }
     let t = at_least_one("the number of steps", steps)?;
-    let Terms { squares, growth, w, k, .. } = Terms::new(setting);
+    let Terms {
+        squares,
+        growth,
+        w,
+        k,
+        ..
+    } = Terms::new(setting);
     let early = exp(2.0 * (growth - k * (t + 1.0).powf(1.0 - beta)));
     let late = gamma * (2.0 / t).powf(beta);
     let fourths = 4.0 * beta * gamma.powi(4) / (4.0 * beta - 1.0);
@@ -83,7 +89,10 @@ impl<'a> Merged<'a> {
     pub(crate) fn new(setting: &'a Setting, delta: f64) -> Result<Self, Error> {
         let log = -probability("δ", delta)?.ln();
         let width = increment_range(setting)? * (log / 2.0).sqrt();
-        Ok(Self { weights: Weights::new(setting)?, width })
+        Ok(Self {
+            weights: Weights::new(setting)?,
+            width,
+        })
     }
 }
 
@@ -124,7 +133,13 @@ pub fn deviation_constant(setting: &Setting) -> Result<f64, Error> {
     let (range, m) = (increment_range(setting)?, setting.noise_bound()?);
     let (alpha, l, gamma, beta) = setting.symbols();
     let (q, start, noise) = if beta < 1.0 {
-        let Terms { squares, growth, w, k0, k } = Terms::new(setting);
+        let Terms {
+            squares,
+            growth,
+            w,
+            k0,
+            k,
+        } = Terms::new(setting);
         // G(x) is the supremum over t of t^β·exp(−x·t^(1−β)).
         let p = beta / (1.0 - beta);
         let peak = |x: f64| power(p / (E * x), p);

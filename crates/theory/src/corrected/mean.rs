@@ -39,14 +39,26 @@ pub fn mean_squared_error(setting: &Setting, steps: u64) -> Result<f64, Error> {
     let t = at_least_one("the number of steps", steps)?;
     let (alpha, l, gamma, beta) = setting.symbols();
     let (start, noise) = if beta < 1.0 {
-        let Terms { squares, growth, w, k0, k } = Terms::new(setting);
+        let Terms {
+            squares,
+            growth,
+            w,
+            k0,
+            k,
+        } = Terms::new(setting);
         let y_less_one = ((1.0 - beta) * t.ln_1p()).exp_m1();
         let late = Magnitude::of(gamma * (2.0 / t).powf(beta) * w);
-        (exp(growth - k0 * y_less_one), exp(growth - k * (y_less_one + 1.0)) * squares + late)
+        (
+            exp(growth - k0 * y_less_one),
+            exp(growth - k * (y_less_one + 1.0)) * squares + late,
+        )
     } else {
         let (c, growth) = (2.0 * alpha * gamma, 2.0 * alpha * l * gamma * gamma);
         let rest = gamma * gamma / ((c - 1.0) * (t + 1.0));
-        (exp(2.0 * growth) * power(t + 1.0, -c), power(2.0, c) * exp(growth) * rest)
+        (
+            exp(2.0 * growth) * power(t + 1.0, -c),
+            power(2.0, c) * exp(growth) * rest,
+        )
     };
     let a_1 = setting.constants.initial_squared_error;
     (start * a_1 + noise * (2.0 * setting.gradient_variance())).value()

@@ -85,7 +85,9 @@ impl<'a> Radius<'a> {
 impl Walk for Radius<'_> {
     #[inline]
     fn step(&mut self, step: u64, gamma: f64) {
-        let Setting { constants, batch, .. } = self.setting;
+        let Setting {
+            constants, batch, ..
+        } = self.setting;
         let r = contraction(constants, gamma);
         let v = (constants.variance.sqrt() + self.slope * self.envelope).powi(2);
         let v = v.min(constants.uniform_variance.unwrap_or(f64::INFINITY));

@@ -31,17 +31,29 @@ pub(crate) struct Mean<'a> {
 
 impl<'a> Mean<'a> {
     pub(crate) fn new(setting: &'a Setting) -> Self {
-        Self { setting, error: Rescaled::new(setting.constants.initial_squared_error) }
+        Self {
+            setting,
+            error: Rescaled::new(setting.constants.initial_squared_error),
+        }
     }
 }
 
 impl Walk for Mean<'_> {
     #[inline]
     fn step(&mut self, _: u64, gamma: f64) {
-        let Setting { constants, batch, .. } = self.setting;
-        let Rescaled { value: error, unit, .. } = self.error;
-        let step =
-            Step { constants, batch: *batch, gamma, error, variance: constants.variance * unit };
+        let Setting {
+            constants, batch, ..
+        } = self.setting;
+        let Rescaled {
+            value: error, unit, ..
+        } = self.error;
+        let step = Step {
+            constants,
+            batch: *batch,
+            gamma,
+            error,
+            variance: constants.variance * unit,
+        };
         let mut next = step.best();
         if let Some(most) = constants.uniform_variance {
             let r = contraction(constants, gamma);
@@ -72,13 +84,28 @@ impl Step<'_> {
     /// least value is where a piece is flat, or where those of α and L cross.
     #[inline]
     fn best(&self) -> f64 {
-        let Self { constants, batch, gamma, error, variance } = *self;
+        let Self {
+            constants,
+            batch,
+            gamma,
+            error,
+            variance,
+        } = *self;
         let ends = [constants.strong_convexity, constants.risk_smoothness];
         let [low, high] = ends.map(|s| (variance / (error * spread(constants, s))).sqrt());
         // The factors at α and L differ by γ(L − α) times a term that is linear in ω.
-        let (ends, limits) = (ends[0] + ends[1], constants.smoothness + constants.kernel_convexity);
+        let (ends, limits) = (
+            ends[0] + ends[1],
+            constants.smoothness + constants.kernel_convexity,
+        );
         let crossing = (2.0 - gamma * ends) / (gamma * (limits - ends));
-        let candidates = [1.0, low, high, crossing * batch - 1.0, self.inner_flat() * batch - 1.0];
+        let candidates = [
+            1.0,
+            low,
+            high,
+            crossing * batch - 1.0,
+            self.inner_flat() * batch - 1.0,
+        ];
         // A candidate that does not exist is NaN, which `min` passes over.
         candidates
             .map(|epsilon| self.at(epsilon.clamp(1e-30, 1e30)))
@@ -89,7 +116,13 @@ impl Step<'_> {
     /// ρA + γ²(1 + 1/ε)v1/B.
     #[inline]
     fn at(&self, epsilon: f64) -> f64 {
-        let Self { constants, batch, gamma, error, variance } = *self;
+        let Self {
+            constants,
+            batch,
+            gamma,
+            error,
+            variance,
+        } = *self;
         let (alpha, risk) = (constants.strong_convexity, constants.risk_smoothness);
         let omega = (1.0 + epsilon) / batch;
         let factor =
@@ -107,7 +140,13 @@ impl Step<'_> {
     /// The ω > 1 at which the inner piece is flat: a/(ω − 1)² + b/(ω − 1/B)² = 1.
     #[inline]
     fn inner_flat(&self) -> f64 {
-        let Self { constants, batch, gamma, error, variance } = *self;
+        let Self {
+            constants,
+            batch,
+            gamma,
+            error,
+            variance,
+        } = *self;
         let half_width = (constants.smoothness - constants.kernel_convexity) / 2.0;
         let middle = constants.kernel_convexity + half_width;
         let root_a = (1.0 - gamma * middle).abs() / (gamma * half_width);

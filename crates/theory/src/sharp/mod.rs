@@ -41,7 +41,10 @@ pub fn population_risk(
 ) -> Result<RiskBound, Error> {
     let half = probability("δ", delta)? / 2.0;
     let optimization = setting.excess_risk(deviation(setting, steps, half)?)?;
-    RiskBound::new(optimization, 2.0 * corrected::uniform_deviation(class, half)?)
+    RiskBound::new(
+        optimization,
+        2.0 * corrected::uniform_deviation(class, half)?,
+    )
 }
 
 /// r.

@@ -43,13 +43,21 @@ fn the_bounds_match_the_reference_values() {
             corrected::deviation(&within, 1000, 0.05),
             sharp::deviation(&within, 1000, 0.05),
         ];
-        assert_relative_eq!(&found.map(Result::unwrap)[..], &expected[..], max_relative = 1e-8);
+        assert_relative_eq!(
+            &found.map(Result::unwrap)[..],
+            &expected[..],
+            max_relative = 1e-8
+        );
     }
 }
 
 /// α, l, γ1 and β: one case with β < 1, then 4αγ1 under, at and over 3.
-const CASES: [[f64; 4]; 4] =
-    [[0.8, 1.9, 0.3, 0.7], [1.6, 2.1, 0.4, 1.0], [1.5, 1.9, 0.5, 1.0], [1.9, 2.1, 0.45, 1.0]];
+const CASES: [[f64; 4]; 4] = [
+    [0.8, 1.9, 0.3, 0.7],
+    [1.6, 2.1, 0.4, 1.0],
+    [1.5, 1.9, 0.5, 1.0],
+    [1.9, 2.1, 0.45, 1.0],
+];
 
 /// The formulas typed out a second time, with products for recursions, in 40-digit arithmetic.
 #[rustfmt::skip]
@@ -71,8 +79,12 @@ const EXPECTED: [[f64; 20]; 4] = [
      1.4235982199e-01, 1.2217018518e-02, 6.0478542113e+01, 3.6274416751e-06, 2.2203717119e-03,
      1.0219865623e+05, 6.2173209758e-02, 9.4173553431e-01, 1.4947781309e-01, 1.0627722135e+02],
 ];
-const ESTIMATION: [f64; 4] =
-    [2.7312867519e+00, 3.2259003515e+00, 1.8080268711e+00, 2.2292602263e+00];
+const ESTIMATION: [f64; 4] = [
+    2.7312867519e+00,
+    3.2259003515e+00,
+    1.8080268711e+00,
+    2.2292602263e+00,
+];
 
 #[test]
 fn every_closed_form_matches_a_second_transcription() -> Result<(), Error> {
@@ -82,8 +94,10 @@ fn every_closed_form_matches_a_second_transcription() -> Result<(), Error> {
         (constants.variance, constants.initial_squared_error) = (1.3, 0.7);
         (constants.noise_bound, constants.error_bound) = (Some(2.2), Some(1.7));
         let s = &Setting::new(constants, Schedule::polynomial(gamma, beta, 0.0)?, 3)?;
-        let (printed, mended) =
-            (published::weight_sums(s, 37)?, corrected::closed_weight_sums(s, 37)?);
+        let (printed, mended) = (
+            published::weight_sums(s, 37)?,
+            corrected::closed_weight_sums(s, 37)?,
+        );
         let exact = corrected::weight_sums(s, 37)?;
         let exponents = published::azuma_tails(s, 37, 0.05)?.map(|tail| -tail.ln());
         let risks = [
@@ -120,10 +134,18 @@ fn the_sharp_population_risks_join_their_two_parts() -> Result<(), Error> {
     let s = &Setting::new(constants, Schedule::polynomial(0.2, 0.75, 0.0)?, 2)?;
     assert_relative_eq!(s.excess_risk(25.0)?, 0.3 * 5.0 + 1.5 * 25.0);
     let class = KernelClass::new(3, -2.5..=0.75, 500)?;
-    let (mean, tail) =
-        (sharp::mean_population_risk(s, &class, 50)?, sharp::population_risk(s, &class, 50, 0.03)?);
-    assert_eq!(mean.optimization, s.excess_risk(sharp::mean_squared_error(s, 50)?)?);
-    assert_eq!(tail.optimization, s.excess_risk(sharp::deviation(s, 50, 0.015)?)?);
+    let (mean, tail) = (
+        sharp::mean_population_risk(s, &class, 50)?,
+        sharp::population_risk(s, &class, 50, 0.03)?,
+    );
+    assert_eq!(
+        mean.optimization,
+        s.excess_risk(sharp::mean_squared_error(s, 50)?)?
+    );
+    assert_eq!(
+        tail.optimization,
+        s.excess_risk(sharp::deviation(s, 50, 0.015)?)?
+    );
     assert_relative_eq!(mean.estimation, ESTIMATION[2], max_relative = 1e-9);
     assert_relative_eq!(tail.estimation, ESTIMATION[3], max_relative = 1e-9);
     Ok(())

@@ -19,26 +19,95 @@ fn a_failed_hypothesis_is_named_with_its_numbers() {
     assert!(corrected::deviation(&good, 1, 0.5).is_ok());
     for (found, expected) in [
         (message(corrected::deviation(&long, 10, 0.05)), "lγ = 1.5;"),
-        (message(published::mean_squared_error(&long, 10)), "lγ = 1.5;"),
+        (
+            message(published::mean_squared_error(&long, 10)),
+            "lγ = 1.5;",
+        ),
         (message(published::rate_constant(&slow)), "2αγ1 = 1"),
-        (message(corrected::mean_squared_error(&slow, 10)), "2αγ1 = 1"),
-        (message(Guarantee::CorrectedMean.steps_needed(&slow, 0.1, 10)), "2αγ1 = 1"),
-        (message(published::rate_constant(&setting([1.0, 2.0, 0.1, 0.5], 0.0, 1))), "β = 0.5"),
-        (message(published::weight_sums(&setting([1.0, 2.0, 0.1, 0.6], 3.0, 1), 5)), "t0 = 3"),
-        (message(corrected::deviation(&edge, 10, 0.05)), "= 1.2346e-1"),
-        (message(corrected::azuma_tails(&edge, 10, 0.05)), "inside the constraint"),
-        (message(corrected::mean_population_risk(&edge, &class, 10)), "inside the constraint"),
+        (
+            message(corrected::mean_squared_error(&slow, 10)),
+            "2αγ1 = 1",
+        ),
+        (
+            message(Guarantee::CorrectedMean.steps_needed(&slow, 0.1, 10)),
+            "2αγ1 = 1",
+        ),
+        (
+            message(published::rate_constant(&setting(
+                [1.0, 2.0, 0.1, 0.5],
+                0.0,
+                1,
+            ))),
+            "β = 0.5",
+        ),
+        (
+            message(published::weight_sums(
+                &setting([1.0, 2.0, 0.1, 0.6], 3.0, 1),
+                5,
+            )),
+            "t0 = 3",
+        ),
+        (
+            message(corrected::deviation(&edge, 10, 0.05)),
+            "= 1.2346e-1",
+        ),
+        (
+            message(corrected::azuma_tails(&edge, 10, 0.05)),
+            "inside the constraint",
+        ),
+        (
+            message(corrected::mean_population_risk(&edge, &class, 10)),
+            "inside the constraint",
+        ),
         (message(sharp::deviation(&slow, 10, 0.05)), "noise bound M"),
-        (message(corrected::deviation(&changed(&good, |c| c.error_bound = None), 1, 0.5)), "M1"),
-        (message(sharp::deviation(&good, 10, 1.0)), "δ must be between 0 and 1, but is 1"),
-        (message(sharp::deviation(&good, 10, 0.0)), "δ must be between 0 and 1, but is 0"),
-        (message(corrected::azuma_tails(&good, 10, 0.0)), "ε must be positive"),
-        (message(corrected::recursion(&good, 0)), "steps must be at least 1"),
-        (message(corrected::recursion(&good, MAX_STEPS + 1)), "limit of 100000000"),
-        (message(published::rate_constant(&setting([1.0, 1e4, 1.0, 1.0], 0.0, 1))), "10^8690"),
-        (message(Guarantee::SharpMean.steps_needed(&good, 0.0, 10)), "target must be positive"),
-        (message(Guarantee::SharpMean.batch_needed(&good, 10, 0.0)), "target must be positive"),
-        (message(Schedule::polynomial(0.0, 1.0, 0.0)), "γ1 must be positive"),
+        (
+            message(corrected::deviation(
+                &changed(&good, |c| c.error_bound = None),
+                1,
+                0.5,
+            )),
+            "M1",
+        ),
+        (
+            message(sharp::deviation(&good, 10, 1.0)),
+            "δ must be between 0 and 1, but is 1",
+        ),
+        (
+            message(sharp::deviation(&good, 10, 0.0)),
+            "δ must be between 0 and 1, but is 0",
+        ),
+        (
+            message(corrected::azuma_tails(&good, 10, 0.0)),
+            "ε must be positive",
+        ),
+        (
+            message(corrected::recursion(&good, 0)),
+            "steps must be at least 1",
+        ),
+        (
+            message(corrected::recursion(&good, MAX_STEPS + 1)),
+            "limit of 100000000",
+        ),
+        (
+            message(published::rate_constant(&setting(
+                [1.0, 1e4, 1.0, 1.0],
+                0.0,
+                1,
+            ))),
+            "10^8690",
+        ),
+        (
+            message(Guarantee::SharpMean.steps_needed(&good, 0.0, 10)),
+            "target must be positive",
+        ),
+        (
+            message(Guarantee::SharpMean.batch_needed(&good, 10, 0.0)),
+            "target must be positive",
+        ),
+        (
+            message(Schedule::polynomial(0.0, 1.0, 0.0)),
+            "γ1 must be positive",
+        ),
     ] {
         assert!(found.contains(expected), "{found:?} lacks {expected:?}");
     }
@@ -52,15 +121,21 @@ fn constants_out_of_order_or_nan_are_refused_by_name() {
         (|c| c.smoothness = 0.5, "l must be at least α"),
         (|c| c.risk_smoothness = 3.0, "L must be from α to l"),
         (|c| c.kernel_convexity = 1.5, "μ must be from 0 to α"),
-        (|c| c.variance = f64::NAN, "v1 must be at least 0, but is NaN"),
+        (
+            |c| c.variance = f64::NAN,
+            "v1 must be at least 0, but is NaN",
+        ),
         (|c| c.noise_bound = Some(-1.0), "M must be at least 0"),
         (|c| c.error_bound = Some(f64::INFINITY), "M1 must be"),
     ];
     for (change, expected) in changes {
         let mut constants = Constants::new(1.0, 2.0);
         change(&mut constants);
-        let found =
-            message(Setting::new(constants, Schedule::polynomial(1.0, 1.0, 0.0).unwrap(), 1));
+        let found = message(Setting::new(
+            constants,
+            Schedule::polynomial(1.0, 1.0, 0.0).unwrap(),
+            1,
+        ));
         assert!(found.contains(expected), "{found:?} lacks {expected:?}");
     }
 }

@@ -23,9 +23,13 @@ fn matrices(size: usize, floor: f64) -> impl Strategy<Value = (DMatrix<f64>, DMa
     prop::collection::vec(-1.0..1.0, 2 * size * size).prop_map(move |values| {
         let (first, second) = values.split_at(size * size);
         let a = DMatrix::from_row_slice(size, size, first);
-        let b =
-            DMatrix::from_row_slice(size, size, second).columns(0, size.div_ceil(2)).into_owned();
-        (a.tr_mul(&a) / size as f64 + DMatrix::identity(size, size) * floor, &b * b.transpose())
+        let b = DMatrix::from_row_slice(size, size, second)
+            .columns(0, size.div_ceil(2))
+            .into_owned();
+        (
+            a.tr_mul(&a) / size as f64 + DMatrix::identity(size, size) * floor,
+            &b * b.transpose(),
+        )
     })
 }
 
@@ -104,19 +108,42 @@ fn bad_matrices_and_a_large_eta_are_refused() {
     let (hessian, noise, linear) = example();
     let least_eigenvalue = linear.least_eigenvalue();
     assert_relative_eq!(least_eigenvalue, 1.5 - 0.5f64.sqrt(), max_relative = 1e-14);
-    assert_relative_eq!(linear.greatest_eigenvalue(), 1.5 + 0.5f64.sqrt(), max_relative = 1e-14);
+    assert_relative_eq!(
+        linear.greatest_eigenvalue(),
+        1.5 + 0.5f64.sqrt(),
+        max_relative = 1e-14
+    );
     let singular = DMatrix::from_row_slice(2, 2, &[1.0, 0.0, 0.0, -1e-13]);
-    assert_eq!(Linearization::new(&singular, &noise).unwrap().least_eigenvalue(), 0.0);
+    assert_eq!(
+        Linearization::new(&singular, &noise)
+            .unwrap()
+            .least_eigenvalue(),
+        0.0
+    );
     let eta = 2.0 * least_eigenvalue;
-    assert_eq!(linear.limit_covariance(eta), Err(Error::NoLimit { least_eigenvalue, eta }));
+    assert_eq!(
+        linear.limit_covariance(eta),
+        Err(Error::NoLimit {
+            least_eigenvalue,
+            eta
+        })
+    );
     for (matrix, fault) in [
-        (DMatrix::from_row_slice(2, 2, &[1e-12, 0.0, 1e-13, 1e-12]), "symmetric"),
+        (
+            DMatrix::from_row_slice(2, 2, &[1e-12, 0.0, 1e-13, 1e-12]),
+            "symmetric",
+        ),
         (-&hessian * 1e-12, "positive semi-definite"),
         (&hessian * f64::NAN, "finite"),
         (DMatrix::zeros(2, 3), "square"),
         (DMatrix::identity(3, 3), "is 2, where 3 is needed"),
     ] {
-        assert!(Linearization::new(&matrix, &noise).unwrap_err().to_string().ends_with(fault));
+        assert!(
+            Linearization::new(&matrix, &noise)
+                .unwrap_err()
+                .to_string()
+                .ends_with(fault)
+        );
     }
 }
 
@@ -143,14 +170,20 @@ fn the_forecast_equals_the_recursion_of_the_joint_moments() -> Result<(), Error>
                 mean = &step * mean;
                 covariance = &step * covariance * step.transpose() + gamma * gamma * added;
             }
-            let (mean, covariance) =
-                (mean.rows(2, 2), covariance.view((2, 2), (2, 2)).into_owned());
+            let (mean, covariance) = (
+                mean.rows(2, 2),
+                covariance.view((2, 2), (2, 2)).into_owned(),
+            );
             let forecast = linear.forecast(schedule, iterate, &start, steps.into())?;
             assert!(distance(&forecast.covariance, &covariance) < accuracy);
             assert!((forecast.mean - mean).norm() < accuracy * mean.norm());
             let moment = covariance + mean * mean.transpose();
             let error = linear.forecast_error(schedule, iterate, &start, steps.into())?;
-            assert_relative_eq!(error.mean_squared_error, moment.trace(), max_relative = accuracy);
+            assert_relative_eq!(
+                error.mean_squared_error,
+                moment.trace(),
+                max_relative = accuracy
+            );
             assert_relative_eq!(
                 error.excess_risk,
                 moment.dot(&hessian) / 2.0,
@@ -165,17 +198,30 @@ fn the_forecast_equals_the_recursion_of_the_joint_moments() -> Result<(), Error>
 fn the_forecast_tends_slowly_to_the_limits() -> Result<(), Error> {
     let (_, _, linear) = example();
     let scaled = |schedule: Schedule, iterate, steps: u64| {
-        let covariance = linear.forecast(schedule, iterate, &[0.0; 2], steps).unwrap().covariance;
+        let covariance = linear
+            .forecast(schedule, iterate, &[0.0; 2], steps)
+            .unwrap()
+            .covariance;
         covariance
-            * if iterate == Iterate::Last { schedule.at(steps).recip() } else { steps as f64 }
+            * if iterate == Iterate::Last {
+                schedule.at(steps).recip()
+            } else {
+                steps as f64
+            }
     };
     let slow = Schedule::polynomial(0.4, 0.75, 0.0)?;
     let early = scaled(slow, Iterate::Last, 10_000);
-    assert_relative_eq!(distance(&early, &linear.limit_covariance(0.0)?), 0.10, epsilon = 0.005);
+    assert_relative_eq!(
+        distance(&early, &linear.limit_covariance(0.0)?),
+        0.10,
+        epsilon = 0.005
+    );
     assert!(distance(&early, &linear.limit_covariance(slow.eta_at(10_000))?) < 0.006);
     for schedule in [slow, Schedule::polynomial(1.7, 1.0, 3.0)?] {
-        let (last, average) =
-            (linear.limit_covariance(schedule.eta()?)?, linear.averaged_covariance(schedule)?);
+        let (last, average) = (
+            linear.limit_covariance(schedule.eta()?)?,
+            linear.averaged_covariance(schedule)?,
+        );
         assert!(distance(&scaled(schedule, Iterate::Last, 1 << 42), &last) < 3e-3);
         assert!(distance(&scaled(schedule, Iterate::Average, 1 << 42), &average) < 3e-3);
     }
@@ -186,10 +232,16 @@ fn the_forecast_tends_slowly_to_the_limits() -> Result<(), Error> {
 fn the_forecast_keeps_its_digits_when_a_step_changes_almost_nothing() -> Result<(), Error> {
     // With γ_t = 1/t the iterate is a sample mean, whose variance is 1/T.
     let one = DMatrix::identity(1, 1);
-    let (linear, schedule) =
-        (Linearization::new(&one, &one)?, Schedule::polynomial(1.0, 1.0, 0.0)?);
+    let (linear, schedule) = (
+        Linearization::new(&one, &one)?,
+        Schedule::polynomial(1.0, 1.0, 0.0)?,
+    );
     let error = linear.forecast_error(schedule, Iterate::Last, &[1.0], 1 << 60)?;
-    assert_relative_eq!(error.mean_squared_error * 2f64.powi(60), 1.0, max_relative = 2e-5);
+    assert_relative_eq!(
+        error.mean_squared_error * 2f64.powi(60),
+        1.0,
+        max_relative = 2e-5
+    );
     Ok(())
 }
 

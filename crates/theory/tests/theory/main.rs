@@ -14,14 +14,24 @@ use proptest::{
 use tuplewise_theory::{Constants, Schedule, Setting};
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// α, l, γ1 and β as given, with v1 = a_1 = 1.
 fn setting([alpha, l, gamma, beta]: [f64; 4], offset: f64, batch: u64) -> Setting {
     let mut constants = Constants::new(alpha, l);
     (constants.variance, constants.initial_squared_error) = (1.0, 1.0);
-    Setting::new(constants, Schedule::polynomial(gamma, beta, offset).unwrap(), batch).unwrap()
+    Setting::new(
+        constants,
+        Schedule::polynomial(gamma, beta, offset).unwrap(),
+        batch,
+    )
+    .unwrap()
 }
 
 fn changed(setting: &Setting, change: impl FnOnce(&mut Constants)) -> Setting {
@@ -32,7 +42,9 @@ fn changed(setting: &Setting, change: impl FnOnce(&mut Constants)) -> Setting {
 }
 
 fn bounded(setting: &Setting, noise: f64, error: f64) -> Setting {
-    changed(setting, |c| (c.noise_bound, c.error_bound) = (Some(noise), Some(error)))
+    changed(setting, |c| {
+        (c.noise_bound, c.error_bound) = (Some(noise), Some(error))
+    })
 }
 
 /// A positive number whose logarithm is uniform.

@@ -29,7 +29,10 @@ impl Quadratic {
     /// The setting of the kernels times `scale`, with steps divided by it.
     fn setting(&self, scale: f64) -> Setting {
         let curvatures = || self.kernels.iter().map(|kernel| scale * kernel.0);
-        let (mu, l) = (curvatures().fold(f64::MAX, f64::min), curvatures().fold(0.0, f64::max));
+        let (mu, l) = (
+            curvatures().fold(f64::MAX, f64::min),
+            curvatures().fold(0.0, f64::max),
+        );
         let alpha = (scale * self.mean(|h, _| h)).clamp(mu, l);
         let mut constants = Constants::new(alpha, l);
         (constants.kernel_convexity, constants.risk_smoothness) = (mu, alpha);
@@ -61,13 +64,22 @@ fn quadratic(steps: impl Strategy<Value = (f64, f64, f64)>) -> impl Strategy<Val
     (kernels, -3.0..3.0, 1..8u64, steps).prop_map(|(mut kernels, start, batch, steps)| {
         let mean = kernels.iter().map(|kernel| kernel.1).sum::<f64>() / kernels.len() as f64;
         kernels.iter_mut().for_each(|kernel| kernel.1 -= mean);
-        Quadratic { kernels, start, batch, steps }
+        Quadratic {
+            kernels,
+            start,
+            batch,
+            steps,
+        }
     })
 }
 
 fn any_steps() -> impl Strategy<Value = (f64, f64, f64)> {
     let decay = prop_oneof![3 => decay(), 1 => 0.0..0.5];
-    (spread(0.05, 8.0), decay, prop_oneof![Just(0.0), spread(0.5, 100.0)])
+    (
+        spread(0.05, 8.0),
+        decay,
+        prop_oneof![Just(0.0), spread(0.5, 100.0)],
+    )
 }
 
 fn paper_steps() -> impl Strategy<Value = (f64, f64, f64)> {

@@ -7,19 +7,28 @@ use crate::{bounded, changed, setting};
 
 #[test]
 fn a_long_step_uses_the_risk_smoothness() -> Result<(), Error> {
-    let s = changed(&setting([1.0, 10.0, 0.5, 1.0], 0.0, 4), |c| c.risk_smoothness = 7.0);
-    assert_relative_eq!(corrected::recursion(&s, 1)?, 1.0 + 2.0 * 7.0 * 0.5 * 4.0 + 0.125);
+    let s = changed(&setting([1.0, 10.0, 0.5, 1.0], 0.0, 4), |c| {
+        c.risk_smoothness = 7.0
+    });
+    assert_relative_eq!(
+        corrected::recursion(&s, 1)?,
+        1.0 + 2.0 * 7.0 * 0.5 * 4.0 + 0.125
+    );
     Ok(())
 }
 
 #[test]
 fn a_bound_that_passes_1e308_on_the_way_comes_back() -> Result<(), Error> {
     // On H = (θ − x)²/2 step t multiplies the error by 1 − 600.5/t, and sharp is exact.
-    let s = changed(&setting([1.0, 1.0, 600.5, 1.0], 0.0, 3), |c| c.kernel_convexity = 1.0);
+    let s = changed(&setting([1.0, 1.0, 600.5, 1.0], 0.0, 3), |c| {
+        c.kernel_convexity = 1.0
+    });
     let log_exact = |steps: u32| {
-        (1..=steps).map(|t| 600.5 / f64::from(t)).fold(0.0, |log: f64, gamma| {
-            log + ((1.0 - gamma).powi(2) + gamma * gamma / 3.0 * (-log).exp()).ln()
-        })
+        (1..=steps)
+            .map(|t| 600.5 / f64::from(t))
+            .fold(0.0, |log: f64, gamma| {
+                log + ((1.0 - gamma).powi(2) + gamma * gamma / 3.0 * (-log).exp()).ln()
+            })
     };
     let Err(Error::Overflow { log10: Some(log10) }) = sharp::mean_squared_error(&s, 300) else {
         panic!("the error is near 1e358");
@@ -29,7 +38,9 @@ fn a_bound_that_passes_1e308_on_the_way_comes_back() -> Result<(), Error> {
         let found = sharp::mean_squared_error(&s, steps.into())?.ln();
         assert_relative_eq!(found, log_exact(steps), max_relative = 1e-9);
     }
-    let noisy = changed(&s, |c| (c.initial_squared_error, c.variance) = (1e140, 3e140));
+    let noisy = changed(&s, |c| {
+        (c.initial_squared_error, c.variance) = (1e140, 3e140)
+    });
     let plain = changed(&s, |c| c.variance = 3.0);
     let optional = |s, scale: f64| {
         changed(s, |c| {
@@ -50,11 +61,25 @@ fn a_bound_that_passes_1e308_on_the_way_comes_back() -> Result<(), Error> {
 #[test]
 fn a_bound_that_passes_1e900_comes_back_to_its_limit() -> Result<(), Error> {
     // With α = μ = l and γ_t = g/t, the error tends to g²σ²/((2g − 1)t).
-    let s = changed(&setting([1.0, 1.0, 1600.5, 1.0], 0.0, 1), |c| c.kernel_convexity = 1.0);
+    let s = changed(&setting([1.0, 1.0, 1600.5, 1.0], 0.0, 1), |c| {
+        c.kernel_convexity = 1.0
+    });
     let peak = sharp::mean_squared_error(&s, 800);
-    assert!(matches!(peak, Err(Error::Overflow { log10: Some(900.0..) })), "{peak:?}");
+    assert!(
+        matches!(
+            peak,
+            Err(Error::Overflow {
+                log10: Some(900.0..)
+            })
+        ),
+        "{peak:?}"
+    );
     let limit = 1600.5f64.powi(2) / 3200.0 / 1e6;
-    assert_relative_eq!(sharp::mean_squared_error(&s, 1_000_000)?, limit, max_relative = 2e-3);
+    assert_relative_eq!(
+        sharp::mean_squared_error(&s, 1_000_000)?,
+        limit,
+        max_relative = 2e-3
+    );
     Ok(())
 }
 
@@ -82,11 +107,14 @@ fn the_optional_constants_cap_the_sharp_mean() -> Result<(), Error> {
 fn the_sharp_radius_follows_its_recursion_through_a_restart() -> Result<(), Error> {
     let (alpha, risk, l, mu, v1, m, ball, batch) = (1.0, 3.0, 9.0, 0.5, 1.3, 2.0, 6.0, 50.0);
     for (vmax, bmax) in [(f64::MAX, f64::MAX), (1.7, 2.5)] {
-        let s = changed(&bounded(&setting([alpha, l, 4.0, 1.0], 1.0, 50), m, ball), |c| {
-            (c.risk_smoothness, c.kernel_convexity, c.variance) = (risk, mu, v1);
-            c.initial_squared_error = 0.01;
-            (c.uniform_variance, c.uniform_noise_bound) = (Some(vmax), Some(bmax));
-        });
+        let s = changed(
+            &bounded(&setting([alpha, l, 4.0, 1.0], 1.0, 50), m, ball),
+            |c| {
+                (c.risk_smoothness, c.kernel_convexity, c.variance) = (risk, mu, v1);
+                c.initial_squared_error = 0.01;
+                (c.uniform_variance, c.uniform_noise_bound) = (Some(vmax), Some(bmax));
+            },
+        );
         let (mut drift, mut radius, mut variance, mut jump, mut restarts) = (0.1, 0.1, 0.0, 0.0, 0);
         for step in 1..=3000u32 {
             let t = f64::from(step);
@@ -135,15 +163,28 @@ fn the_form_for_any_schedule_follows_its_formula() -> Result<(), Error> {
         let expected = level * gamma(2)
             + (1.0 - level * gamma(1)).max(0.0) * (-contraction * 1.2 * integral).exp();
         let expected = expected.min(1.0 + 2.0 / 3.0 * gamma(1).powi(2));
-        assert_relative_eq!(corrected::mean_squared_error(&s, 1)?, expected, max_relative = 1e-10);
+        assert_relative_eq!(
+            corrected::mean_squared_error(&s, 1)?,
+            expected,
+            max_relative = 1e-10
+        );
     }
     // γ_t = 3/(t + ½) is too long twice, and s = 4 is the first with c_s > h.
-    let s = changed(&setting([1.3, 1.3, 3.0 / 1.3, 1.0], 0.5, 3), |c| c.variance = 2.0);
+    let s = changed(&setting([1.3, 1.3, 3.0 / 1.3, 1.0], 0.5, 3), |c| {
+        c.variance = 2.0
+    });
     let growth = 2.0 * (3.0f64 / 1.5).powi(2) * 2.0 * (3.0f64 / 2.5).powi(2);
     let squares = (3.0f64 / 1.3).powi(2) * (1.0 / 2.25 + 1.0 / 1.5 - 1.0 / 3.5);
     let expected = growth * (1.0 + 4.0 / 3.0 * squares);
-    assert_relative_eq!(corrected::mean_squared_error(&s, 3)?, expected, max_relative = 1e-10);
-    assert_eq!(corrected::mean_squared_error(&s, 2), Err(Error::TooEarly { steps: 2 }));
+    assert_relative_eq!(
+        corrected::mean_squared_error(&s, 3)?,
+        expected,
+        max_relative = 1e-10
+    );
+    assert_eq!(
+        corrected::mean_squared_error(&s, 2),
+        Err(Error::TooEarly { steps: 2 })
+    );
     Ok(())
 }
 

@@ -8,14 +8,19 @@ use crate::seeded;
 /// Every subset of `0..n` of the given size.
 fn subsets(n: usize, size: usize) -> Vec<Vec<usize>> {
     let masks = (0..1u32 << n).filter(|mask| mask.count_ones() as usize == size);
-    masks.map(|mask| (0..n).filter(|i| mask >> i & 1 == 1).collect()).collect()
+    masks
+        .map(|mask| (0..n).filter(|i| mask >> i & 1 == 1).collect())
+        .collect()
 }
 
 /// Every way to take one entry of each list.
 fn product<T: Clone>(lists: &[Vec<T>]) -> Vec<Vec<T>> {
     lists.iter().fold(vec![Vec::new()], |heads, list| {
         let extend = |head: &Vec<T>, item: &T| [&head[..], std::slice::from_ref(item)].concat();
-        heads.iter().flat_map(|head| list.iter().map(move |item| extend(head, item))).collect()
+        heads
+            .iter()
+            .flat_map(|head| list.iter().map(move |item| extend(head, item)))
+            .collect()
     })
 }
 
@@ -96,9 +101,19 @@ proptest! {
 /// A sum of effects of single rows has first-order terms alone, at any degree.
 #[test]
 fn given_terms_serve_a_sample_of_degree_three() -> Result<(), Error> {
-    let effects = [[1.0, 0.0], [-2.0, 1.0], [0.5, 2.0], [0.5, -1.0], [0.0, -2.0], [0.0, 0.0]];
+    let effects = [
+        [1.0, 0.0],
+        [-2.0, 1.0],
+        [0.5, 2.0],
+        [0.5, -1.0],
+        [0.0, -2.0],
+        [0.0, 0.0],
+    ];
     let effects = effects.map(|effect| DVector::from_column_slice(&effect));
-    let moment = effects.iter().map(|a| a * a.transpose() / 6.0).sum::<DMatrix<f64>>();
+    let moment = effects
+        .iter()
+        .map(|a| a * a.transpose() / 6.0)
+        .sum::<DMatrix<f64>>();
     let shape = || vec![SampleShape::new(6, 3).unwrap()];
     let terms = Decomposition::new(shape(), DVector::zeros(2), vec![(vec![1], moment.clone())])?;
     let estimate = |rows: &Vec<usize>| (1.0, 3.0 * mean(rows.iter().map(|&i| effects[i].clone())));
@@ -106,8 +121,12 @@ fn given_terms_serve_a_sample_of_degree_three() -> Result<(), Error> {
     assert!(agrees(&outcomes, terms.mean(), &terms.complete(&[4])?));
     for order in [0, 4] {
         assert!(
-            Decomposition::new(shape(), DVector::zeros(2), vec![(vec![order], moment.clone())])
-                .is_err()
+            Decomposition::new(
+                shape(),
+                DVector::zeros(2),
+                vec![(vec![order], moment.clone())]
+            )
+            .is_err()
         );
     }
     assert!(Decomposition::crossed(&[20_000; 3], |_| DVector::zeros(1)).is_err());
@@ -117,10 +136,14 @@ fn given_terms_serve_a_sample_of_degree_three() -> Result<(), Error> {
 #[test]
 fn marginal_means_past_the_limit_are_refused_with_their_size() {
     let gradient = |_: &[usize]| DVector::zeros(10_000);
-    for refusal in
-        [Decomposition::pairs(30_000, gradient), Decomposition::crossed(&[9_999, 20_000], gradient)]
-    {
+    for refusal in [
+        Decomposition::pairs(30_000, gradient),
+        Decomposition::crossed(&[9_999, 20_000], gradient),
+    ] {
         let message = refusal.unwrap_err().to_string();
-        assert!(message.ends_with("at most 1e8, but is 3.0000e8"), "{message}");
+        assert!(
+            message.ends_with("at most 1e8, but is 3.0000e8"),
+            "{message}"
+        );
     }
 }

@@ -43,12 +43,17 @@ impl Certifier<'_> {
         let (slack, gradient) =
             without_multiplier(&point.theta, gradient, self.exact.objective.constraint);
         let bound = |gap: f64, method| Certificate::sure(slack + gap, method);
-        let Some(mut view) = self.view(hessian, &gradient) else { return Certificate::NONE };
+        let Some(mut view) = self.view(hessian, &gradient) else {
+            return Certificate::NONE;
+        };
         let floor = view.decrement.powi(2) / 2.0;
         if loss == Loss::Squared {
             return bound(floor, Method::Quadratic);
         }
-        let mut best = bound(self_concordant(view.decrement, view.reach), Method::SelfConcordance);
+        let mut best = bound(
+            self_concordant(view.decrement, view.reach),
+            Method::SelfConcordance,
+        );
         let (mut allowances, mut closed) = (vec![0.0; view.moves.len()], false);
         for _ in 0..if effort == Effort::Full { PASSES } else { 0 } {
             if best.gap() <= (slack + floor) * if closed { LOOSE } else { CLOSE_ENOUGH } {
@@ -57,16 +62,27 @@ impl Certifier<'_> {
             // Rows that only just pass are raised too, or each pass would find a few more. Once
             // all pass, the room that they did not need is taken back.
             for (allowance, needed) in allowances.iter_mut().zip(&view.moves) {
-                *allowance = if closed { 1.02 * needed } else { (1.5 * needed).max(*allowance) };
+                *allowance = if closed {
+                    1.02 * needed
+                } else {
+                    (1.5 * needed).max(*allowance)
+                };
             }
-            let weights: Vec<f64> =
-                allowances.iter().map(|&allowance| discount(allowance)).collect();
+            let weights: Vec<f64> = allowances
+                .iter()
+                .map(|&allowance| discount(allowance))
+                .collect();
             let Some(next) = self.view(&self.exact.hessian(point, Some(&weights)), &gradient)
             else {
                 break;
             };
             view = next;
-            if view.moves.iter().zip(&allowances).all(|(needed, allowance)| needed <= allowance) {
+            if view
+                .moves
+                .iter()
+                .zip(&allowances)
+                .all(|(needed, allowance)| needed <= allowance)
+            {
                 let before = best.gap();
                 best = best.least(bound(view.decrement.powi(2) / 2.0, Method::RowByRow));
                 if std::mem::replace(&mut closed, true) && best.gap() > 0.8 * before {
@@ -82,10 +98,16 @@ impl Certifier<'_> {
     /// Each pair's slope and curvature are off by at most ε₁ and ε₂. With D² ≥ the mean of
     /// zᵀH̃⁻¹z, the true Hessian is at least (1 − ε₂D²)·H̃, and the true gradient within ε₁D of g.
     fn view(&self, hessian: &DMatrix<f64>, gradient: &[f64]) -> Option<View> {
-        let (rows, features, q) =
-            (self.exact.sums.rows(), self.exact.objective.features(), gradient.len());
-        let whiten =
-            hessian.clone().cholesky()?.l().solve_lower_triangular(&DMatrix::identity(q, q))?;
+        let (rows, features, q) = (
+            self.exact.sums.rows(),
+            self.exact.objective.features(),
+            gradient.len(),
+        );
+        let whiten = hessian
+            .clone()
+            .cholesky()?
+            .l()
+            .solve_lower_triangular(&DMatrix::identity(q, q))?;
         let white_gradient = &whiten * DVector::from_column_slice(gradient);
         let lanes = in_lanes(rows.len(), 1 << 10, |lane| {
             let mut seen = Vec::with_capacity(lane.len());
@@ -102,7 +124,10 @@ impl Certifier<'_> {
         });
         let seen = || lanes.iter().flatten();
         let spread = 2.0
-            * seen().zip(&self.degrees).map(|(row, degree)| degree * row.0 * row.0).sum::<f64>()
+            * seen()
+                .zip(&self.degrees)
+                .map(|(row, degree)| degree * row.0 * row.0)
+                .sum::<f64>()
             / self.exact.sums.count();
         let kept = 1.0 - self.exact.profile(Term::Curvature).error() * spread;
         let error = self.exact.profile(Term::Slope).error() * spread.sqrt();
@@ -110,7 +135,9 @@ impl Certifier<'_> {
         (kept > 0.0).then(|| View {
             decrement: (white_gradient.norm() + error) / kept.sqrt(),
             reach: 2.0 * seen().fold(0.0, |most: f64, row| most.max(row.0)) / kept.sqrt(),
-            moves: seen().map(|(leverage, along)| (along + radius * leverage) / kept).collect(),
+            moves: seen()
+                .map(|(leverage, along)| (along + radius * leverage) / kept)
+                .collect(),
         })
     }
 }
@@ -121,12 +148,18 @@ fn without_multiplier(theta: &[f64], gradient: &[f64], constraint: Constraint) -
     match constraint {
         Constraint::Ball(radius) if norm(theta) > 0.999 * radius => {
             let pull = (-dot(gradient, theta)).max(0.0) / dot(theta, theta);
-            (pull * norm(theta) * (radius - norm(theta)).max(0.0), plus(gradient, pull, theta))
+            (
+                pull * norm(theta) * (radius - norm(theta)).max(0.0),
+                plus(gradient, pull, theta),
+            )
         }
         Constraint::PositiveSemidefinite => {
             let mut positive = gradient.to_vec();
             constraint.project(&mut positive);
-            (dot(&positive, theta).max(0.0), plus(gradient, -1.0, &positive))
+            (
+                dot(&positive, theta).max(0.0),
+                plus(gradient, -1.0, &positive),
+            )
         }
         _ => (0.0, gradient.to_vec()),
     }

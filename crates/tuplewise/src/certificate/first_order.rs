@@ -33,7 +33,13 @@ pub(super) fn bound(
 /// # Errors
 /// If `theta` has the wrong length or is not finite.
 pub fn certify(problem: &Problem<'_>, theta: &[f64], tolerance: f64) -> Result<Certificate, Error> {
-    let gap = bound(theta, &problem.gradient(theta)?, 0.0, problem.l2(), problem.constraint());
+    let gap = bound(
+        theta,
+        &problem.gradient(theta)?,
+        0.0,
+        problem.l2(),
+        problem.constraint(),
+    );
     let certificate = if problem.l2() > 0.0 {
         Certificate::sure(gap, Method::StrongConvexity)
     } else {
@@ -57,13 +63,20 @@ pub fn certify_by_sampling(
     (tuples, delta): (usize, f64),
     stream: &mut Stream,
 ) -> Result<Certificate, Error> {
-    require("delta", delta, "between 0 and 1", 0.0 < delta && delta < 1.0)?;
+    require(
+        "delta",
+        delta,
+        "between 0 and 1",
+        0.0 < delta && delta < 1.0,
+    )?;
     require("max-tuples", tuples as f64, "at least 1", tuples > 0)?;
     problem.estimate(theta, 2, stream)?;
     let (seed, q) = (stream.below(u64::MAX), theta.len());
     let lanes = in_lanes(tuples, 1 << 10, |lane| {
-        let (mut stream, mut tuple) =
-            (Stream::numbered(seed, lane.start as u64), vec![0; problem.space().arity()]);
+        let (mut stream, mut tuple) = (
+            Stream::numbered(seed, lane.start as u64),
+            vec![0; problem.space().arity()],
+        );
         let (mut sum, mut one, mut squares, mut longest) =
             (vec![0.0; q], vec![0.0; q], 0.0, 0.0f64);
         for _ in lane {
@@ -76,7 +89,9 @@ pub fn certify_by_sampling(
         (sum, squares, longest)
     });
     let (m, mut gradient) = (tuples as f64, plus(&vec![0.0; q], problem.l2(), theta));
-    lanes.iter().for_each(|lane| add_scaled(&mut gradient, m.recip(), &lane.0));
+    lanes
+        .iter()
+        .for_each(|lane| add_scaled(&mut gradient, m.recip(), &lane.0));
     if !(gradient_bound.is_finite() && lanes.iter().all(|lane| lane.2 <= gradient_bound)) {
         return Err(Error::Limit(format!(
             "a tuple's gradient is longer than the stated bound of {gradient_bound}"
@@ -93,8 +108,14 @@ pub fn certify_by_sampling(
     let error = linear + (linear * linear + 2.0 * variance * x / m).sqrt();
 
     let gap = bound(theta, &gradient, error, problem.l2(), problem.constraint());
-    let sampled =
-        Certificate { confidence: 1.0 - delta, ..Certificate::sure(gap, Method::SampledGradient) };
-    Ok(if problem.l2() > 0.0 && gap.is_finite() { sampled } else { Certificate::NONE }
-        .against(tolerance))
+    let sampled = Certificate {
+        confidence: 1.0 - delta,
+        ..Certificate::sure(gap, Method::SampledGradient)
+    };
+    Ok(if problem.l2() > 0.0 && gap.is_finite() {
+        sampled
+    } else {
+        Certificate::NONE
+    }
+    .against(tolerance))
 }

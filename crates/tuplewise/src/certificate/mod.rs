@@ -51,12 +51,21 @@ pub struct Certificate {
 }
 
 impl Certificate {
-    pub(crate) const NONE: Self =
-        Self { gap_bound: None, confidence: 0.0, method: Method::None, reached: false };
+    pub(crate) const NONE: Self = Self {
+        gap_bound: None,
+        confidence: 0.0,
+        method: Method::None,
+        reached: false,
+    };
 
     fn sure(gap: f64, method: Method) -> Self {
         if gap.is_finite() {
-            Self { gap_bound: Some(gap.max(0.0)), confidence: 1.0, method, reached: false }
+            Self {
+                gap_bound: Some(gap.max(0.0)),
+                confidence: 1.0,
+                method,
+                reached: false,
+            }
         } else {
             Self::NONE
         }
@@ -67,11 +76,18 @@ impl Certificate {
     }
 
     fn least(self, other: Self) -> Self {
-        if other.gap() < self.gap() { other } else { self }
+        if other.gap() < self.gap() {
+            other
+        } else {
+            self
+        }
     }
 
     pub(crate) fn against(self, tolerance: f64) -> Self {
-        Self { reached: self.gap() <= tolerance, ..self }
+        Self {
+            reached: self.gap() <= tolerance,
+            ..self
+        }
     }
 }
 
@@ -87,7 +103,12 @@ impl Objective {
         let point = self.first_point(theta)?;
         let hessian = exact.has_hessian().then(|| exact.hessian(&point, None));
         Ok(Certifier::new(exact)
-            .certify(&point, &exact.gradient(&point), hessian.as_ref(), Effort::Full)
+            .certify(
+                &point,
+                &exact.gradient(&point),
+                hessian.as_ref(),
+                Effort::Full,
+            )
             .against(tolerance))
     }
 
@@ -117,14 +138,22 @@ pub(crate) struct Certifier<'a> {
 
 impl<'a> Certifier<'a> {
     pub(crate) fn new(exact: Exact<'a>) -> Self {
-        let (degrees, rows, features) =
-            (exact.sums.degrees(), exact.sums.rows(), exact.objective.features());
+        let (degrees, rows, features) = (
+            exact.sums.degrees(),
+            exact.sums.rows(),
+            exact.objective.features(),
+        );
         let lanes = in_lanes(rows.len(), 1 << 13, |lane| {
             let lane = lane.inspect(|&at| features.prefetch(rows, at));
-            lane.map(|at| degrees[at] * features.norm(rows[at])).sum::<f64>()
+            lane.map(|at| degrees[at] * features.norm(rows[at]))
+                .sum::<f64>()
         });
         let mean_length = lanes.iter().sum::<f64>() / exact.sums.count();
-        Self { exact, degrees, gradient_error: exact.profile(Term::Slope).error() * mean_length }
+        Self {
+            exact,
+            degrees,
+            gradient_error: exact.profile(Term::Slope).error() * mean_length,
+        }
     }
 
     /// The least bound that needs only the gradient or, if it is given, the Hessian too.

@@ -32,7 +32,10 @@ pub(super) fn solve(
     let (mut anchor, mut epochs) = (run.timed(|| Anchor::new(exact, point)), Epochs::new(exact));
     let (mut gain, mut idle, mut ending) = (f64::INFINITY, 0, None);
     loop {
-        let estimate = anchor.estimate().filter(|_| !epochs.projecting).unwrap_or(gain);
+        let estimate = anchor
+            .estimate()
+            .filter(|_| !epochs.projecting)
+            .unwrap_or(gain);
         let hessian = anchor
             .hessian
             .as_ref()
@@ -59,8 +62,14 @@ pub(super) fn solve(
         let better = loop {
             let before = run.steps;
             let better = epochs.run(&anchor, run)?;
-            gain = better.as_ref().map_or(0.0, |point| anchor.point.value - point.value);
-            idle = if gain > 1e-15 * anchor.point.value { 0 } else { idle + 1 };
+            gain = better
+                .as_ref()
+                .map_or(0.0, |point| anchor.point.value - point.value);
+            idle = if gain > 1e-15 * anchor.point.value {
+                0
+            } else {
+                idle + 1
+            };
             ending = match () {
                 () if run.interrupted => Some(Ending::Interrupted),
                 () if run.steps == before => Some(Ending::Budget),

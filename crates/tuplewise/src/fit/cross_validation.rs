@@ -24,13 +24,20 @@ pub(super) fn choose(
     folds: usize,
     run: &mut Run<'_>,
 ) -> Result<(f64, Vec<Trial>), Error> {
-    let places = objective.data.labels.spread(run.options.seed.wrapping_add(1));
+    let places = objective
+        .data
+        .labels
+        .spread(run.options.seed.wrapping_add(1));
     let fold = |fold: usize| {
         let (held, kept): (Vec<usize>, Vec<usize>) =
             (0..places.len()).partition(|&row| (places[row] * folds as f64) as usize == fold);
-        let parts = objective
-            .among(&kept)
-            .and_then(|train| Ok((train, objective.among(&held)?.with_l2(0.0), objective.start())));
+        let parts = objective.among(&kept).and_then(|train| {
+            Ok((
+                train,
+                objective.among(&held)?.with_l2(0.0),
+                objective.start(),
+            ))
+        });
         parts.map_err(|_| {
             Error::option(
                 "folds",
@@ -51,7 +58,10 @@ pub(super) fn choose(
         if run.interrupted && !trials.is_empty() {
             break;
         }
-        trials.push(Trial { l2, loss: loss / folds.len() as f64 });
+        trials.push(Trial {
+            l2,
+            loss: loss / folds.len() as f64,
+        });
         if trials[trials.len() - 1].loss < trials[best].loss - run.options.tolerance / 10.0 {
             best = trials.len() - 1;
         }

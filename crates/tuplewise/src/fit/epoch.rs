@@ -22,10 +22,18 @@ const FLOW: f64 = 6.0;
 pub(crate) fn inverse(hessian: &DMatrix<f64>) -> DMatrix<f64> {
     let mut lifts = std::iter::successors(Some(1e-11), |lift| Some(lift * 100.0)).take(8);
     let lifted = |lift: f64| {
-        let diagonal = hessian.diagonal().map(|entry| lift * if entry > 0.0 { entry } else { 1.0 });
-        Some((hessian + DMatrix::from_diagonal(&diagonal)).cholesky()?.inverse())
+        let diagonal = hessian
+            .diagonal()
+            .map(|entry| lift * if entry > 0.0 { entry } else { 1.0 });
+        Some(
+            (hessian + DMatrix::from_diagonal(&diagonal))
+                .cholesky()?
+                .inverse(),
+        )
     };
-    lifts.find_map(lifted).unwrap_or_else(|| DMatrix::identity(hessian.nrows(), hessian.ncols()))
+    lifts
+        .find_map(lifted)
+        .unwrap_or_else(|| DMatrix::identity(hessian.nrows(), hessian.ncols()))
 }
 
 /// ν² = gᵀH⁻¹g. Half of it estimates the gap.
@@ -54,20 +62,32 @@ pub(super) struct Anchor {
 
 impl Anchor {
     pub(super) fn new(exact: Exact<'_>, point: Point) -> Self {
-        let hessian = exact.hessian_is_cheap().then(|| exact.hessian(&point, None));
+        let hessian = exact
+            .hessian_is_cheap()
+            .then(|| exact.hessian(&point, None));
         let inverse = hessian.as_ref().map(inverse);
-        Self { hessian: hessian.zip(inverse), ..Self::without_hessian(exact, point) }
+        Self {
+            hessian: hessian.zip(inverse),
+            ..Self::without_hessian(exact, point)
+        }
     }
 
     pub(super) fn without_hessian(exact: Exact<'_>, point: Point) -> Self {
         let loss_gradient = exact.loss_gradient(&point);
         let gradient = plus(&loss_gradient, exact.objective.l2, &point.theta);
-        Self { hessian: None, point, loss_gradient, gradient }
+        Self {
+            hessian: None,
+            point,
+            loss_gradient,
+            gradient,
+        }
     }
 
     /// The quadratic model's estimate of the unconstrained gap.
     pub(super) fn estimate(&self) -> Option<f64> {
-        self.hessian.as_ref().map(|(_, inverse)| squared_decrement(inverse, &self.gradient) / 2.0)
+        self.hessian
+            .as_ref()
+            .map(|(_, inverse)| squared_decrement(inverse, &self.gradient) / 2.0)
     }
 }
 
@@ -143,7 +163,11 @@ impl<'a> Epochs<'a> {
 
         let kernel = objective.kernel();
         let variate = ControlVariate::new(&*kernel, theta, &anchor.loss_gradient)?;
-        let constraint = if inverse.is_some() { Constraint::None } else { objective.constraint };
+        let constraint = if inverse.is_some() {
+            Constraint::None
+        } else {
+            objective.constraint
+        };
         let problem = objective.problem(&variate)?.with_constraint(constraint)?;
         let mut settings = Settings::new(Schedule::constant(step_size)?)
             .with_batch(batch)
@@ -165,7 +189,9 @@ impl<'a> Epochs<'a> {
         // A result that overshoots still points downhill, so shorter moves towards it are tried.
         let mut shares = [1.0, 0.3, 0.1].into_iter().filter(|_| sgd.steps() > 0);
         let (share, better) = loop {
-            let (Some(result), Some(share)) = (&result, shares.next()) else { break (0.0, None) };
+            let (Some(result), Some(share)) = (&result, shares.next()) else {
+                break (0.0, None);
+            };
             let moved = plus(theta, share, &plus(result, -1.0, theta));
             if let Some(point) = run
                 .timed(|| objective.point(moved))
@@ -174,7 +200,9 @@ impl<'a> Epochs<'a> {
                 break (share, Some(point));
             }
         };
-        let gain = better.as_ref().map_or(0.0, |point| anchor.point.value - point.value);
+        let gain = better
+            .as_ref()
+            .map_or(0.0, |point| anchor.point.value - point.value);
         if let Some(inverse) = inverse {
             let promised = squared_decrement(&inverse, &anchor.gradient) / 2.0;
             self.tuples *= if gain < 0.7 * promised { 4.0 } else { 1.2 };
@@ -184,7 +212,11 @@ impl<'a> Epochs<'a> {
                 _ => 0.0,
             };
         } else {
-            self.caution = if share < 1.0 { self.caution / 2.0 } else { self.caution };
+            self.caution = if share < 1.0 {
+                self.caution / 2.0
+            } else {
+                self.caution
+            };
             self.tuples = 2.0 * steps * batch as f64;
         }
         Ok(better)

@@ -89,10 +89,17 @@ pub fn fit_observed(
     options.check()?;
     let started = Instant::now();
     let reference = Design::needs_reference(data.task()).then(|| data.clone());
-    let l2 = if let Penalty::Fixed(l2) = options.objective.l2 { l2 } else { 0.0 };
+    let l2 = if let Penalty::Fixed(l2) = options.objective.l2 {
+        l2
+    } else {
+        0.0
+    };
     let mut objective = Objective::new(
         data,
-        &ObjectiveOptions { l2: Penalty::Fixed(l2), ..options.objective.clone() },
+        &ObjectiveOptions {
+            l2: Penalty::Fixed(l2),
+            ..options.objective.clone()
+        },
     )?;
     Predictor::check_components(&objective.data.design, options.components)?;
     let (mut notes, mut trials) = (objective.notes().to_vec(), Vec::new());
@@ -106,7 +113,12 @@ pub fn fit_observed(
     if objective.l2 == 0.0 {
         notes.push("with --l2 0 the minimum may not exist, as on separable data, so there is no certificate".into());
     }
-    let Solution { point, certificate, settings, .. } = &solution;
+    let Solution {
+        point,
+        certificate,
+        settings,
+        ..
+    } = &solution;
     let errors = inference::standard_errors(
         &objective,
         &solution.point,
@@ -114,35 +126,41 @@ pub fn fit_observed(
         &mut notes,
     );
     let prepared = &objective.data;
-    let mut predictor =
-        Predictor::new(&prepared.design, &prepared.scaling, &point.theta, options.components);
-    let train =
-        match (&reference, objective.exact()) {
-            (None, Some(exact)) => {
-                let mut scores = vec![0.0; prepared.labels.len()];
-                exact
-                    .sums
-                    .rows()
-                    .iter()
-                    .zip(&point.scores)
-                    .for_each(|(&row, &score)| scores[row] = score);
-                // Dense rows are centred, which takes this off each score.
-                let offset = if objective.features().is_sparse() {
-                    0.0
-                } else {
-                    dot(&predictor.outputs()[0], &prepared.scaling.means)
-                };
-                predictor.calibrate(&prepared.labels, &scores, offset);
-                Assessor { predictor: &predictor, cutoff: options.cutoff }.evaluate_scores(
-                    &prepared.labels,
-                    &exact.sums.pairs,
-                    &scores,
-                )
+    let mut predictor = Predictor::new(
+        &prepared.design,
+        &prepared.scaling,
+        &point.theta,
+        options.components,
+    );
+    let train = match (&reference, objective.exact()) {
+        (None, Some(exact)) => {
+            let mut scores = vec![0.0; prepared.labels.len()];
+            exact
+                .sums
+                .rows()
+                .iter()
+                .zip(&point.scores)
+                .for_each(|(&row, &score)| scores[row] = score);
+            // Dense rows are centred, which takes this off each score.
+            let offset = if objective.features().is_sparse() {
+                0.0
+            } else {
+                dot(&predictor.outputs()[0], &prepared.scaling.means)
+            };
+            predictor.calibrate(&prepared.labels, &scores, offset);
+            Assessor {
+                predictor: &predictor,
+                cutoff: options.cutoff,
             }
-            (Some(data), _) => Assessor { predictor: &predictor, cutoff: options.cutoff }
-                .evaluate(data, None, TRAINING_QUERIES)?,
-            (None, None) => Evaluation::default(),
-        };
+            .evaluate_scores(&prepared.labels, &exact.sums.pairs, &scores)
+        }
+        (Some(data), _) => Assessor {
+            predictor: &predictor,
+            cutoff: options.cutoff,
+        }
+        .evaluate(data, None, TRAINING_QUERIES)?,
+        (None, None) => Evaluation::default(),
+    };
     if train.concordance == Some(1.0) && errors.is_some() {
         notes.push("the scores put every training pair in order, so the penalty settles the coefficients' size, and their intervals are no evidence".into());
     }
@@ -204,6 +222,9 @@ impl Solution {
             Ending::Budget if self.settings.is_some() => format!("the budget of {} tuples ran out; raise --max-tuples, or use --schedule auto", run.budget),
             Ending::Budget => format!("the budget of {} tuples ran out; raise --max-tuples, --tolerance or --l2", run.budget),
         };
-        Some(format!("the tolerance {:e} was not reached: {remedy}", run.options.tolerance))
+        Some(format!(
+            "the tolerance {:e} was not reached: {remedy}",
+            run.options.tolerance
+        ))
     }
 }

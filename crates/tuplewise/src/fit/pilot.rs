@@ -21,7 +21,9 @@ const MOST_EPOCHS: usize = 8;
 /// `start` if that is already a fit, the rows are too few, or the result is no better.
 pub(super) fn improve(exact: Exact<'_>, start: Point, run: &mut Run<'_>) -> Result<Point, Error> {
     let part = (norm(&start.theta) == 0.0).then(|| part(exact)).flatten();
-    let Some(small) = part.as_ref().and_then(Objective::exact) else { return Ok(start) };
+    let Some(small) = part.as_ref().and_then(Objective::exact) else {
+        return Ok(start);
+    };
     // The part's minimiser is itself about this far above the whole's minimum.
     let noise = start.theta.len() as f64 / small.sums.rows().len() as f64;
     let (mut point, mut hessian) = (small.objective.first_point(start.theta.clone())?, None);
@@ -37,12 +39,16 @@ pub(super) fn improve(exact: Exact<'_>, start: Point, run: &mut Run<'_>) -> Resu
     }
 
     let warm = run.timed(|| Some(exact.objective.shrunk(exact.objective.point(point.theta)?)));
-    let Some(warm) = warm.filter(|warm| warm.value < start.value) else { return Ok(start) };
+    let Some(warm) = warm.filter(|warm| warm.value < start.value) else {
+        return Ok(start);
+    };
     run.record(&warm);
     let mut anchor = run.timed(|| Anchor::without_hessian(exact, warm));
     anchor.hessian = hessian;
     let better = Epochs::new(exact).run(&anchor, run)?;
-    Ok(better.inspect(|point| run.record(point)).unwrap_or(anchor.point))
+    Ok(better
+        .inspect(|point| run.record(point))
+        .unwrap_or(anchor.point))
 }
 
 /// The rows are in order of their labels, so the part keeps each label's share, or whole groups.
@@ -52,8 +58,18 @@ fn part(exact: Exact<'_>) -> Option<Objective> {
     if rows.len() < THINNING * needed || !exact.hessian_is_cheap() {
         return None;
     }
-    let unit = |at: usize| objective.data.labels.groups.get(rows[at]).copied().unwrap_or(at);
+    let unit = |at: usize| {
+        objective
+            .data
+            .labels
+            .groups
+            .get(rows[at])
+            .copied()
+            .unwrap_or(at)
+    };
     let chosen = (0..rows.len()).filter(|&at| unit(at) % THINNING == 0);
     let part: Vec<_> = chosen.map(|at| rows[at]).collect();
-    (needed / 2..rows.len() / 2).contains(&part.len()).then(|| objective.among(&part).ok())?
+    (needed / 2..rows.len() / 2)
+        .contains(&part.len())
+        .then(|| objective.among(&part).ok())?
 }

@@ -39,10 +39,12 @@ pub(crate) fn default_settings(
         &mut Stream::numbered(seed, PILOT_STREAM),
     );
     let batch = batch.unwrap_or(16);
-    Ok(Settings::new(polynomial.schedule(CAUTION * stiffness.step_size(batch), DECAY, OFFSET)?)
-        .with_sampler(polynomial.sampler)
-        .with_batch(batch)
-        .with_averaging(polynomial.averaging.unwrap_or(Averaging::Weighted)))
+    Ok(
+        Settings::new(polynomial.schedule(CAUTION * stiffness.step_size(batch), DECAY, OFFSET)?)
+            .with_sampler(polynomial.sampler)
+            .with_batch(batch)
+            .with_averaging(polynomial.averaging.unwrap_or(Averaging::Weighted)),
+    )
 }
 
 impl Objective {
@@ -61,13 +63,22 @@ pub(super) fn solve(
 ) -> Result<Solution, Error> {
     let settings = default_settings(objective, polynomial, run.options.batch, run.options.seed)?;
     let (kernel, batch, tolerance) = (objective.kernel(), settings.batch, run.options.tolerance);
-    let mut sgd = Sgd::new(objective.problem(&*kernel)?, &settings, &start, run.stream())?;
+    let mut sgd = Sgd::new(
+        objective.problem(&*kernel)?,
+        &settings,
+        &start,
+        run.stream(),
+    )?;
     let total = polynomial.steps.unwrap_or(run.steps_left(batch));
-    run.budget = polynomial.steps.map_or(run.budget, |steps| steps.saturating_mul(batch as u64));
+    run.budget = polynomial
+        .steps
+        .map_or(run.budget, |steps| steps.saturating_mul(batch as u64));
     let first = run.timed(|| objective.first_point(start))?;
     run.record(&first);
 
-    let certifier = objective.exact().map(|exact| (exact, Certifier::new(exact)));
+    let certifier = objective
+        .exact()
+        .map(|exact| (exact, Certifier::new(exact)));
     let (mut next, mut looks) = (FIRST_CHECKPOINT.div_ceil(batch as u64), 0.0);
     loop {
         let steps = next.min(total) - sgd.steps();
@@ -77,8 +88,10 @@ pub(super) fn solve(
         let point = match run.timed(|| objective.point(sgd.solution().into_owned())) {
             Some(point) if point.value <= DIVERGED * first.value || !is_last => point,
             far => {
-                let (step_size, end) =
-                    (settings.schedule.step_size(), far.map_or(f64::INFINITY, |point| point.value));
+                let (step_size, end) = (
+                    settings.schedule.step_size(),
+                    far.map_or(f64::INFINITY, |point| point.value),
+                );
                 return Err(Error::StepTooLarge {
                     step: sgd.steps(),
                     step_size,
@@ -105,7 +118,9 @@ pub(super) fn solve(
                 let certificate = certifier.certify(
                     &point,
                     &gradient,
-                    hessian.as_ref().filter(|_| is_last || estimate <= tolerance),
+                    hessian
+                        .as_ref()
+                        .filter(|_| is_last || estimate <= tolerance),
                     Effort::Full,
                 );
                 derivatives = hessian.map(|hessian| (gradient, hessian));
@@ -114,7 +129,11 @@ pub(super) fn solve(
             None => {
                 // Look k has δ/(k(k+1)), and these add up to δ. A lone look has it all.
                 looks += 1.0;
-                let share = if polynomial.steps.is_some() { 1.0 } else { looks * (looks + 1.0) };
+                let share = if polynomial.steps.is_some() {
+                    1.0
+                } else {
+                    looks * (looks + 1.0)
+                };
                 let (fresh, delta, mut stream) = (
                     (run.tuples as usize / 8).clamp(1 << 14, 1 << 20),
                     run.options.delta,
@@ -136,7 +155,13 @@ pub(super) fn solve(
             () if is_last => Ending::Budget,
             () => continue,
         };
-        return Ok(Solution { point, derivatives, certificate, ending, settings: Some(settings) });
+        return Ok(Solution {
+            point,
+            derivatives,
+            certificate,
+            ending,
+            settings: Some(settings),
+        });
     }
 }
 
@@ -146,8 +171,10 @@ fn sampled(
     look: (usize, f64),
     stream: &mut Stream,
 ) -> Result<Certificate, Error> {
-    let (kernel, longest) =
-        (objective.kernel(), objective.features().diameter().unwrap_or(f64::INFINITY));
+    let (kernel, longest) = (
+        objective.kernel(),
+        objective.features().diameter().unwrap_or(f64::INFINITY),
+    );
     let steepest = objective.loss.slope(-longest * norm(&point.theta)).abs();
     certify_by_sampling(
         &objective.problem(&*kernel)?,

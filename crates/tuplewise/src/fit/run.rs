@@ -133,9 +133,12 @@ impl<'a> Run<'a> {
             self.tuples += sgd.tuples_drawn() - before.1;
             outcome?;
             let objective = self.curve.last().map(|checkpoint| checkpoint.objective);
-            self.interrupted =
-                (self.observer)(&Progress { tuples: self.tuples, budget: self.budget, objective })
-                    .is_break();
+            self.interrupted = (self.observer)(&Progress {
+                tuples: self.tuples,
+                budget: self.budget,
+                objective,
+            })
+            .is_break();
             steps -= slice;
         }
         Ok(())
@@ -159,8 +162,10 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn finished_curve(&self, solution: &Solution) -> Vec<Checkpoint> {
-        let sure =
-            solution.certificate.gap_bound.filter(|_| solution.certificate.confidence == 1.0);
+        let sure = solution
+            .certificate
+            .gap_bound
+            .filter(|_| solution.certificate.confidence == 1.0);
         let bounded = |checkpoint: &Checkpoint| Checkpoint {
             gap_bound: sure.map(|gap| gap + (checkpoint.objective - solution.point.value)),
             ..*checkpoint

@@ -21,8 +21,11 @@ pub(super) struct Stiffness {
 impl Stiffness {
     /// At `theta`, by the power method on differences of a batch's gradient.
     pub(super) fn measure(objective: &Objective, theta: &[f64], stream: &mut Stream) -> Self {
-        let (kernel, arity, zero) =
-            (objective.kernel(), objective.space().arity(), vec![0.0; theta.len()]);
+        let (kernel, arity, zero) = (
+            objective.kernel(),
+            objective.space().arity(),
+            vec![0.0; theta.len()],
+        );
         let mut tuples = vec![0; TUPLES * arity];
         objective.space().draw(stream, &mut tuples);
         let mut scratch = Vec::new();
@@ -38,22 +41,34 @@ impl Stiffness {
         };
         // At θ = 0 a tuple's gradient is ℓ′(0)·z.
         let (mut second, mut fourth) = (f64::MIN_POSITIVE, 0.0);
-        for tuple in tuples.chunks_exact(arity).take((1 << 24) / theta.len() + 32) {
+        for tuple in tuples
+            .chunks_exact(arity)
+            .take((1 << 24) / theta.len() + 32)
+        {
             let length = norm(&gradient(&zero, tuple)) / objective.loss.slope(0.0);
             (second, fourth) = (second + length.powi(2), fourth + length.powi(4));
         }
         let squared_length = fourth / second;
 
-        let (base, nudge) = (gradient(theta, &tuples), 1e-3 / squared_length.sqrt().max(1e-30));
+        let (base, nudge) = (
+            gradient(theta, &tuples),
+            1e-3 / squared_length.sqrt().max(1e-30),
+        );
         let mut direction: Vec<f64> = theta.iter().map(|_| stream.unit() - 0.5).collect();
         let mut top = 0.0;
         for _ in 0..ITERATIONS {
-            let moved =
-                plus(theta, nudge / norm(&direction).max(f64::MIN_POSITIVE.sqrt()), &direction);
+            let moved = plus(
+                theta,
+                nudge / norm(&direction).max(f64::MIN_POSITIVE.sqrt()),
+                &direction,
+            );
             direction = plus(&gradient(&moved, &tuples), -1.0, &base);
             top = dot(&direction, &direction).sqrt() / nudge;
         }
-        Self { risk: top + objective.l2, tuple: objective.loss.max_curvature() * squared_length }
+        Self {
+            risk: top + objective.l2,
+            tuple: objective.loss.max_curvature() * squared_length,
+        }
     }
 
     /// The inverse of a batch's expected smoothness.

@@ -26,9 +26,14 @@ use crate::{
 pub fn concordance(labels: &Labels, scores: &[f64]) -> Result<f64, Error> {
     if scores.len() != labels.len() || scores.iter().any(|score| score.is_nan()) {
         let problem = format!("there must be {} of them, and none NaN", labels.len());
-        return Err(Error::Columns { file: "the scores".into(), problem });
+        return Err(Error::Columns {
+            file: "the scores".into(),
+            problem,
+        });
     }
-    Ok(Ranked::new(labels, &labels.pairs(0..labels.len())?, scores).concordance().0)
+    Ok(Ranked::new(labels, &labels.pairs(0..labels.len())?, scores)
+        .concordance()
+        .0)
 }
 
 /// Fenwick's tree of counts by position.
@@ -56,7 +61,11 @@ impl Ranked<'_> {
     /// For each row, how many of its pairs are in the right order.
     fn placements(&self) -> Vec<f64> {
         let mut right = vec![0.0; self.order.len()];
-        for tiers in self.pairs.tiers().chunk_by(|a, b| a.lower.start == b.lower.start) {
+        for tiers in self
+            .pairs
+            .tiers()
+            .chunk_by(|a, b| a.lower.start == b.lower.start)
+        {
             self.place_group(tiers, &mut right);
         }
         right
@@ -73,15 +82,19 @@ impl Ranked<'_> {
         let first_above =
             |position: usize| tiers.partition_point(|tier| tier.upper.start <= position);
         let own = |position: usize, above: usize| {
-            above.checked_sub(1).filter(|&tier| position < tiers[tier].upper.end)
+            above
+                .checked_sub(1)
+                .filter(|&tier| position < tiers[tier].upper.end)
         };
         let mut leaders_from = vec![0.0; tiers.len() + 1];
         (0..tiers.len()).rev().for_each(|tier| {
             leaders_from[tier] = leaders_from[tier + 1] + tiers[tier].upper.len() as f64
         });
 
-        let (mut rows, mut leaders) =
-            (Counts(vec![0; tiers.len() + 1]), Counts(vec![0; tiers.len()]));
+        let (mut rows, mut leaders) = (
+            Counts(vec![0; tiers.len() + 1]),
+            Counts(vec![0; tiers.len()]),
+        );
         for tie in self.ties(start..start + size) {
             let mut count = |rows: &Counts, leaders: &Counts| {
                 for &(_, position) in tie {
@@ -95,7 +108,9 @@ impl Ranked<'_> {
             for &(_, position) in tie {
                 let above = first_above(position);
                 rows.add(above);
-                own(position, above).into_iter().for_each(|tier| leaders.add(tier));
+                own(position, above)
+                    .into_iter()
+                    .for_each(|tier| leaders.add(tier));
             }
             count(&rows, &leaders);
         }
@@ -104,8 +119,11 @@ impl Ranked<'_> {
     /// The concordance, and its 95% interval from the first Hoeffding projection. There is none
     /// if the units are too few, or show no spread, as when every pair is in the right order.
     pub(crate) fn concordance(&self) -> (f64, Option<[f64; 2]>) {
-        let (right, degrees, pairs) =
-            (self.placements(), degrees(self.pairs), self.pairs.count() as f64);
+        let (right, degrees, pairs) = (
+            self.placements(),
+            degrees(self.pairs),
+            self.pairs.count() as f64,
+        );
         let share = right.iter().sum::<f64>() / (2.0 * pairs);
         let excess = |position: usize| (right[position] - share * degrees[position]) / pairs;
         let variance_of = |units: Vec<f64>| {
@@ -132,6 +150,9 @@ impl Ranked<'_> {
         };
         let reach = half_width(freedom) * variance.sqrt();
         let ends = [share - reach, share + reach].map(|end| end.clamp(0.0, 1.0));
-        (share, (1e-14..f64::INFINITY).contains(&reach).then_some(ends))
+        (
+            share,
+            (1e-14..f64::INFINITY).contains(&reach).then_some(ends),
+        )
     }
 }

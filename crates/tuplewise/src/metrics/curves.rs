@@ -13,7 +13,8 @@ impl Ranked<'_> {
         let (mut passed, mut curve, mut separation) = ([0, 0], vec![[0.0; 2]], 0.0f64);
         let mut previous = [0.0; 2];
         for tie in self.ties(0..self.order.len()).rev() {
-            tie.iter().for_each(|row| passed[usize::from(row.1 >= tier.upper.start)] += 1);
+            tie.iter()
+                .for_each(|row| passed[usize::from(row.1 >= tier.upper.start)] += 1);
             let point = [
                 passed[0] as f64 / tier.lower.len() as f64,
                 passed[1] as f64 / tier.upper.len() as f64,

@@ -72,8 +72,17 @@ pub(crate) struct Ranked<'a> {
 impl<'a> Ranked<'a> {
     /// `scores` are by row.
     pub(crate) fn new(labels: &'a Labels, pairs: &'a OrderedPairs, scores: &[f64]) -> Self {
-        let order = pairs.rows().iter().map(|&row| scores[row] + 0.0).zip(0..).collect();
-        let mut ranked = Self { labels, pairs, order };
+        let order = pairs
+            .rows()
+            .iter()
+            .map(|&row| scores[row] + 0.0)
+            .zip(0..)
+            .collect();
+        let mut ranked = Self {
+            labels,
+            pairs,
+            order,
+        };
         for group in ranked.groups() {
             ranked.order[group].par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         }
@@ -86,7 +95,11 @@ impl<'a> Ranked<'a> {
             end += rows.len();
             end - rows.len()..end
         };
-        self.pairs.rows().chunk_by(|a, b| group(a) == group(b)).map(range).collect()
+        self.pairs
+            .rows()
+            .chunk_by(|a, b| group(a) == group(b))
+            .map(range)
+            .collect()
     }
 
     /// The runs of equal scores within a range of `order`, the lowest first.

@@ -19,13 +19,23 @@ pub(crate) fn neighbour_accuracy(
 ) -> f64 {
     let ((points, classes), (known, known_classes)) = (data, reference.unwrap_or(data));
     let count = queries.min(classes.len());
-    let mut nearest: Vec<Nearest> =
-        (0..count).map(|k| Nearest::new(k * classes.len() / count, 3)).collect();
-    search(points, &mut nearest, known, &(0..known.rows()).collect::<Vec<_>>());
+    let mut nearest: Vec<Nearest> = (0..count)
+        .map(|k| Nearest::new(k * classes.len() / count, 3))
+        .collect();
+    search(
+        points,
+        &mut nearest,
+        known,
+        &(0..known.rows()).collect::<Vec<_>>(),
+    );
     let is_right = |nearest: &&Nearest| {
         let vote = |place: usize| nearest.found.get(place).map(|found| known_classes[found.1]);
         Some(classes[nearest.query])
-            == if vote(1).is_some() && vote(1) == vote(2) { vote(1) } else { vote(0) }
+            == if vote(1).is_some() && vote(1) == vote(2) {
+                vote(1)
+            } else {
+                vote(0)
+            }
     };
     nearest.iter().filter(is_right).count() as f64 / count as f64
 }

@@ -6,11 +6,23 @@ impl Ranked<'_> {
     /// NDCG@`cutoff` and the mean average precision. A group with nothing relevant scores 0 in
     /// both, as in LETOR. Tied rows share their discounts, and the precision at the tie's end.
     pub(crate) fn retrieval(&self, cutoff: usize) -> (f64, f64) {
-        let lowest = self.labels.values.iter().fold(f64::MAX, |low, &grade| low.min(grade));
-        let discount =
-            |rank: usize| if rank < cutoff { (rank as f64 + 2.0).log2().recip() } else { 0.0 };
+        let lowest = self
+            .labels
+            .values
+            .iter()
+            .fold(f64::MAX, |low, &grade| low.min(grade));
+        let discount = |rank: usize| {
+            if rank < cutoff {
+                (rank as f64 + 2.0).log2().recip()
+            } else {
+                0.0
+            }
+        };
         let (groups, mut ndcg, mut map) = (self.groups(), 0.0, 0.0);
-        for group in groups.iter().filter(|group| self.label(group.end - 1) > lowest) {
+        for group in groups
+            .iter()
+            .filter(|group| self.label(group.end - 1) > lowest)
+        {
             // Gains are relative to the group's best, so that large grades do not overflow.
             let best = self.label(group.end - 1);
             let gain = |position: usize| {

@@ -49,7 +49,9 @@ impl Binding {
             (Some(range), indices) => {
                 binding.slots =
                     vec![UNUSED; range.end.min(indices[indices.len() - 1] as usize + 1)];
-                let known = indices.iter().take_while(|&&index| (index as usize) < range.end);
+                let known = indices
+                    .iter()
+                    .take_while(|&&index| (index as usize) < range.end);
                 known
                     .zip(0..)
                     .for_each(|(&index, feature)| binding.slots[index as usize] = feature);
@@ -73,13 +75,20 @@ impl Binding {
                         Encoding::Levels(levels) => (0.0, Some((Levels::of(levels), levels.len()))),
                     };
                     let indicator = input.indicator.then(|| feature + input.width() - 1);
-                    binding.sources.push(Source { column, feature, mean, levels, indicator });
+                    binding.sources.push(Source {
+                        column,
+                        feature,
+                        mean,
+                        levels,
+                        indicator,
+                    });
                     feature += input.width();
                 }
             }
             (None, indices) => {
-                let columns: Vec<_> =
-                    (0..table.names().len()).filter(|k| !skipped.contains(k)).collect();
+                let columns: Vec<_> = (0..table.names().len())
+                    .filter(|k| !skipped.contains(k))
+                    .collect();
                 if columns.len() != indices.len() {
                     let (found, needed) = (columns.len(), indices.len());
                     let problem = format!(
@@ -112,7 +121,11 @@ impl Binding {
     pub(crate) fn for_each(&self, row: Row<'_>, mut visit: impl FnMut(usize, f64)) {
         let (indices, values) = row.entries();
         for (&index, &value) in indices.iter().zip(values) {
-            if let Some(&feature) = self.slots.get(index as usize).filter(|&&slot| slot != UNUSED) {
+            if let Some(&feature) = self
+                .slots
+                .get(index as usize)
+                .filter(|&&slot| slot != UNUSED)
+            {
                 visit(feature as usize, value);
             }
         }
@@ -123,14 +136,22 @@ impl Binding {
                 .iter()
                 .for_each(|source| visit(source.feature, cells[source.column]));
         }
-        for Source { column, feature, mean, levels, indicator } in &self.sources {
+        for Source {
+            column,
+            feature,
+            mean,
+            levels,
+            indicator,
+        } in &self.sources
+        {
             let value = row.value(*column);
             match (levels, value) {
                 (None, Value::Number(number)) => visit(*feature, number),
                 (None, _) => visit(*feature, *mean),
                 (Some((levels, known)), _) => {
-                    if let Some(level) =
-                        levels.get(value).filter(|level| (1..*known).contains(level))
+                    if let Some(level) = levels
+                        .get(value)
+                        .filter(|level| (1..*known).contains(level))
                     {
                         visit(feature + level - 1, 1.0);
                     }
@@ -146,9 +167,13 @@ impl Binding {
         let too_large = |value: f64| format!("{value:e} passes the limit of ±1e100");
         let check = |(index, row): (usize, Row<'_>)| {
             let (cells, (indices, values)) = (row.numbers(), row.entries());
-            if cells.iter().fold(false, |any, cell| any | (cell.abs() > MAX_VALUE))
-                && let Some(source) =
-                    self.sources.iter().find(|source| cells[source.column].abs() > MAX_VALUE)
+            if cells
+                .iter()
+                .fold(false, |any, cell| any | (cell.abs() > MAX_VALUE))
+                && let Some(source) = self
+                    .sources
+                    .iter()
+                    .find(|source| cells[source.column].abs() > MAX_VALUE)
             {
                 return Err(Error::cell(
                     table,
@@ -158,14 +183,23 @@ impl Binding {
                 ));
             }
             let is_bad = |value: f64| !(value.abs() <= MAX_VALUE);
-            let is_used =
-                |index: u32| self.slots.get(index as usize).is_some_and(|&slot| slot != UNUSED);
+            let is_used = |index: u32| {
+                self.slots
+                    .get(index as usize)
+                    .is_some_and(|&slot| slot != UNUSED)
+            };
             if values.iter().fold(false, |any, &value| any | is_bad(value))
-                && let Some((column, &value)) =
-                    indices.iter().zip(values).find(|entry| is_used(*entry.0) && is_bad(*entry.1))
+                && let Some((column, &value)) = indices
+                    .iter()
+                    .zip(values)
+                    .find(|entry| is_used(*entry.0) && is_bad(*entry.1))
             {
                 let missing = "the value is missing; in sparse data only --missing drop applies, and not to predictions";
-                let problem = if value.is_nan() { missing.into() } else { too_large(value) };
+                let problem = if value.is_nan() {
+                    missing.into()
+                } else {
+                    too_large(value)
+                };
                 return Err(Error::Cell {
                     place: table.place(index),
                     column: column.to_string(),
@@ -199,7 +233,10 @@ fn numbered_inputs(encoder: &Encoder, table: &Table) -> Result<Vec<u32>, Error> 
             "it is in a sparse format, and the model was trained on a table with other columns",
         ));
     }
-    Ok([UNUSED].into_iter().chain(0..encoder.inputs.len() as u32).collect())
+    Ok([UNUSED]
+        .into_iter()
+        .chain(0..encoder.inputs.len() as u32)
+        .collect())
 }
 
 impl Source {
@@ -241,9 +278,14 @@ impl Source {
                 );
                 return Err(Error::cell(table, row, self.column, problem));
             }
-            let stand_in =
-                if self.levels.is_some() { "the reference level" } else { "the training mean" };
-            notes.push(format!("{file}: column `{name}` has {cells}, scored as {stand_in}"));
+            let stand_in = if self.levels.is_some() {
+                "the reference level"
+            } else {
+                "the training mean"
+            };
+            notes.push(format!(
+                "{file}: column `{name}` has {cells}, scored as {stand_in}"
+            ));
         }
         if let Some((levels, known)) = self.levels.as_ref().filter(|_| unseen > 0) {
             let (rows, example, reference) =

@@ -62,11 +62,17 @@ impl Encoder {
         if table.indices().is_some() {
             return match options.categorical.is_empty() {
                 true => Ok(Vec::new()),
-                false => Err(Error::option("categorical", "does not apply to a LIBSVM file")),
+                false => Err(Error::option(
+                    "categorical",
+                    "does not apply to a LIBSVM file",
+                )),
             };
         }
         let find = |names: &[String]| {
-            names.iter().map(|name| table.find(name)).collect::<Result<Vec<_>, _>>()
+            names
+                .iter()
+                .map(|name| table.find(name))
+                .collect::<Result<Vec<_>, _>>()
         };
         let (ignored, categorical) = (find(&options.ignore)?, find(&options.categorical)?);
         let mut columns = Vec::new();
@@ -105,10 +111,20 @@ impl Encoder {
             .map(|name| table.find(name))
             .collect::<Result<Vec<_>, _>>()?;
         let input = |&column: &usize| {
-            inspect(table, column, categorical.contains(&column), options.missing, notes)
+            inspect(
+                table,
+                column,
+                categorical.contains(&column),
+                options.missing,
+                notes,
+            )
         };
         let encoder = Self {
-            layout: Layout { header: table.has_header(), columns: table.names().len(), targets },
+            layout: Layout {
+                header: table.has_header(),
+                columns: table.names().len(),
+                targets,
+            },
             missing: options.missing,
             inputs: columns.iter().map(input).collect::<Result<_, _>>()?,
             indices: indices(table, &options.ignore)?,
@@ -142,7 +158,12 @@ impl Encoder {
 
     pub(crate) fn feature_names(&self) -> Vec<String> {
         let mut names: Vec<String> = self.indices.iter().map(u32::to_string).collect();
-        for Input { column: Column { name, .. }, encoding, indicator } in &self.inputs {
+        for Input {
+            column: Column { name, .. },
+            encoding,
+            indicator,
+        } in &self.inputs
+        {
             match encoding {
                 Encoding::Mean(_) => names.push(name.clone()),
                 Encoding::Levels(levels) => {
@@ -156,7 +177,9 @@ impl Encoder {
 
     /// Whether the parts of an encoder read from a file fit together.
     pub(crate) fn is_sound(&self) -> bool {
-        let Layout { columns, targets, .. } = &self.layout;
+        let Layout {
+            columns, targets, ..
+        } = &self.layout;
         let positions = || self.inputs.iter().map(|input| input.column.position);
         let distinct = |input: &Input| match &input.encoding {
             Encoding::Levels(levels) => {
@@ -167,22 +190,31 @@ impl Encoder {
         (self.inputs.is_empty() || self.indices.is_empty())
             && self.features() > 0
             && self.indices.is_sorted_by(|a, b| a < b)
-            && self.indices.last().is_none_or(|&last| (last as usize) < tuplewise_io::MAX_INDEX)
+            && self
+                .indices
+                .last()
+                .is_none_or(|&last| (last as usize) < tuplewise_io::MAX_INDEX)
             && targets.is_sorted_by(|a, b| a < b)
-            && positions().chain(targets.iter().copied()).all(|position| position < *columns)
+            && positions()
+                .chain(targets.iter().copied())
+                .all(|position| position < *columns)
             && self.inputs.iter().all(distinct)
     }
 }
 
 /// Whether a column goes up by one in each of at least ten rows.
 fn counts_rows(table: &Table, column: usize) -> bool {
-    let Some(Value::Number(first)) = table.column(column).next() else { return false };
+    let Some(Value::Number(first)) = table.column(column).next() else {
+        return false;
+    };
     let mut cells = table.column(column).enumerate();
     table.rows() >= 10 && cells.all(|(row, value)| value == Value::Number(first + row as f64))
 }
 
 fn indices(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
-    let Some(range) = table.indices() else { return Ok(Vec::new()) };
+    let Some(range) = table.indices() else {
+        return Ok(Vec::new());
+    };
     let mut wanted = vec![range.end <= ALL_INDICES; range.end];
     if range.end > ALL_INDICES {
         table
@@ -191,8 +223,12 @@ fn indices(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
             .for_each(|&index| wanted[index as usize] = true);
     }
     for name in ignore {
-        let index =
-            name.trim().parse().ok().filter(|index| range.contains(index)).ok_or_else(|| {
+        let index = name
+            .trim()
+            .parse()
+            .ok()
+            .filter(|index| range.contains(index))
+            .ok_or_else(|| {
                 let (first, last) = (range.start, range.end - 1);
                 Error::columns(
                     table,
@@ -201,7 +237,10 @@ fn indices(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
             })?;
         wanted[index] = false;
     }
-    Ok(range.filter(|&index| wanted[index]).map(|index| index as u32).collect())
+    Ok(range
+        .filter(|&index| wanted[index])
+        .map(|index| index as u32)
+        .collect())
 }
 
 /// Whether a text is a number with a unit, a currency or grouped digits.
@@ -217,8 +256,13 @@ fn inspect(
     missing: Missing,
     notes: &mut Vec<String>,
 ) -> Result<Input, Error> {
-    let input =
-        |encoding, indicator| Ok(Input { column: Column::at(table, column), encoding, indicator });
+    let input = |encoding, indicator| {
+        Ok(Input {
+            column: Column::at(table, column),
+            encoding,
+            indicator,
+        })
+    };
     if table.is_numeric(column) && !categorical {
         return input(Encoding::Mean(0.0), false);
     }
@@ -247,7 +291,11 @@ fn inspect(
             return input(Encoding::Mean(sum / numbers.max(1) as f64), indicator);
         }
         Some((row, text)) if numbers > 0 || 2 * dressed > texts => {
-            let decimal = if text.contains(',') { "give --decimal, " } else { "" };
+            let decimal = if text.contains(',') {
+                "give --decimal, "
+            } else {
+                ""
+            };
             let problem = format!(
                 "`{text}` is not a plain number ({} in the column like it); correct it, {decimal}\
                  or name the column in --categorical or --ignore",
@@ -283,5 +331,12 @@ fn inspect(
         ));
     }
     notes.extend(note_on_spellings(table, column));
-    input(if distinct == 0 { Encoding::Mean(0.0) } else { Encoding::Levels(levels) }, indicator)
+    input(
+        if distinct == 0 {
+            Encoding::Mean(0.0)
+        } else {
+            Encoding::Levels(levels)
+        },
+        indicator,
+    )
 }

@@ -15,7 +15,10 @@ pub(crate) struct Column {
 
 impl Column {
     pub(crate) fn at(table: &Table, position: usize) -> Self {
-        Self { name: table.names()[position].clone(), position }
+        Self {
+            name: table.names()[position].clone(),
+            position,
+        }
     }
 }
 
@@ -41,11 +44,17 @@ impl Layout {
             return by_name(table, columns);
         }
         let found = table.names().len();
-        let others: Vec<usize> = (0..found).filter(|column| !skipped.contains(column)).collect();
+        let others: Vec<usize> = (0..found)
+            .filter(|column| !skipped.contains(column))
+            .collect();
         let is_feature = |column: &&Column| !self.targets.contains(&column.position);
         let without_targets = |column: &&Column| {
             others[column.position
-                - self.targets.iter().filter(|&&target| target < column.position).count()]
+                - self
+                    .targets
+                    .iter()
+                    .filter(|&&target| target < column.position)
+                    .count()]
         };
         if found == self.columns {
             Ok(columns.iter().map(|column| column.position).collect())
@@ -71,15 +80,17 @@ fn by_name(table: &Table, columns: &[&Column]) -> Result<Vec<usize>, Error> {
     known.extend(table.names().iter().map(|name| fold(name)).zip(0..));
     known.extend(table.names().iter().cloned().zip(0..));
     let find = |column: &&Column| {
-        known.get(&column.name).or_else(|| known.get(&fold(&column.name))).copied().ok_or_else(
-            || {
+        known
+            .get(&column.name)
+            .or_else(|| known.get(&fold(&column.name)))
+            .copied()
+            .ok_or_else(|| {
                 let (name, list) = (&column.name, table.list_columns());
                 Error::columns(
                     table,
                     format!("the model needs a column `{name}`; the columns are {list}"),
                 )
-            },
-        )
+            })
     };
     columns.iter().map(find).collect()
 }

@@ -17,7 +17,12 @@ pub(crate) enum Level {
 impl Level {
     /// A value as typed in an option.
     pub(crate) fn parse(text: &str) -> Self {
-        let number = text.trim().replace('−', "-").parse().ok().filter(|x: &f64| x.is_finite());
+        let number = text
+            .trim()
+            .replace('−', "-")
+            .parse()
+            .ok()
+            .filter(|x: &f64| x.is_finite());
         number.map_or_else(|| Self::Text(text.trim().to_owned()), Self::Number)
     }
 
@@ -65,9 +70,10 @@ impl Levels {
     #[inline]
     pub(crate) fn get(&self, value: Value<'_>) -> Option<usize> {
         match value {
-            Value::Number(number) => {
-                self.numbers.get(&(number + 0.0).to_bits().rotate_left(16)).copied()
-            }
+            Value::Number(number) => self
+                .numbers
+                .get(&(number + 0.0).to_bits().rotate_left(16))
+                .copied(),
             Value::Text(text) => self.texts.get(text).copied(),
             Value::Missing => None,
         }
@@ -82,7 +88,8 @@ impl Levels {
         let next = self.list.len();
         match value {
             Value::Number(number) => {
-                self.numbers.insert((number + 0.0).to_bits().rotate_left(16), next);
+                self.numbers
+                    .insert((number + 0.0).to_bits().rotate_left(16), next);
                 // JSON has no infinity, so that one is kept as a word.
                 let word = || Level::Text(value.to_string());
                 self.list.push(if number.is_finite() {
@@ -95,7 +102,8 @@ impl Levels {
             Value::Text(text) => {
                 let number = *self.texts.entry(fold(text)).or_insert(next);
                 self.texts.insert(text.to_owned(), number);
-                self.list.extend((number == next).then(|| Level::Text(text.to_owned())));
+                self.list
+                    .extend((number == next).then(|| Level::Text(text.to_owned())));
                 Some(number)
             }
             Value::Missing => None,

@@ -25,7 +25,10 @@ pub(crate) fn leading_directions(points: &DenseRows<f64>, wanted: usize) -> DMat
     let eigen = (basis.transpose() * scatter * &basis).symmetric_eigen();
     let mut order: Vec<usize> = (0..basis.ncols()).collect();
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let variance =
-        order[..wanted].iter().map(|&k| eigen.eigenvalues[k]).sum::<f64>() / (n * wanted) as f64;
+    let variance = order[..wanted]
+        .iter()
+        .map(|&k| eigen.eigenvalues[k])
+        .sum::<f64>()
+        / (n * wanted) as f64;
     basis * eigen.eigenvectors.select_columns(&order[..wanted]) / variance.sqrt().max(1e-100)
 }

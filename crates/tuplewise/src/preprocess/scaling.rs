@@ -49,15 +49,20 @@ impl Scaling {
             most: f64::MIN,
         };
         let mut start = vec![empty; binding.features];
-        table.iter(0..1).for_each(|row| binding.for_each(row, |k, x| start[k].shift = x));
+        table
+            .iter(0..1)
+            .for_each(|row| binding.for_each(row, |k, x| start[k].shift = x));
         let lane = |rows| {
             let mut moments = start.clone();
             for row in table.iter(rows) {
                 binding.for_each(row, |k, x| {
                     let (m, present) = (&mut moments[k], f64::from(x != 0.0));
                     let offset = present * (x - m.shift);
-                    (m.count, m.sum, m.squares) =
-                        (m.count + present, m.sum + offset, m.squares + offset * offset);
+                    (m.count, m.sum, m.squares) = (
+                        m.count + present,
+                        m.sum + offset,
+                        m.squares + offset * offset,
+                    );
                     m.least = if x < m.least { x } else { m.least };
                     m.most = if x > m.most { x } else { m.most };
                 });
@@ -66,10 +71,16 @@ impl Scaling {
         };
         let lanes = in_lanes(table.rows(), (1 << 13).max(4 * binding.features), lane);
 
-        let (n, stored) =
-            (table.rows() as f64, lanes.iter().flatten().map(|m| m.count).sum::<f64>());
+        let (n, stored) = (
+            table.rows() as f64,
+            lanes.iter().flatten().map(|m| m.count).sum::<f64>(),
+        );
         let is_sparse = stored < SPARSE_SHARE * n * binding.features as f64;
-        let scale = scale.unwrap_or(if is_sparse { Scale::MaxAbs } else { Scale::Standard });
+        let scale = scale.unwrap_or(if is_sparse {
+            Scale::MaxAbs
+        } else {
+            Scale::Standard
+        });
         let (mut means, mut factors) = (Vec::new(), Vec::new());
         for (k, &Moments { shift, .. }) in start.iter().enumerate() {
             let total =
@@ -94,7 +105,11 @@ impl Scaling {
                 Scale::MaxAbs => largest,
                 Scale::None => 1.0,
             };
-            let factor = if least < most && size > 1e-290 { size.recip() } else { 1.0 };
+            let factor = if least < most && size > 1e-290 {
+                size.recip()
+            } else {
+                1.0
+            };
             if (most - least) * factor > MAX_SCALED {
                 return Err(Error::option(
                     "scale",
@@ -104,7 +119,12 @@ impl Scaling {
             means.push(if least < most { shift + offset } else { least });
             factors.push(factor);
         }
-        Ok(Self { means, factors, scale, is_sparse })
+        Ok(Self {
+            means,
+            factors,
+            scale,
+            is_sparse,
+        })
     }
 
     /// The centred and scaled rows. The table is freed as they are made.
@@ -120,17 +140,25 @@ impl Scaling {
             let mut outputs: Vec<&mut [T]> =
                 matrix.iter_mut_from(first).take(end - first).collect();
             let part = wave.div_ceil(8);
-            outputs.par_chunks_mut(part).enumerate().for_each(|(index, outputs)| {
-                let mut values = vec![0.0; binding.features];
-                for (out, row) in outputs.iter_mut().zip(table.iter(first + index * part..end)) {
-                    binding.for_each(row, |k, x| values[k] = x);
-                    for ((out, x), (mean, factor)) in
-                        out.iter_mut().zip(&mut values).zip(self.means.iter().zip(&self.factors))
+            outputs
+                .par_chunks_mut(part)
+                .enumerate()
+                .for_each(|(index, outputs)| {
+                    let mut values = vec![0.0; binding.features];
+                    for (out, row) in outputs
+                        .iter_mut()
+                        .zip(table.iter(first + index * part..end))
                     {
-                        *out = T::narrow((std::mem::take(x) - mean) * factor);
+                        binding.for_each(row, |k, x| values[k] = x);
+                        for ((out, x), (mean, factor)) in out
+                            .iter_mut()
+                            .zip(&mut values)
+                            .zip(self.means.iter().zip(&self.factors))
+                        {
+                            *out = T::narrow((std::mem::take(x) - mean) * factor);
+                        }
                     }
-                }
-            });
+                });
             table.release_from(first);
             end = first;
         }
@@ -142,8 +170,9 @@ impl Scaling {
         let (mut matrix, mut entries) = (SparseRows::new(binding.features)?, Vec::new());
         for row in table.iter(0..table.rows()) {
             entries.clear();
-            binding
-                .for_each(row, |k, x| entries.extend((x != 0.0).then(|| (k, x * self.factors[k]))));
+            binding.for_each(row, |k, x| {
+                entries.extend((x != 0.0).then(|| (k, x * self.factors[k])))
+            });
             matrix.push(&entries)?;
         }
         Ok(matrix)

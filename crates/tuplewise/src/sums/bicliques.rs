@@ -39,8 +39,14 @@ impl Bicliques {
             small: Vec::new(),
             windows: Vec::new(),
         };
-        pairs.tiers().iter().for_each(|tier| this.leads[tier.upper.clone()].fill(true));
-        for group in pairs.tiers().chunk_by(|a, b| a.lower.start == b.lower.start) {
+        pairs
+            .tiers()
+            .iter()
+            .for_each(|tier| this.leads[tier.upper.clone()].fill(true));
+        for group in pairs
+            .tiers()
+            .chunk_by(|a, b| a.lower.start == b.lower.start)
+        {
             this.halve(group, group[0].lower.start);
         }
         this.cover(pairs.rows().len());
@@ -49,7 +55,9 @@ impl Bicliques {
 
     /// Adds the pairs of `tiers` whose lower row is at `from` or later.
     fn halve(&mut self, tiers: &[Tier], from: usize) {
-        let Some(end) = tiers.last().map(|tier| tier.upper.end) else { return };
+        let Some(end) = tiers.last().map(|tier| tier.upper.end) else {
+            return;
+        };
         let is_small = end - from <= WINDOW;
         if is_small && self.covered() < end {
             self.cover(from);
@@ -59,7 +67,10 @@ impl Bicliques {
         let middle = middle.max(1).min(tiers.len() - 1);
         let cut = tiers[middle].upper.start;
         if from < cut {
-            let biclique = Biclique { upper: cut..end, lower: from..cut };
+            let biclique = Biclique {
+                upper: cut..end,
+                lower: from..cut,
+            };
             match self.windows.last_mut().filter(|_| is_small) {
                 Some(window) => {
                     self.small.push(biclique);
@@ -115,7 +126,11 @@ impl Bicliques {
         upper: bool,
         within: &Range<usize>,
     ) -> impl Iterator<Item = usize> + Clone + use<'_> {
-        let side = if upper { &biclique.upper } else { &biclique.lower };
+        let side = if upper {
+            &biclique.upper
+        } else {
+            &biclique.lower
+        };
         (side.start.max(within.start)..side.end.min(within.end))
             .filter(move |&row| !upper || self.leads[row])
     }

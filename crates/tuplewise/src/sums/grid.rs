@@ -21,8 +21,13 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(profile: Profile) -> Self {
-        let values = (-REACH..=REACH).map(|nodes| profile.at(nodes as f64 / DENSITY)).collect();
-        Self { values, asymptote: profile.asymptote() }
+        let values = (-REACH..=REACH)
+            .map(|nodes| profile.at(nodes as f64 / DENSITY))
+            .collect();
+        Self {
+            values,
+            asymptote: profile.asymptote(),
+        }
     }
 }
 
@@ -42,15 +47,24 @@ impl Grid {
     /// The nodes that the given scores need.
     pub(super) fn covering(scores: impl Iterator<Item = f64> + Clone) -> Self {
         let (low, high) = scores.clone().fold((f64::MAX, f64::MIN), |(low, high), s| {
-            (if s < low { s } else { low }, if s > high { s } else { high })
+            (
+                if s < low { s } else { low },
+                if s > high { s } else { high },
+            )
         });
         let mut spans = vec![(cell(low), cell(high))];
         if cell(high) - cell(low) > REACH {
             let pages: FxHashSet<i64> = scores.map(|score| cell(score).div_euclid(PAGE)).collect();
-            spans = pages.into_iter().map(|page| (PAGE * page, PAGE * page + PAGE - 1)).collect();
+            spans = pages
+                .into_iter()
+                .map(|page| (PAGE * page, PAGE * page + PAGE - 1))
+                .collect();
             spans.sort_unstable();
         }
-        let mut grid = Self { nodes: Vec::new(), runs: Vec::new() };
+        let mut grid = Self {
+            nodes: Vec::new(),
+            runs: Vec::new(),
+        };
         for (first, last) in spans {
             let next = grid.nodes.last().map_or(i64::MIN, |node| node + 1);
             if next < first - 3 {
@@ -92,8 +106,20 @@ impl Grid {
         let [p01, p23, p45, p67] = [d0 * d1, d2 * d3, d4 * d5, d6 * d7];
         let (low, high) = (p01 * p23, p45 * p67);
         let [a, b, c, d] = [p23 * high, p01 * high, p67 * low, p45 * low];
-        let mut weights = [d1 * a, d0 * a, d3 * b, d2 * b, d5 * c, d4 * c, d7 * d, d6 * d];
-        weights.iter_mut().zip(NORMS).for_each(|(weight, norm)| *weight *= norm);
+        let mut weights = [
+            d1 * a,
+            d0 * a,
+            d3 * b,
+            d2 * b,
+            d5 * c,
+            d4 * c,
+            d7 * d,
+            d6 * d,
+        ];
+        weights
+            .iter_mut()
+            .zip(NORMS)
+            .for_each(|(weight, norm)| *weight *= norm);
         (place + (first - start) as usize, weights)
     }
 
@@ -105,8 +131,11 @@ impl Grid {
             return add_scaled(&mut values[place..place + 8], *single, &weights);
         }
         for (node, weight) in values[place * width..].chunks_exact_mut(width).zip(weights) {
-            for (sum, terms) in
-                node.as_chunks_mut::<4>().0.iter_mut().zip(payload.as_chunks::<4>().0)
+            for (sum, terms) in node
+                .as_chunks_mut::<4>()
+                .0
+                .iter_mut()
+                .zip(payload.as_chunks::<4>().0)
             {
                 *sum = std::array::from_fn(|lane| sum[lane] + weight * terms[lane]);
             }
@@ -144,8 +173,9 @@ impl Grid {
         let (count, width) = (self.len(), spread.len() / self.len());
         // The nodes in an order in which the sources of very negative margins come first.
         let place = |k: usize| if upper { count - 1 - k } else { k };
-        let nodes: Vec<i64> =
-            (0..count).map(|k| self.nodes[place(k)] * if upper { -1 } else { 1 }).collect();
+        let nodes: Vec<i64> = (0..count)
+            .map(|k| self.nodes[place(k)] * if upper { -1 } else { 1 })
+            .collect();
         let sources: Vec<f64> = (0..count)
             .flat_map(|k| &spread[place(k) * width..][..width])
             .map(|x| sign * x)
@@ -163,7 +193,10 @@ impl Grid {
                 );
                 from += 1;
             }
-            to += nodes[to..].iter().take_while(|&&source| source <= node + REACH).count();
+            to += nodes[to..]
+                .iter()
+                .take_while(|&&source| source <= node + REACH)
+                .count();
             let out = &mut out[place(k) * width..][..width];
             add_scaled(out, constant - slope * node as f64 / DENSITY, &far);
             add_scaled(out, slope, &far_moment);
@@ -172,8 +205,9 @@ impl Grid {
                 out[0] += crate::numeric::dot(&sources[from..to], &table.values[first..]);
                 continue;
             }
-            for (source, payload) in
-                nodes[from..to].iter().zip(sources[from * width..].chunks_exact(width))
+            for (source, payload) in nodes[from..to]
+                .iter()
+                .zip(sources[from * width..].chunks_exact(width))
             {
                 add_scaled(out, table.values[(source - node + REACH) as usize], payload);
             }

@@ -36,7 +36,10 @@ pub(crate) struct PairSums {
 
 impl PairSums {
     pub(crate) fn new(pairs: Arc<OrderedPairs>) -> Self {
-        Self { bicliques: Bicliques::new(&pairs), pairs }
+        Self {
+            bicliques: Bicliques::new(&pairs),
+            pairs,
+        }
     }
 
     pub(crate) fn rows(&self) -> &[usize] {
@@ -59,20 +62,44 @@ impl PairSums {
         features: Option<&'a dyn Features>,
         weights: Option<&'a [f64]>,
     ) -> Sweep<'a> {
-        Sweep::new(&self.bicliques, scores, profile, Payload::new(self.rows(), features, weights))
+        Sweep::new(
+            &self.bicliques,
+            scores,
+            profile,
+            Payload::new(self.rows(), features, weights),
+        )
     }
 
     /// The mean loss.
     pub(crate) fn loss(&self, scores: &[f64], loss: Loss) -> f64 {
-        let sweep = self.sweep(scores, Profile { loss, term: Term::Value }, None, None);
-        let lanes = sweep.run(|| 0.0, |sum, _, _, totals| *sum += totals.iter().sum::<f64>());
+        let sweep = self.sweep(
+            scores,
+            Profile {
+                loss,
+                term: Term::Value,
+            },
+            None,
+            None,
+        );
+        let lanes = sweep.run(
+            || 0.0,
+            |sum, _, _, totals| *sum += totals.iter().sum::<f64>(),
+        );
         (lanes.iter().sum::<f64>() / self.count()).max(0.0)
     }
 
     /// The derivative of the mean loss in each score. Weighting the rows by it gives the gradient.
     pub(crate) fn slopes(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
         let (sweep, share) = (
-            self.sweep(scores, Profile { loss, term: Term::Slope }, None, None),
+            self.sweep(
+                scores,
+                Profile {
+                    loss,
+                    term: Term::Slope,
+                },
+                None,
+                None,
+            ),
             self.count().recip(),
         );
         sweep
@@ -90,8 +117,10 @@ impl PairSums {
         profile: Profile,
         weights: Option<&[f64]>,
     ) -> DMatrix<f64> {
-        let (sweep, q) =
-            (self.sweep(scores, profile, Some(features), weights), features.dimension());
+        let (sweep, q) = (
+            self.sweep(scores, profile, Some(features), weights),
+            features.dimension(),
+        );
         let width = sweep.width();
         let lanes = sweep.run(
             || DMatrix::zeros(width, width),
@@ -101,7 +130,11 @@ impl PairSums {
                 sum.gemm(1.0, &rows, &transposed(totals, width), 1.0);
             },
         );
-        let sum = lanes.into_iter().sum::<DMatrix<f64>>().view((0, 0), (q, q)).into_owned();
+        let sum = lanes
+            .into_iter()
+            .sum::<DMatrix<f64>>()
+            .view((0, 0), (q, q))
+            .into_owned();
         (&sum + sum.transpose()) / (2.0 * self.count())
     }
 
@@ -116,15 +149,29 @@ impl PairSums {
         visit: impl Fn(&mut T, Range<usize>, DMatrix<f64>) + Sync,
     ) -> Vec<T> {
         let (sweep, q) = (
-            self.sweep(scores, Profile { loss, term: Term::Slope }, Some(features), None),
+            self.sweep(
+                scores,
+                Profile {
+                    loss,
+                    term: Term::Slope,
+                },
+                Some(features),
+                None,
+            ),
             features.dimension(),
         );
         let width = sweep.width();
         sweep.run(start, |state, window, rows, totals| {
             to_differences(q, width, rows, totals);
             let mut cells = Vec::with_capacity(q * window.len());
-            totals.chunks_exact(width).for_each(|total| cells.extend_from_slice(&total[..q]));
-            visit(state, window.clone(), DMatrix::from_vec(q, window.len(), cells));
+            totals
+                .chunks_exact(width)
+                .for_each(|total| cells.extend_from_slice(&total[..q]));
+            visit(
+                state,
+                window.clone(),
+                DMatrix::from_vec(q, window.len(), cells),
+            );
         })
     }
 
@@ -171,8 +218,13 @@ pub(crate) fn degrees(pairs: &OrderedPairs) -> Vec<f64> {
 
 /// Turns each row's Σ f·w_j·(x_j, 1) into Σ f·w_j·(x_i − x_j).
 fn to_differences(q: usize, width: usize, rows: &[f64], totals: &mut [f64]) {
-    vectorized!(for (row, total) in rows.chunks_exact(width).zip(totals.chunks_exact_mut(width)) {
-        let factor = total[q] / row[q];
-        total.iter_mut().zip(row).for_each(|(total, x)| *total = factor * x - *total);
-    });
+    vectorized!(
+        for (row, total) in rows.chunks_exact(width).zip(totals.chunks_exact_mut(width)) {
+            let factor = total[q] / row[q];
+            total
+                .iter_mut()
+                .zip(row)
+                .for_each(|(total, x)| *total = factor * x - *total);
+        }
+    );
 }

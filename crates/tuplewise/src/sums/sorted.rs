@@ -30,18 +30,26 @@ impl Sorted {
         profile: Profile,
         upper: bool,
     ) -> Self {
-        let (direction, sign) = if upper { (1.0, 1.0) } else { (-1.0, profile.lower_sign()) };
+        let (direction, sign) = if upper {
+            (1.0, 1.0)
+        } else {
+            (-1.0, profile.lower_sign())
+        };
         let mut sources: Vec<(f64, usize)> =
             sources.map(|source| (scores[source], source)).collect();
         let centre = sources.iter().map(|source| source.0).sum::<f64>() / sources.len() as f64;
-        sources.iter_mut().for_each(|source| source.0 = direction * (source.0 - centre));
+        sources
+            .iter_mut()
+            .for_each(|source| source.0 = direction * (source.0 - centre));
         let (hinge, (factor, degree)) = (profile.loss == Loss::SquaredHinge, profile.power());
         if hinge {
             sources.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
         let stride = if hinge { STRIDE } else { sources.len() };
-        let (mut row, mut running) =
-            (vec![0.0; payload.width], vec![0.0; (degree + 1) * payload.width]);
+        let (mut row, mut running) = (
+            vec![0.0; payload.width],
+            vec![0.0; (degree + 1) * payload.width],
+        );
         let mut totals = running.clone();
         for run in sources.chunks_exact(stride) {
             for &(y, source) in run {
@@ -53,13 +61,24 @@ impl Sorted {
             }
             totals.extend_from_slice(&running);
         }
-        Self { sources, totals, stride, direction, centre, factor: sign * factor, degree, hinge }
+        Self {
+            sources,
+            totals,
+            stride,
+            direction,
+            centre,
+            factor: sign * factor,
+            degree,
+            hinge,
+        }
     }
 
     /// Adds a target's sum to `out`. `row` is working memory.
     pub(super) fn read(&self, score: f64, payload: &Payload<'_>, row: &mut [f64], out: &mut [f64]) {
         let b = 1.0 - self.direction * (score - self.centre);
-        let active = self.sources.partition_point(|source| !self.hinge || b + source.0 > 0.0);
+        let active = self
+            .sources
+            .partition_point(|source| !self.hinge || b + source.0 > 0.0);
         let binomial = [[1.0, 0.0, 0.0], [b, 1.0, 0.0], [b * b, 2.0 * b, 1.0]][self.degree];
         let totals = self.totals[active / self.stride * (self.degree + 1) * out.len()..]
             .chunks_exact(out.len());

@@ -78,7 +78,13 @@ impl<'a> Sweep<'a> {
         profile: Profile,
         payload: Payload<'a>,
     ) -> Self {
-        Self { bicliques, scores, profile, payload, table: Table::new(profile) }
+        Self {
+            bicliques,
+            scores,
+            profile,
+            payload,
+            table: Table::new(profile),
+        }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -91,9 +97,16 @@ impl<'a> Sweep<'a> {
         start: impl Fn() -> T + Sync,
         visit: impl Fn(&mut T, Range<usize>, &[f64], &mut [f64]) + Sync,
     ) -> Vec<T> {
-        let Bicliques { large, small, windows, .. } = self.bicliques;
-        let fields: Vec<Field> =
-            large.par_iter().map(|biclique| self.field(biclique, self.grid(biclique))).collect();
+        let Bicliques {
+            large,
+            small,
+            windows,
+            ..
+        } = self.bicliques;
+        let fields: Vec<Field> = large
+            .par_iter()
+            .map(|biclique| self.field(biclique, self.grid(biclique)))
+            .collect();
         let width = self.width();
         in_lanes(windows.len(), 1 + width / 256, |lane| {
             let (mut state, mut rows, mut totals) = (start(), Vec::new(), Vec::new());
@@ -127,26 +140,36 @@ impl<'a> Sweep<'a> {
 
     /// Whether the rows that get a sum are upper ones, for each side that does.
     fn targets(&self) -> &'static [bool] {
-        if self.profile.lower_sign() == 0.0 { &[true] } else { &[true, false] }
+        if self.profile.lower_sign() == 0.0 {
+            &[true]
+        } else {
+            &[true, false]
+        }
     }
 
     fn grid(&self, biclique: &Biclique) -> Option<Grid> {
-        let scores = self.scores[biclique.lower.start..biclique.upper.end].iter().copied();
+        let scores = self.scores[biclique.lower.start..biclique.upper.end]
+            .iter()
+            .copied();
         (self.profile.loss == Loss::Logistic).then(|| Grid::covering(scores))
     }
 
     /// The costs are rough counts of processor cycles.
     fn field_if_cheaper(&self, biclique: &Biclique) -> Option<Field> {
-        let (uppers, lowers, width) =
-            (self.bicliques.side(biclique, true).count(), biclique.lower.len(), self.width());
+        let (uppers, lowers, width) = (
+            self.bicliques.side(biclique, true).count(),
+            biclique.lower.len(),
+            self.width(),
+        );
         let enumerating = uppers * lowers * (40 + width);
         let rows = 1500 + (uppers + lowers) * (60 + 8 * width);
         if enumerating <= rows {
             return None;
         }
         let grid = self.grid(biclique);
-        let nodes =
-            grid.as_ref().map_or(0, |grid| grid.work() * if width == 1 { 1 } else { 10 + width });
+        let nodes = grid.as_ref().map_or(0, |grid| {
+            grid.work() * if width == 1 { 1 } else { 10 + width }
+        });
         (rows + nodes < enumerating).then(|| self.field(biclique, grid))
     }
 
@@ -165,14 +188,20 @@ impl<'a> Sweep<'a> {
             return Field::Sorted(targets.map(sorted).collect());
         };
         let values = |&upper: &bool| {
-            let side = if upper { &biclique.lower } else { &biclique.upper };
+            let side = if upper {
+                &biclique.lower
+            } else {
+                &biclique.upper
+            };
             let spread = sum_in_lanes(
                 side.len(),
                 (8 * WINDOW).max(grid.len()),
                 grid.len() * width,
                 |lane, spread| {
-                    let (mut row, lane) =
-                        (vec![0.0; width], side.start + lane.start..side.start + lane.end);
+                    let (mut row, lane) = (
+                        vec![0.0; width],
+                        side.start + lane.start..side.start + lane.end,
+                    );
                     vectorized!(
                         for source in self.bicliques.side_within(biclique, !upper, &lane) {
                             self.payload.write(source, &mut row);
@@ -185,7 +214,11 @@ impl<'a> Sweep<'a> {
                 &self.table,
                 &spread,
                 upper,
-                if upper { 1.0 } else { self.profile.lower_sign() },
+                if upper {
+                    1.0
+                } else {
+                    self.profile.lower_sign()
+                },
             )
         };
         let values = targets.map(values).collect();
@@ -195,14 +228,20 @@ impl<'a> Sweep<'a> {
     fn read(&self, biclique: &Biclique, field: &Field, window: &Range<usize>, totals: &mut [f64]) {
         let (width, mut row) = (self.width(), vec![0.0; self.width()]);
         for (side, &upper) in self.targets().iter().enumerate() {
-            vectorized!(for target in self.bicliques.side_within(biclique, upper, window) {
-                let (score, out) =
-                    (self.scores[target], &mut totals[(target - window.start) * width..][..width]);
-                match field {
-                    Field::Grid(grid, values) => grid.read(score, &values[side], out),
-                    Field::Sorted(sorted) => sorted[side].read(score, &self.payload, &mut row, out),
+            vectorized!(
+                for target in self.bicliques.side_within(biclique, upper, window) {
+                    let (score, out) = (
+                        self.scores[target],
+                        &mut totals[(target - window.start) * width..][..width],
+                    );
+                    match field {
+                        Field::Grid(grid, values) => grid.read(score, &values[side], out),
+                        Field::Sorted(sorted) => {
+                            sorted[side].read(score, &self.payload, &mut row, out)
+                        }
+                    }
                 }
-            });
+            );
         }
     }
 

@@ -81,6 +81,10 @@ fn the_stated_error_of_one_pair_is_true_and_not_idle() {
             (sums.slopes(&scores, Loss::Logistic)[41] - Loss::Logistic.slope(upper - lower)).abs(),
         );
     }
-    let stated = Profile { loss: Loss::Logistic, term: Term::Slope }.error();
+    let stated = Profile {
+        loss: Loss::Logistic,
+        term: Term::Slope,
+    }
+    .error();
     assert!(stated / 10.0 < worst && worst < stated, "{worst}");
 }

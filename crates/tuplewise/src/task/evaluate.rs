@@ -27,7 +27,11 @@ impl Assessor<'_> {
         queries: usize,
     ) -> Result<Evaluation, Error> {
         let outputs = |data: &Dataset| self.predictor.apply(&data.table, &data.binding);
-        let Predictor::Transform { factors, components } = self.predictor else {
+        let Predictor::Transform {
+            factors,
+            components,
+        } = self.predictor
+        else {
             let pairs = data.labels.pairs(0..data.rows())?;
             return Ok(self.evaluate_scores(&data.labels, &pairs, &outputs(data)?));
         };
@@ -38,7 +42,9 @@ impl Assessor<'_> {
         };
         let accuracy = |points: &dyn Fn(&Dataset) -> Result<DenseRows<f64>, Error>| {
             let apart = reference.map(points).transpose()?;
-            let apart = apart.as_ref().map(|points| (points, &known.labels.values[..]));
+            let apart = apart
+                .as_ref()
+                .map(|points| (points, &known.labels.values[..]));
             Ok::<_, Error>(metrics::neighbour_accuracy(
                 (&points(data)?, &data.labels.values),
                 apart,

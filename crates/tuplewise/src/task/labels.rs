@@ -32,17 +32,29 @@ fn numbered<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> impl Iterator<It
 }
 
 fn refuse(problem: String) -> Error {
-    Error::Columns { file: "the labels".into(), problem }
+    Error::Columns {
+        file: "the labels".into(),
+        problem,
+    }
 }
 
 impl Labels {
     pub(super) fn new(task: Task, values: Vec<f64>, events: Vec<bool>) -> Self {
-        Self { task, values, events, groups: Vec::new() }
+        Self {
+            task,
+            values,
+            events,
+            groups: Vec::new(),
+        }
     }
 
     /// For [`Task::Auc`]: whether each row is positive.
     pub fn binary(positive: impl IntoIterator<Item = bool>) -> Self {
-        Self::new(Task::Auc, positive.into_iter().map(f64::from).collect(), Vec::new())
+        Self::new(
+            Task::Auc,
+            positive.into_iter().map(f64::from).collect(),
+            Vec::new(),
+        )
     }
 
     /// For [`Task::Rank`]: each row's grade.
@@ -63,17 +75,24 @@ impl Labels {
     /// If a time is negative or not finite.
     pub fn survival(outcomes: impl IntoIterator<Item = (f64, bool)>) -> Result<Self, Error> {
         let (times, events): (Vec<f64>, Vec<bool>) = outcomes.into_iter().unzip();
-        match times.iter().find(|time| !(0.0..f64::INFINITY).contains(*time)) {
-            Some(time) => {
-                Err(refuse(format!("a time is {time}, but must be finite and at least 0")))
-            }
+        match times
+            .iter()
+            .find(|time| !(0.0..f64::INFINITY).contains(*time))
+        {
+            Some(time) => Err(refuse(format!(
+                "a time is {time}, but must be finite and at least 0"
+            ))),
             None => Ok(Self::new(Task::Survival, times, events)),
         }
     }
 
     /// For [`Task::Metric`]: each row's class.
     pub fn classes<K: Hash + Eq>(classes: impl IntoIterator<Item = K>) -> Self {
-        Self::new(Task::Metric, numbered(classes).map(|class| class as f64).collect(), Vec::new())
+        Self::new(
+            Task::Metric,
+            numbered(classes).map(|class| class as f64).collect(),
+            Vec::new(),
+        )
     }
 
     /// Compares rows only within their groups, which are opaque keys in any order.
@@ -111,7 +130,10 @@ impl Labels {
         Self {
             task: self.task,
             values: rows.clone().map(|row| self.values[row]).collect(),
-            events: rows.clone().filter_map(|row| self.events.get(row).copied()).collect(),
+            events: rows
+                .clone()
+                .filter_map(|row| self.events.get(row).copied())
+                .collect(),
             groups: numbered(rows.filter_map(|row| self.groups.get(row))).collect(),
         }
     }
@@ -139,15 +161,24 @@ impl Labels {
         let strata: Vec<usize> = match self.task {
             _ if !self.groups.is_empty() => vec![0; self.group_count()],
             Task::Survival => self.events.iter().map(|&event| event.into()).collect(),
-            _ => numbered(self.values.iter().map(|value| (value + 0.0).to_bits().rotate_left(16)))
-                .collect(),
+            _ => numbered(
+                self.values
+                    .iter()
+                    .map(|value| (value + 0.0).to_bits().rotate_left(16)),
+            )
+            .collect(),
         };
         let mut members = vec![Vec::new(); strata.iter().max().map_or(0, |last| last + 1)];
-        strata.iter().enumerate().for_each(|(unit, &stratum)| members[stratum].push(unit));
+        strata
+            .iter()
+            .enumerate()
+            .for_each(|(unit, &stratum)| members[stratum].push(unit));
         // Many small strata, such as continuous grades, would all round the same way.
         let staggered = members.len() > 2;
-        let (mut stream, mut places) =
-            (Stream::numbered(seed, SPLIT_STREAM), vec![0.0; strata.len()]);
+        let (mut stream, mut places) = (
+            Stream::numbered(seed, SPLIT_STREAM),
+            vec![0.0; strata.len()],
+        );
         for units in &mut members {
             stream.shuffle(units);
             let phase = if staggered { 1.0 - stream.unit() } else { 0.5 };

@@ -16,7 +16,11 @@ impl Target {
         roles: &Roles,
         notes: &mut Vec<String>,
     ) -> Result<Labels, Error> {
-        for column in roles.all().into_iter().filter(|&column| !table.is_numeric(column)) {
+        for column in roles
+            .all()
+            .into_iter()
+            .filter(|&column| !table.is_numeric(column))
+        {
             let missing = || {
                 table
                     .column(column)
@@ -47,7 +51,12 @@ impl Target {
                 (values, Vec::new())
             }
             _ => (
-                numbers(table, roles.outcome, f64::MIN, "a number, as a grade must be")?,
+                numbers(
+                    table,
+                    roles.outcome,
+                    f64::MIN,
+                    "a number, as a grade must be",
+                )?,
                 Vec::new(),
             ),
         };
@@ -65,7 +74,15 @@ impl Target {
         notes: &mut Vec<String>,
     ) -> Result<Vec<f64>, Error> {
         let tally = Tally::new(table, column);
-        let (Tally { levels, numbers, counts, .. }, name) = (&tally, &table.names()[column]);
+        let (
+            Tally {
+                levels,
+                numbers,
+                counts,
+                ..
+            },
+            name,
+        ) = (&tally, &table.names()[column]);
         let listed = || tally.list(None);
         if self.positive.is_none() {
             match (counts.len() <= 2).then(|| levels.sorted()).as_deref() {
@@ -75,7 +92,10 @@ impl Target {
                         "AUC needs two classes, but column `{name}` has one class only: {}",
                         listed()
                     );
-                    return Err(Error::NoTuples { file: table.name().into(), problem });
+                    return Err(Error::NoTuples {
+                        file: table.name().into(),
+                        problem,
+                    });
                 }
                 None => {
                     let problem = format!(
@@ -88,11 +108,14 @@ impl Target {
                 }
             }
         }
-        let (positive, negative) =
-            (tally.find(self.positive.as_ref()), tally.find(self.classes.first()));
+        let (positive, negative) = (
+            tally.find(self.positive.as_ref()),
+            tally.find(self.classes.first()),
+        );
         if let Some((known, Some(other))) = self.two_classes()
-            && let Some(row) =
-                numbers.iter().position(|&level| ![positive, negative].contains(&Some(level)))
+            && let Some(row) = numbers
+                .iter()
+                .position(|&level| ![positive, negative].contains(&Some(level)))
         {
             let problem = format!(
                 "`{}` is neither `{known}` nor `{other}`, the classes in training",
@@ -108,7 +131,10 @@ impl Target {
             self.classes.push(levels.list[1 - positive].clone());
         }
         notes.extend(tally.note_on_the_rest(positive, "negative"));
-        Ok(numbers.iter().map(|&level| f64::from(Some(level) == positive)).collect())
+        Ok(numbers
+            .iter()
+            .map(|&level| f64::from(Some(level) == positive))
+            .collect())
     }
 
     fn events(
@@ -119,7 +145,9 @@ impl Target {
     ) -> Result<Vec<bool>, Error> {
         if let Some(mark) = &self.positive {
             let tally = Tally::new(table, column);
-            let event = tally.find(Some(mark)).ok_or_else(|| tally.lacks("event", mark))?;
+            let event = tally
+                .find(Some(mark))
+                .ok_or_else(|| tally.lacks("event", mark))?;
             notes.extend(tally.note_on_the_rest(Some(event), "censored"));
             return Ok(tally.numbers.iter().map(|&level| level == event).collect());
         }
@@ -143,10 +171,21 @@ impl Target {
         // For each group: the lowest standing of any row, and the highest of a row that can lead.
         let mut ends = vec![((f64::MAX, true), (f64::MIN, false)); labels.group_count().max(1)];
         for (row, &value) in values.iter().enumerate() {
-            let standing = labels.events.get(row).map_or((value, true), |&event| (-value, event));
+            let standing = labels
+                .events
+                .get(row)
+                .map_or((value, true), |&event| (-value, event));
             let (lowest, highest) = &mut ends[labels.groups.get(row).copied().unwrap_or(0)];
-            *lowest = if standing < *lowest { standing } else { *lowest };
-            *highest = if standing.1 && standing > *highest { standing } else { *highest };
+            *lowest = if standing < *lowest {
+                standing
+            } else {
+                *lowest
+            };
+            *highest = if standing.1 && standing > *highest {
+                standing
+            } else {
+                *highest
+            };
         }
         let has_pair = ends.iter().any(|(lowest, highest)| highest > lowest);
         let lack = match self.task {
@@ -170,19 +209,30 @@ impl Target {
     }
 
     pub(crate) fn describe(&self, labels: &Labels) -> String {
-        let (rows, ones) =
-            (labels.len(), labels.values.iter().filter(|&&value| value == 1.0).count());
-        let mut text =
-            self.outcome.as_ref().map_or_else(String::new, |column| format!("{}: ", column.name));
+        let (rows, ones) = (
+            labels.len(),
+            labels.values.iter().filter(|&&value| value == 1.0).count(),
+        );
+        let mut text = self
+            .outcome
+            .as_ref()
+            .map_or_else(String::new, |column| format!("{}: ", column.name));
         text += &match (self.task, self.two_classes()) {
             (Task::Auc, None) => format!("{ones} positive, {} negative", rows - ones),
             (Task::Auc, Some((positive, negative))) => {
                 let negative = negative.map_or("the rest".into(), Level::to_string);
-                format!("{ones} positive ({positive}), {} negative ({negative})", rows - ones)
+                format!(
+                    "{ones} positive ({positive}), {} negative ({negative})",
+                    rows - ones
+                )
             }
             (Task::Rank, _) => count(distinct(&labels.values), "grade"),
             (Task::Metric, _) => {
-                format!("{} classes in {}", distinct(&labels.values), count(rows, "row"))
+                format!(
+                    "{} classes in {}",
+                    distinct(&labels.values),
+                    count(rows, "row")
+                )
             }
             (Task::Survival, _) => {
                 let events = labels.events.iter().filter(|&&event| event).count();
@@ -199,14 +249,21 @@ impl Target {
 fn numbers(table: &Table, column: usize, least: f64, wanted: &str) -> Result<Vec<f64>, Error> {
     let number = |(row, value): (usize, Value<'_>)| match value {
         Value::Number(number) if (least..=f64::MAX).contains(&number) => Ok(number),
-        _ => Err(Error::cell(table, row, column, format!("`{value}` is not {wanted}"))),
+        _ => Err(Error::cell(
+            table,
+            row,
+            column,
+            format!("`{value}` is not {wanted}"),
+        )),
     };
     table.column(column).enumerate().map(number).collect()
 }
 
 fn distinct(values: &[f64]) -> usize {
     let mut levels = Levels::default();
-    values.iter().for_each(|&value| _ = levels.add(Value::Number(value)));
+    values
+        .iter()
+        .for_each(|&value| _ = levels.add(Value::Number(value)));
     levels.list.len()
 }
 
@@ -224,40 +281,65 @@ struct Tally<'a> {
 impl<'a> Tally<'a> {
     fn new(table: &'a Table, column: usize) -> Self {
         let mut levels = Levels::default();
-        let numbers: Vec<usize> =
-            table.column(column).filter_map(|value| levels.add(value)).collect();
+        let numbers: Vec<usize> = table
+            .column(column)
+            .filter_map(|value| levels.add(value))
+            .collect();
         let mut counts = vec![0; levels.list.len()];
         numbers.iter().for_each(|&level| counts[level] += 1);
-        Self { table, column, levels, numbers, counts }
+        Self {
+            table,
+            column,
+            levels,
+            numbers,
+            counts,
+        }
     }
 
     fn find(&self, wanted: Option<&Level>) -> Option<usize> {
-        self.levels.list.iter().position(|level| wanted.is_some_and(|w| w.compare(level).is_eq()))
+        self.levels
+            .list
+            .iter()
+            .position(|level| wanted.is_some_and(|w| w.compare(level).is_eq()))
     }
 
     /// The refusal of a column in which no row has the value `wanted` for this `role`.
     fn lacks(&self, role: &str, wanted: &Level) -> Error {
         let (name, listed) = (&self.table.names()[self.column], self.list(None));
         let problem = format!("no row has the {role} `{wanted}`; column `{name}` has {listed}");
-        Error::NoTuples { file: self.table.name().into(), problem }
+        Error::NoTuples {
+            file: self.table.name().into(),
+            problem,
+        }
     }
 
     /// The commonest levels but `except`, with their counts.
     fn list(&self, except: Option<usize>) -> String {
-        let mut order: Vec<usize> =
-            (0..self.counts.len()).filter(|&level| Some(level) != except).collect();
+        let mut order: Vec<usize> = (0..self.counts.len())
+            .filter(|&level| Some(level) != except)
+            .collect();
         order.sort_by_key(|&level| std::cmp::Reverse(self.counts[level]));
         let shown = order.iter().take(8).map(|&level| {
-            format!("`{}` in {}", self.levels.list[level], count(self.counts[level], "row"))
+            format!(
+                "`{}` in {}",
+                self.levels.list[level],
+                count(self.counts[level], "row")
+            )
         });
-        shown.chain((order.len() > 8).then(|| "…".into())).collect::<Vec<_>>().join(", ")
+        shown
+            .chain((order.len() > 8).then(|| "…".into()))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Lists what is pooled against `positive`, so that a slip of typing shows.
     fn note_on_the_rest(&self, positive: Option<usize>, role: &str) -> Option<String> {
         let (file, name) = (self.table.name(), &self.table.names()[self.column]);
         (self.counts.len() > 2).then(|| {
-            format!("{file}: in column `{name}`, these count as {role}: {}", self.list(positive))
+            format!(
+                "{file}: in column `{name}`, these count as {role}: {}",
+                self.list(positive)
+            )
         })
     }
 }

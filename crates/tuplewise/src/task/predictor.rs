@@ -36,26 +36,42 @@ impl Predictor {
         kept: Option<usize>,
     ) -> Self {
         let unscaled = |weights: &[f64]| {
-            weights.iter().zip(&scaling.factors).map(|(w, factor)| w * factor).collect()
+            weights
+                .iter()
+                .zip(&scaling.factors)
+                .map(|(w, factor)| w * factor)
+                .collect()
         };
         let Design::Metric { basis, .. } = design else {
-            return Self::Score { coefficients: unscaled(theta), calibration: None };
+            return Self::Score {
+                coefficients: unscaled(theta),
+                calibration: None,
+            };
         };
         let eigen = unpack_symmetric(theta).symmetric_eigen();
-        let directions: DMatrix<f64> = basis
-            .as_ref()
-            .map_or(eigen.eigenvectors.clone(), |basis| &**basis * &eigen.eigenvectors);
+        let directions: DMatrix<f64> = basis.as_ref().map_or(eigen.eigenvectors.clone(), |basis| {
+            &**basis * &eigen.eigenvectors
+        });
         let mut order: Vec<usize> = (0..directions.ncols()).collect();
         order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
         let component = |&k: &usize| {
             let direction = directions.column(k);
             // An eigenvector's sign is arbitrary, so its largest entry is made positive.
-            let length =
-                eigen.eigenvalues[k].max(0.0).sqrt().copysign(direction[direction.iamax()]);
+            let length = eigen.eigenvalues[k]
+                .max(0.0)
+                .sqrt()
+                .copysign(direction[direction.iamax()]);
             unscaled((direction * length).as_slice())
         };
-        let components = order.iter().take(kept.unwrap_or(usize::MAX)).map(component).collect();
-        Self::Transform { components, factors: scaling.factors.clone() }
+        let components = order
+            .iter()
+            .take(kept.unwrap_or(usize::MAX))
+            .map(component)
+            .collect();
+        Self::Transform {
+            components,
+            factors: scaling.factors.clone(),
+        }
     }
 
     /// Refuses a number of components that the design cannot give.
@@ -67,7 +83,10 @@ impl Predictor {
             (Design::Metric { points, .. }, Some(kept)) if kept > points.features() => {
                 Err(Error::option(
                     "components",
-                    format!("must be at most {}, the metric's dimension", points.features()),
+                    format!(
+                        "must be at most {}, the metric's dimension",
+                        points.features()
+                    ),
                 ))
             }
             _ => Ok(()),
@@ -93,11 +112,16 @@ impl Predictor {
     pub(crate) fn is_sound(&self, task: Task, features: usize) -> bool {
         let suits = match self {
             Self::Score { .. } => task != Task::Metric,
-            Self::Transform { factors, components } => {
-                task == Task::Metric && factors.len() == features && !components.is_empty()
-            }
+            Self::Transform {
+                factors,
+                components,
+            } => task == Task::Metric && factors.len() == features && !components.is_empty(),
         };
-        suits && self.outputs().iter().all(|weights| weights.len() == features)
+        suits
+            && self
+                .outputs()
+                .iter()
+                .all(|weights| weights.len() == features)
     }
 
     /// The outputs, one row after another.
@@ -109,18 +133,22 @@ impl Predictor {
             .collect();
         require_memory(8 * table.rows() * width, table.rows(), width)?;
         let mut values = vec![0.0; table.rows() * width];
-        values.par_chunks_mut(PART * width).enumerate().for_each(|(part, values)| {
-            for (out, row) in
-                values.chunks_exact_mut(width).zip(table.iter(part * PART..table.rows()))
-            {
-                match out {
-                    [score] => binding.for_each(row, |k, x| *score += x * by_feature[k]),
-                    _ => binding.for_each(row, |k, x| {
-                        add_scaled(out, x, &by_feature[k * width..][..width])
-                    }),
+        values
+            .par_chunks_mut(PART * width)
+            .enumerate()
+            .for_each(|(part, values)| {
+                for (out, row) in values
+                    .chunks_exact_mut(width)
+                    .zip(table.iter(part * PART..table.rows()))
+                {
+                    match out {
+                        [score] => binding.for_each(row, |k, x| *score += x * by_feature[k]),
+                        _ => binding.for_each(row, |k, x| {
+                            add_scaled(out, x, &by_feature[k * width..][..width])
+                        }),
+                    }
                 }
-            }
-        });
+            });
         match values.iter().position(|value| !value.is_finite()) {
             Some(at) => Err(Error::Limit(format!(
                 "{}: the values are so large that the output overflows",

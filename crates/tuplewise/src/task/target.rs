@@ -17,7 +17,11 @@ pub(crate) struct Roles {
 
 impl Roles {
     pub(crate) fn all(&self) -> Vec<usize> {
-        [self.outcome].into_iter().chain(self.event).chain(self.group).collect()
+        [self.outcome]
+            .into_iter()
+            .chain(self.event)
+            .chain(self.group)
+            .collect()
     }
 
     pub(crate) fn targets(&self) -> Vec<usize> {
@@ -43,7 +47,14 @@ pub(crate) struct Target {
 
 impl Target {
     pub(crate) fn unnamed(task: Task) -> Self {
-        Self { task, outcome: None, event: None, group: None, positive: None, classes: Vec::new() }
+        Self {
+            task,
+            outcome: None,
+            event: None,
+            group: None,
+            positive: None,
+            classes: Vec::new(),
+        }
     }
 
     /// The positive class, and the negative one unless it is all the rest.
@@ -62,7 +73,10 @@ impl Target {
     pub(crate) fn is_sound(&self, layout: &Layout) -> bool {
         let is_target = |column: &Column| layout.targets.contains(&column.position);
         self.outcome.iter().chain(&self.event).all(is_target)
-            && self.group.as_ref().is_none_or(|group| group.position < layout.columns)
+            && self
+                .group
+                .as_ref()
+                .is_none_or(|group| group.position < layout.columns)
     }
 
     /// The columns that the options name.
@@ -73,9 +87,16 @@ impl Target {
     ) -> Result<Roles, Error> {
         options.check()?;
         let find = |name: &Option<String>| name.as_deref().map(|name| table.find(name)).transpose();
-        let own = |column: usize| table.indices().and(table.names().get(column)).map(|_| column);
-        let outcome =
-            find(&options.time)?.or(find(&options.label)?).or(own(0)).ok_or_else(|| {
+        let own = |column: usize| {
+            table
+                .indices()
+                .and(table.names().get(column))
+                .map(|_| column)
+        };
+        let outcome = find(&options.time)?
+            .or(find(&options.label)?)
+            .or(own(0))
+            .ok_or_else(|| {
                 Error::columns(
                     table,
                     format!(
@@ -88,9 +109,17 @@ impl Target {
         if group.is_none() && own(1).is_some() {
             notes.push("a metric compares all rows, so each `qid:` is ignored".into());
         }
-        let roles = Roles { outcome, event: find(&options.event)?, group };
+        let roles = Roles {
+            outcome,
+            event: find(&options.event)?,
+            group,
+        };
         let all = roles.all();
-        match all.iter().enumerate().find(|(k, column)| all[..*k].contains(column)) {
+        match all
+            .iter()
+            .enumerate()
+            .find(|(k, column)| all[..*k].contains(column))
+        {
             Some((_, &twice)) => Err(Error::columns(
                 table,
                 format!("column `{}` is given two roles", table.names()[twice]),
@@ -138,10 +167,16 @@ impl Target {
             (None, None) => Ok(None),
         };
         let needs = |option| {
-            Error::option(option, "is needed, since the model does not know that column's name")
+            Error::option(
+                option,
+                "is needed, since the model does not know that column's name",
+            )
         };
-        let (named, option) =
-            if survival { (&options.time, "time") } else { (&options.label, "label") };
+        let (named, option) = if survival {
+            (&options.time, "time")
+        } else {
+            (&options.label, "label")
+        };
         let outcome = find(named, &self.outcome, 0)?.ok_or_else(|| needs(option))?;
         let event = match self.task {
             Task::Survival => {
@@ -149,12 +184,19 @@ impl Target {
             }
             _ => None,
         };
-        let group =
-            if self.task == Task::Metric { None } else { find(&options.group, &self.group, 1)? };
+        let group = if self.task == Task::Metric {
+            None
+        } else {
+            find(&options.group, &self.group, 1)?
+        };
         if let Some(positive) = &options.positive {
             (self.positive, self.classes) = (Some(Level::parse(positive)), Vec::new());
         }
-        Ok(Roles { outcome, event, group })
+        Ok(Roles {
+            outcome,
+            event,
+            group,
+        })
     }
 }
 
@@ -165,15 +207,20 @@ impl DataOptions {
     /// The first option that contradicts another.
     pub fn check(&self) -> Result<(), Error> {
         let (survival, task) = (self.time.is_some(), self.task);
-        let with_task =
-            || format!("does not apply to --task {}", task.map_or("survival", Task::name));
+        let with_task = || {
+            format!(
+                "does not apply to --task {}",
+                task.map_or("survival", Task::name)
+            )
+        };
         Err(match () {
             () if survival && task.is_some_and(|task| task != Task::Survival) => {
                 Error::option("time", with_task())
             }
-            () if survival && self.event.is_none() => {
-                Error::option("event", "is needed with --time, to tell events from censored times")
-            }
+            () if survival && self.event.is_none() => Error::option(
+                "event",
+                "is needed with --time, to tell events from censored times",
+            ),
             () if survival && self.label.is_some() => {
                 Error::option("label", "does not apply with --time and --event")
             }
@@ -194,9 +241,15 @@ impl DataOptions {
             ("label", self.label.is_some() && survival),
             ("time", self.time.is_some() && !survival),
             ("event", self.event.is_some() && !survival),
-            ("positive", self.positive.is_some() && matches!(task, Task::Rank | Task::Metric)),
+            (
+                "positive",
+                self.positive.is_some() && matches!(task, Task::Rank | Task::Metric),
+            ),
             ("group", self.group.is_some() && task == Task::Metric),
         ];
-        misfits.into_iter().find(|misfit| misfit.1).map(|misfit| misfit.0)
+        misfits
+            .into_iter()
+            .find(|misfit| misfit.1)
+            .map(|misfit| misfit.0)
     }
 }

@@ -82,7 +82,10 @@ impl Design {
         }
         let points = scaling.dense(table, binding)?;
         if features <= METRIC_FEATURES {
-            return Ok(Self::Metric { points: Arc::new(points), basis: None });
+            return Ok(Self::Metric {
+                points: Arc::new(points),
+                basis: None,
+            });
         }
         notes.push(format!("the metric is learned, and certified, on the {METRIC_FEATURES} leading principal components of the {features} features"));
         let basis = leading_directions(&points, METRIC_FEATURES);
@@ -119,7 +122,10 @@ impl Design {
                 if let Some(basis) = basis {
                     points = transform(&points, &basis.transpose())?;
                 }
-                Self::Metric { points: Arc::new(points), basis: basis.clone() }
+                Self::Metric {
+                    points: Arc::new(points),
+                    basis: basis.clone(),
+                }
             }
         })
     }
@@ -177,13 +183,19 @@ impl Design {
                 } else {
                     let mut sample = vec![0; 3 * SAMPLED_TUPLES];
                     space.draw(&mut Stream::numbered(0, u64::MAX - 2), &mut sample);
-                    let ends = sample.chunks_exact(3).flat_map(|t| [[t[0], t[2]], [t[0], t[1]]]);
+                    let ends = sample
+                        .chunks_exact(3)
+                        .flat_map(|t| [[t[0], t[2]], [t[0], t[1]]]);
                     (Edges::new(points.clone(), ends.collect()), None)
                 };
                 (Arc::new(space), edges)
             }
         };
-        Ok(Tuples { space, features: Arc::new(features), sums })
+        Ok(Tuples {
+            space,
+            features: Arc::new(features),
+            sums,
+        })
     }
 }
 
@@ -193,7 +205,10 @@ fn as_pairs(
     lists: &[Neighbourhood],
 ) -> Result<(Edges, Option<PairSums>), Error> {
     let (mut ends, mut standings) = (Vec::new(), Vec::new());
-    for Neighbourhood { anchor, near, far, .. } in lists {
+    for Neighbourhood {
+        anchor, near, far, ..
+    } in lists
+    {
         for (grade, others) in [(0.0, near), (1.0, far)] {
             for &other in others {
                 standings.push(Standing::graded(ends.len(), grade).in_group(*anchor));
@@ -201,6 +216,11 @@ fn as_pairs(
             }
         }
     }
-    let pairs = (!lists.is_empty()).then(|| OrderedPairs::new(standings)).transpose()?;
-    Ok((Edges::new(points.clone(), ends), pairs.map(|pairs| PairSums::new(Arc::new(pairs)))))
+    let pairs = (!lists.is_empty())
+        .then(|| OrderedPairs::new(standings))
+        .transpose()?;
+    Ok((
+        Edges::new(points.clone(), ends),
+        pairs.map(|pairs| PairSums::new(Arc::new(pairs))),
+    ))
 }

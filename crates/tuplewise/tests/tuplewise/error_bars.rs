@@ -12,25 +12,43 @@ use crate::{binary, simulated, train, with};
 fn standard_errors_match_the_spread_over_data_sets_for_ranks_groups_and_survival() {
     let kinds: [fn(Vec<f64>) -> Labels; 3] = [
         |signal| Labels::grades(signal.iter().map(|s| s.round())).unwrap(),
-        |signal| Labels::grades(signal).unwrap().with_groups((0..400).map(|k| k % 80)).unwrap(),
         |signal| {
-            Labels::survival(signal.iter().enumerate().map(|(k, s)| ((-s).exp(), k % 2 > 0)))
+            Labels::grades(signal)
                 .unwrap()
+                .with_groups((0..400).map(|k| k % 80))
+                .unwrap()
+        },
+        |signal| {
+            Labels::survival(
+                signal
+                    .iter()
+                    .enumerate()
+                    .map(|(k, s)| ((-s).exp(), k % 2 > 0)),
+            )
+            .unwrap()
         },
     ];
     for labels in kinds {
         let summarise = |seed| {
-            let model = fit(simulated(400, 1, seed, labels), &FitOptions::default()).unwrap().model;
+            let model = fit(simulated(400, 1, seed, labels), &FitOptions::default())
+                .unwrap()
+                .model;
             let (summary, [low, high]) = (model.summary(), model.summary().train.interval.unwrap());
             [
-                [model.weights()[0][0], summary.standard_errors.as_ref().unwrap()[0]],
+                [
+                    model.weights()[0][0],
+                    summary.standard_errors.as_ref().unwrap()[0],
+                ],
                 [summary.train.concordance.unwrap(), (high - low) / 3.92],
             ]
         };
         let fits: Vec<_> = (0..400).map(summarise).collect();
         for quantity in 0..2 {
             let mean = |part: usize, power| {
-                fits.iter().map(|fit| f64::powi(fit[quantity][part], power)).sum::<f64>() / 400.0
+                fits.iter()
+                    .map(|fit| f64::powi(fit[quantity][part], power))
+                    .sum::<f64>()
+                    / 400.0
             };
             assert_relative_eq!(
                 (mean(0, 2) - mean(0, 1).powi(2)).sqrt(),
@@ -53,7 +71,10 @@ fn grouped(sizes: &[usize], seed: u64) -> Fit {
             grades.push(f64::from(slope * x + normal() > 0.0));
         }
     }
-    let groups = sizes.iter().enumerate().flat_map(|(group, &size)| vec![group; size]);
+    let groups = sizes
+        .iter()
+        .enumerate()
+        .flat_map(|(group, &size)| vec![group; size]);
     let labels = Labels::grades(grades).unwrap().with_groups(groups).unwrap();
     let table = Table::from_rows(&values, 1, None).unwrap();
     let data = Dataset::with_labels(table, labels, &DataOptions::default()).unwrap();
@@ -84,8 +105,9 @@ fn intervals_cover_with_few_groups_and_with_unequal_ones() {
 
 #[test]
 fn equal_groups_get_students_quantile() {
-    let text: String =
-        (0..20).map(|k| format!("{} qid:{} 1:{}\n", k % 2, k / 4, k * k % 7)).collect();
+    let text: String = (0..20)
+        .map(|k| format!("{} qid:{} 1:{}\n", k % 2, k / 4, k * k % 7))
+        .collect();
     let model = train(&text, &DataOptions::default()).unwrap().model;
     let (summary, [low, high]) = (model.summary(), model.intervals().unwrap()[0]);
     assert_relative_eq!(summary.degrees_of_freedom.unwrap(), 4.0, epsilon = 1e-12);
@@ -100,7 +122,10 @@ fn equal_groups_get_students_quantile() {
 fn one_dominant_group_gives_no_interval() {
     for sizes in [vec![50], vec![50, 50], [vec![200], vec![10; 30]].concat()] {
         let Fit { model, notes, .. } = grouped(&sizes, 0);
-        assert_eq!((model.intervals(), model.summary().train.interval), (None, None));
+        assert_eq!(
+            (model.intervals(), model.summary().train.interval),
+            (None, None)
+        );
         assert!(notes[0].contains("they need 3 groups"), "{notes:?}");
     }
 }
@@ -121,10 +146,21 @@ fn a_level_with_one_outcome_is_not_identified() {
 
 #[test]
 fn a_perfect_order_has_no_interval_and_a_note() {
-    let fit = train("a,b,y\n0,3,0\n3,0,0\n1,4,1\n4,1,1\n", &DataOptions::labelled("y")).unwrap();
+    let fit = train(
+        "a,b,y\n0,3,0\n3,0,0\n1,4,1\n4,1,1\n",
+        &DataOptions::labelled("y"),
+    )
+    .unwrap();
     assert_eq!(
-        (fit.model.summary().train.concordance, fit.model.summary().train.interval),
+        (
+            fit.model.summary().train.concordance,
+            fit.model.summary().train.interval
+        ),
         (Some(1.0), None)
     );
-    assert!(fit.notes.iter().any(|note| note.contains("every training pair in order")));
+    assert!(
+        fit.notes
+            .iter()
+            .any(|note| note.contains("every training pair in order"))
+    );
 }

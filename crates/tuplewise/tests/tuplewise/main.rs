@@ -14,7 +14,12 @@ use tuplewise::{
 };
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn table(text: &str) -> Table {
@@ -33,8 +38,11 @@ fn train(text: &str, options: &DataOptions) -> Result<Fit, Error> {
 }
 
 fn example(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/../../docs/data/{name}", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
+    std::fs::read_to_string(format!(
+        "{}/../../docs/data/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 /// Normal features, and labels from the first one plus noise.
@@ -45,9 +53,13 @@ fn simulated(
     labels: impl Fn(Vec<f64>) -> Labels,
 ) -> Dataset {
     let mut stream = Stream::new(seed);
-    let values: Vec<f64> = (0..rows * features).map(|_| stream.sample(StandardNormal)).collect();
-    let signal =
-        values.chunks(features).map(|x| x[0] + stream.sample::<f64, _>(StandardNormal)).collect();
+    let values: Vec<f64> = (0..rows * features)
+        .map(|_| stream.sample(StandardNormal))
+        .collect();
+    let signal = values
+        .chunks(features)
+        .map(|x| x[0] + stream.sample::<f64, _>(StandardNormal))
+        .collect();
     Dataset::with_labels(
         Table::from_rows(&values, features, None).unwrap(),
         labels(signal),

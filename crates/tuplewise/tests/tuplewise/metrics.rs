@@ -10,7 +10,12 @@ use crate::{seeded, table, train, with};
 fn measured(training: &str, text: &str, options: &DataOptions) -> Evaluation {
     let model = train(training, options).unwrap().model.with_cutoff(2);
     assert!(model.weights()[0][0] > 0.0);
-    model.evaluate(&model.dataset(table(text), &DataOptions::default()).unwrap(), None).unwrap()
+    model
+        .evaluate(
+            &model.dataset(table(text), &DataOptions::default()).unwrap(),
+            None,
+        )
+        .unwrap()
 }
 
 #[test]
@@ -21,7 +26,10 @@ fn ties_count_half_in_any_order_of_the_rows() {
         .filter(|o| (0..4).all(|k| o.contains(&k)))
     {
         let labels = Labels::binary(order.map(|row| rows[row].0));
-        assert_eq!(concordance(&labels, &order.map(|row| rows[row].1)).unwrap(), 0.875);
+        assert_eq!(
+            concordance(&labels, &order.map(|row| rows[row].1)).unwrap(),
+            0.875
+        );
     }
 }
 
@@ -35,7 +43,11 @@ fn two_events_at_one_time_are_no_pair_but_an_event_and_a_censoring_are() {
 fn fifty_thousand_rows_in_each_class_do_not_overflow() {
     let scores: Vec<f64> = (0..100_000).map(f64::from).collect();
     assert_eq!(
-        concordance(&Labels::binary((0..100_000).map(|row| row % 2 == 1)), &scores).unwrap(),
+        concordance(
+            &Labels::binary((0..100_000).map(|row| row % 2 == 1)),
+            &scores
+        )
+        .unwrap(),
         0.50001
     );
 }
@@ -64,7 +76,13 @@ fn the_auc_has_delongs_interval_gini_and_ks() {
     ];
     assert_relative_eq!(
         &numbers.map(Option::unwrap)[..],
-        &[auc, 2.0 * auc - 1.0, 5.0 / 12.0, auc - 1.959964 * error, 1.0][..],
+        &[
+            auc,
+            2.0 * auc - 1.0,
+            5.0 / 12.0,
+            auc - 1.959964 * error,
+            1.0
+        ][..],
         epsilon = 1e-6
     );
     let area: f64 = found
@@ -103,10 +121,18 @@ fn a_metric_votes_among_three_neighbours() {
         with(|o: &mut DataOptions| (o.label, o.task) = (Some("y".into()), Some(Task::Metric)));
     let fit = train("x,y\n0,a\n1,a\n10,b\n11,b\n12,c\n20,d\n", &options).unwrap();
     // The votes are a by majority, b by majority against the nearest, and d as the nearest of three.
-    let test =
-        fit.model.dataset(table("x,y\n2,a\n11.9,c\n19,d\n0,a\n"), &DataOptions::default()).unwrap();
+    let test = fit
+        .model
+        .dataset(
+            table("x,y\n2,a\n11.9,c\n19,d\n0,a\n"),
+            &DataOptions::default(),
+        )
+        .unwrap();
     let found = fit.evaluate(&test).unwrap();
-    assert_eq!((found.knn_accuracy, found.euclidean_knn_accuracy), (Some(0.75), Some(0.75)));
+    assert_eq!(
+        (found.knn_accuracy, found.euclidean_knn_accuracy),
+        (Some(0.75), Some(0.75))
+    );
 }
 
 proptest! {

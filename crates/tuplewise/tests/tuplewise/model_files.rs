@@ -9,12 +9,19 @@ use crate::{seeded, table};
 const TASKS: [&str; 4] = ["auc", "rank", "survival", "metric"];
 
 fn fixture(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR")))
-        .unwrap()
+    std::fs::read_to_string(format!(
+        "{}/tests/fixtures/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 fn data(task: &str) -> Table {
-    table(&fixture(if task == "rank" { "queries.letor" } else { "patients.csv" }))
+    table(&fixture(if task == "rank" {
+        "queries.letor"
+    } else {
+        "patients.csv"
+    }))
 }
 
 #[test]
@@ -23,22 +30,32 @@ fn a_saved_model_of_each_task_opens_whole_and_predicts_as_it_did() {
         let text = fixture(&format!("{task}-1.json"));
         let model = Model::from_json(task, text.as_bytes()).unwrap();
         assert_eq!((model.task().name(), model.to_json()), (task, text));
-        let (prediction, expected) =
-            (model.predict(&data(task)).unwrap(), table(&fixture(&format!("{task}-1.csv"))));
+        let (prediction, expected) = (
+            model.predict(&data(task)).unwrap(),
+            table(&fixture(&format!("{task}-1.csv"))),
+        );
         assert_eq!(prediction.values.len(), expected.rows() * prediction.width);
-        for (found, row) in
-            prediction.values.chunks(prediction.width).zip(expected.iter(0..expected.rows()))
+        for (found, row) in prediction
+            .values
+            .chunks(prediction.width)
+            .zip(expected.iter(0..expected.rows()))
         {
             approx::assert_relative_eq!(found, &row.numbers()[..found.len()], epsilon = 1e-12);
             let probability = model.calibration().map(|line| line.probability(found[0]));
             assert!(probability.is_none_or(|found| (found - row.numbers()[1]).abs() < 1e-12));
         }
         let evaluation = model
-            .evaluate(&model.dataset(data(task), &DataOptions::default()).unwrap(), None)
+            .evaluate(
+                &model.dataset(data(task), &DataOptions::default()).unwrap(),
+                None,
+            )
             .unwrap();
         assert_eq!(
             (evaluation.concordance, evaluation.knn_accuracy),
-            (model.summary().train.concordance, model.summary().train.knn_accuracy)
+            (
+                model.summary().train.concordance,
+                model.summary().train.knn_accuracy
+            )
         );
     }
 }
@@ -46,7 +63,11 @@ fn a_saved_model_of_each_task_opens_whole_and_predicts_as_it_did() {
 #[test]
 fn a_damaged_or_newer_model_is_refused() {
     let text = fixture("auc-1.json");
-    let message = |text: &str| Model::from_json("m.json", text.as_bytes()).unwrap_err().to_string();
+    let message = |text: &str| {
+        Model::from_json("m.json", text.as_bytes())
+            .unwrap_err()
+            .to_string()
+    };
     assert!(
         message(&text.replace("\"version\": 1", "\"version\": 2"))
             .contains("format 2, and this version reads up to 1")

@@ -17,16 +17,26 @@ fn refusal(text: &str, options: &DataOptions) -> Error {
 #[test]
 fn a_fault_in_the_data_has_its_place() {
     let labelled = DataOptions::labelled("y");
-    for text in ["x,y\n1,0\nNA,1\n", "x,y\n1,0\n2x,1\n", "x,y\n1,0\n1e200,1\n"] {
-        let Error::Cell { place, column, problem } = refusal(text, &labelled) else {
+    for text in [
+        "x,y\n1,0\nNA,1\n",
+        "x,y\n1,0\n2x,1\n",
+        "x,y\n1,0\n1e200,1\n",
+    ] {
+        let Error::Cell {
+            place,
+            column,
+            problem,
+        } = refusal(text, &labelled)
+        else {
             panic!("{text} has no faulty cell");
         };
         assert_eq!((place.as_str(), column.as_str()), ("file, line 3", "x"));
         let _: String = problem;
     }
-    for (text, options) in
-        [("x,y\n1,a\n2,b\n3,c\n", &labelled), ("x,y\n1,0\n2,1\n", &DataOptions::default())]
-    {
+    for (text, options) in [
+        ("x,y\n1,a\n2,b\n3,c\n", &labelled),
+        ("x,y\n1,0\n2,1\n", &DataOptions::default()),
+    ] {
         let error = refusal(text, options);
         assert!(matches!(error, Error::Columns { file, problem: _ } if file == "file"));
     }
@@ -42,7 +52,13 @@ fn a_fault_in_the_options_or_the_run_has_its_kind() {
     let mut options = FitOptions::default();
     options.max_tuples = Some(0);
     let error = options.check().unwrap_err();
-    assert!(matches!(error, Error::Option { option: "max-tuples", problem: _ }));
+    assert!(matches!(
+        error,
+        Error::Option {
+            option: "max-tuples",
+            problem: _
+        }
+    ));
 
     let mut polynomial = Polynomial::default();
     polynomial.steps = Some(100);
@@ -64,11 +80,31 @@ fn a_fault_in_the_options_or_the_run_has_its_kind() {
 #[test]
 fn a_fault_in_a_model_file_has_its_kind() {
     let open = |text: &str| Model::from_json("m.json", text.as_bytes());
-    assert!(matches!(open("[]"), Err(Error::DamagedModel { file: _, problem: _ })));
+    assert!(matches!(
+        open("[]"),
+        Err(Error::DamagedModel {
+            file: _,
+            problem: _
+        })
+    ));
     let newer = open(r#"{"format": "tuplewise-model", "version": 999}"#);
-    assert!(matches!(newer, Err(Error::NewerModel { file: _, found: 999, known: 1.. })));
+    assert!(matches!(
+        newer,
+        Err(Error::NewerModel {
+            file: _,
+            found: 999,
+            known: 1..
+        })
+    ));
     let absent = Model::load("no-such-model.json");
-    assert!(matches!(absent, Err(Error::File { action: "read", file: _, source: _ })));
+    assert!(matches!(
+        absent,
+        Err(Error::File {
+            action: "read",
+            file: _,
+            source: _
+        })
+    ));
 }
 
 /// This one fails by not compiling.

@@ -38,7 +38,10 @@ fn a_table_is_read_from_text_and_from_arrays() -> Result<(), Error> {
     let cells: Vec<Value<'_>> = text.column(text.find("X")?).collect();
     assert_eq!(cells, [Value::Number(1.5), Value::Missing]);
     assert!(text.texts(0).eq(["007", "b"]));
-    assert_eq!((text.name(), text.rows(), text.has_header()), ("text", 2, true));
+    assert_eq!(
+        (text.name(), text.rows(), text.has_header()),
+        ("text", 2, true)
+    );
 
     let dense = Table::from_rows(&[1.0, 2.0, 3.0, 4.0], 2, Some(vec!["a".into(), "b".into()]))?;
     assert_eq!(dense.names(), ["a", "b"]);
@@ -108,26 +111,61 @@ fn a_fit_takes_every_option_and_reports_every_field() -> Result<(), Error> {
     let fitted: Fit = fit_observed(clinic()?, &options, observer)?;
     assert!(!seen.is_empty());
 
-    let Fit { model, objective, theta, curve, settings, trials, notes, warning, .. } = &fitted;
+    let Fit {
+        model,
+        objective,
+        theta,
+        curve,
+        settings,
+        trials,
+        notes,
+        warning,
+        ..
+    } = &fitted;
     let _: (&Vec<String>, f64, f64) = (notes, fitted.fit_seconds, fitted.certify_seconds);
     let _: &Option<Settings> = settings;
     let summary: &Summary = model.summary();
     let last: &Checkpoint = curve.last().unwrap();
     assert_eq!((last.steps, last.tuples), (2_000, 16_000));
-    assert_eq!((summary.steps, summary.tuples_drawn, summary.rows), (2_000, 16_000, 48));
+    assert_eq!(
+        (summary.steps, summary.tuples_drawn, summary.rows),
+        (2_000, 16_000, 48)
+    );
     assert_eq!(last.objective, objective.value(theta)?);
     assert_eq!(last.gap_bound, summary.certificate.gap_bound);
-    assert!(trials.iter().any(|&Trial { l2, loss, .. }| l2 == summary.l2 && loss > 0.0));
-    assert!(warning.as_deref().is_some_and(|text| text.contains("was not reached")));
+    assert!(
+        trials
+            .iter()
+            .any(|&Trial { l2, loss, .. }| l2 == summary.l2 && loss > 0.0)
+    );
+    assert!(
+        warning
+            .as_deref()
+            .is_some_and(|text| text.contains("was not reached"))
+    );
 
-    let Certificate { confidence, method, reached, .. } = summary.certificate;
+    let Certificate {
+        confidence,
+        method,
+        reached,
+        ..
+    } = summary.certificate;
     assert!(confidence == 1.0 && method != Method::None && !reached);
-    assert_eq!((summary.loss, summary.scale), (Loss::Logistic, Scale::Standard));
+    assert_eq!(
+        (summary.loss, summary.scale),
+        (Loss::Logistic, Scale::Standard)
+    );
     assert!(summary.objective_is_exact && summary.tuples > 0.0);
     let _: (&Option<Vec<f64>>, Option<f64>) =
         (&summary.standard_errors, summary.degrees_of_freedom);
     let _: &Vec<String> = &summary.unidentified;
-    let Evaluation { concordance, gini, roc, interval, .. } = &summary.train;
+    let Evaluation {
+        concordance,
+        gini,
+        roc,
+        interval,
+        ..
+    } = &summary.train;
     assert_eq!(*gini, concordance.map(|auc| 2.0 * auc - 1.0));
     let _: (&Vec<[f64; 2]>, &Option<[f64; 2]>) = (roc, interval);
     Ok(())
@@ -136,14 +174,25 @@ fn a_fit_takes_every_option_and_reports_every_field() -> Result<(), Error> {
 #[test]
 fn a_model_predicts_evaluates_and_is_saved() -> Result<(), Error> {
     let model: Model = fit(clinic()?, &FitOptions::default())?.model;
-    assert_eq!(model.classes(), Some(("yes".to_owned(), Some("no".to_owned()))));
-    assert_eq!(model.column_names().unwrap(), ["age", "site", "code", "marker", "smoker"]);
+    assert_eq!(
+        model.classes(),
+        Some(("yes".to_owned(), Some("no".to_owned())))
+    );
+    assert_eq!(
+        model.column_names().unwrap(),
+        ["age", "site", "code", "marker", "smoker"]
+    );
     assert_eq!(model.group_column(), None::<&str>);
     let weights: &[Vec<f64>] = model.weights();
     let intervals: Vec<[f64; 2]> = model.intervals().unwrap();
     assert_eq!(weights[0].len(), intervals.len());
 
-    let Prediction { values, width, notes, .. } = model.predict(&table("clinic-new.csv"))?;
+    let Prediction {
+        values,
+        width,
+        notes,
+        ..
+    } = model.predict(&table("clinic-new.csv"))?;
     assert!(values.len() == 30 && width == 1 && !notes.is_empty());
     let line: Calibration = model.calibration().unwrap();
     assert_eq!(line.log_odds(1.0), line.slope + line.intercept);
@@ -154,7 +203,10 @@ fn a_model_predicts_evaluates_and_is_saved() -> Result<(), Error> {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.json");
-    let model = model.with_missing(Missing::Drop).with_cutoff(3).with_classes("dead", "alive");
+    let model = model
+        .with_missing(Missing::Drop)
+        .with_cutoff(3)
+        .with_classes("dead", "alive");
     model.save(&path)?;
     assert_eq!(Model::load(&path)?.to_json(), model.to_json());
     OutputFile::new(&path)?.write(b"{}")?;
@@ -172,7 +224,10 @@ fn labels_of_each_task_are_given_apart_from_the_table() -> Result<(), Error> {
         Labels::survival(rows().map(|row| (f64::from(row), row % 3 > 0)))?,
         Labels::classes(rows().map(|row| ["a", "b"][usize::from(row % 2)])),
     ];
-    for (labels, name) in labels.into_iter().zip(["auc", "rank", "survival", "metric"]) {
+    for (labels, name) in labels
+        .into_iter()
+        .zip(["auc", "rank", "survival", "metric"])
+    {
         assert_eq!(Task::named(name), Some(labels.task()));
         let table = Table::from_rows(&values, 2, None)?;
         let data = Dataset::with_labels(table, labels, &DataOptions::default())?;
@@ -192,7 +247,10 @@ fn an_objective_is_analysed_certified_and_planned() -> Result<(), Error> {
     options.check()?;
     let objective = Objective::new(data.clone(), &options)?;
     assert!(objective.is_exact() && objective.notes().is_empty());
-    assert_eq!((objective.scale(), objective.space().count()), (Scale::Standard, 200));
+    assert_eq!(
+        (objective.scale(), objective.space().count()),
+        (Scale::Standard, 200)
+    );
     assert!(objective.stable_step(16) > 0.0);
 
     let analysis: Analysis = objective.analyze()?;
@@ -207,7 +265,9 @@ fn an_objective_is_analysed_certified_and_planned() -> Result<(), Error> {
 
     let planned: Plan = plan(&objective, &FitOptions::default())?;
     let steps: u64 = planned.forecast_steps.unwrap();
-    let forecast = planned.analysis.forecast(&planned.settings, &objective.start())?;
+    let forecast = planned
+        .analysis
+        .forecast(&planned.settings, &objective.start())?;
     assert!(forecast(steps)?.excess_risk <= 1e-4);
     assert!(analysis.setting(&planned.settings)?.gradient_variance() > 0.0);
     assert!(analysis.linearization(16)?.least_eigenvalue() >= 0.1);

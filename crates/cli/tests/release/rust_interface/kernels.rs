@@ -67,7 +67,11 @@ struct StopAt(u64);
 
 impl Observer for StopAt {
     fn after_step(&mut self, sgd: &Sgd<'_>) -> ControlFlow<()> {
-        if sgd.steps() < self.0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if sgd.steps() < self.0 {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 }
 
@@ -77,7 +81,9 @@ fn a_kernel_of_ones_own_is_trained_certified_and_studied() -> Result<(), Error> 
     let kernel = Shift(vec![0.0, 1.0, 4.0, 6.0]);
     let space = Successive(4);
     let ball = Constraint::Ball(3.0);
-    let problem = Problem::new(&space, &kernel)?.with_l2(1.0)?.with_constraint(ball)?;
+    let problem = Problem::new(&space, &kernel)?
+        .with_l2(1.0)?
+        .with_constraint(ball)?;
     let analysis = Analysis::by_enumeration(&space, &kernel, 1.0, ball, &[0.0])?;
     assert!((analysis.minimizer[0] - 1.0).abs() < 1e-12);
 
@@ -94,7 +100,10 @@ fn a_kernel_of_ones_own_is_trained_certified_and_studied() -> Result<(), Error> 
     let exact = certify(&problem, &theta, 1e-2)?;
     let mut stream = Stream::numbered(0, 1);
     let sampled = certify_by_sampling(&problem, &theta, 1e-2, 6.0, (100_000, 0.05), &mut stream)?;
-    assert_eq!((exact.method, sampled.method), (Method::StrongConvexity, Method::SampledGradient));
+    assert_eq!(
+        (exact.method, sampled.method),
+        (Method::StrongConvexity, Method::SampledGradient)
+    );
     assert!(exact.reached && exact.gap_bound >= Some(gap) && sampled.confidence == 0.95);
 
     let mut study = Study::new(problem, &analysis, &[0.0]);
@@ -103,8 +112,17 @@ fn a_kernel_of_ones_own_is_trained_certified_and_studied() -> Result<(), Error> 
     study.runs = 50;
     study.delta = 0.1;
     study.seed = 1;
-    let Findings { outcomes, measurements, hypotheses, vacuous, .. } = study.run()?;
-    assert_eq!((outcomes[0].id, outcomes[0].verdict), ("mean-bounds", Verdict::Holds));
+    let Findings {
+        outcomes,
+        measurements,
+        hypotheses,
+        vacuous,
+        ..
+    } = study.run()?;
+    assert_eq!(
+        (outcomes[0].id, outcomes[0].verdict),
+        ("mean-bounds", Verdict::Holds)
+    );
     assert!(measurements.last().unwrap().steps == 256 && hypotheses[0].holds && !vacuous);
     Ok(())
 }

@@ -25,11 +25,23 @@ fn the_bounds_keep_their_values() -> Result<(), Error> {
     constants.error_bound = Some(1.5);
     let setting = Setting::new(constants, Schedule::polynomial(0.25, 0.75, 0.0)?, 4)?;
     assert!(is_close(published::rate_constant(&setting)?, 0.3153361557));
-    assert!(is_close(corrected::mean_squared_error(&setting, 1_000)?, 0.03437904253));
-    assert!(is_close(corrected::deviation(&setting, 1_000, 0.05)?, 1.241715342));
-    assert!(is_close(sharp::deviation(&setting, 1_000, 0.05)?, 5.730611121e-3));
+    assert!(is_close(
+        corrected::mean_squared_error(&setting, 1_000)?,
+        0.03437904253
+    ));
+    assert!(is_close(
+        corrected::deviation(&setting, 1_000, 0.05)?,
+        1.241715342
+    ));
+    assert!(is_close(
+        sharp::deviation(&setting, 1_000, 0.05)?,
+        5.730611121e-3
+    ));
     let bound = Guarantee::SharpMean.at(&setting, 1_000)?;
-    assert_eq!(Guarantee::SharpMean.steps_needed(&setting, bound, 10_000)?, 1_000);
+    assert_eq!(
+        Guarantee::SharpMean.steps_needed(&setting, bound, 10_000)?,
+        1_000
+    );
 
     let blocks = independent_blocks(&[SampleShape::new(90, 2)?])?;
     let class = KernelClass::new(2, 0.0..=1.0, blocks)?;
@@ -38,7 +50,14 @@ fn the_bounds_keep_their_values() -> Result<(), Error> {
 
     let refusal = Setting::new(Constants::new(0.0, 1.0), setting.schedule(), 1);
     let name = "the strong convexity α";
-    assert_eq!(refusal, Err(Error::OutOfRange { name, range: "positive", value: 0.0 }));
+    assert_eq!(
+        refusal,
+        Err(Error::OutOfRange {
+            name,
+            range: "positive",
+            value: 0.0
+        })
+    );
     Ok(())
 }
 
@@ -59,9 +78,23 @@ fn theorem_1_keeps_its_values() -> Result<(), Error> {
 fn claims_and_comparisons_run_and_are_drawn() -> Result<(), tuplewise::Error> {
     let claim = CLAIMS.iter().find(|claim| claim.id == "recursion").unwrap();
     let outcome = claim.run(Effort::Quick, 0)?;
-    assert_eq!((outcome.verdict, outcome.control_caught()), (Verdict::Holds, Some(true)));
-    assert!(outcome.headline().is_some_and(|check| check.passes() && check.strain() <= 1.0));
-    assert_eq!(BuiltIn::named("quadratic")?.study()?.analysis().constants.smoothness, 1.0);
+    assert_eq!(
+        (outcome.verdict, outcome.control_caught()),
+        (Verdict::Holds, Some(true))
+    );
+    assert!(
+        outcome
+            .headline()
+            .is_some_and(|check| check.passes() && check.strain() <= 1.0)
+    );
+    assert_eq!(
+        BuiltIn::named("quadratic")?
+            .study()?
+            .analysis()
+            .constants
+            .smoothness,
+        1.0
+    );
 
     let data = Dataset::new(table("named.csv"), &DataOptions::labelled("y"))?;
     let train = Objective::new(data.clone(), &ObjectiveOptions::default())?;
@@ -77,7 +110,10 @@ fn claims_and_comparisons_run_and_are_drawn() -> Result<(), tuplewise::Error> {
         .with_text([number(0.5)])
         .with_plots([&plot])
         .with_plots(&comparison.plots());
-    let html: String = Page::new("title", "").with(outcome.section()).with(section).to_html();
+    let html: String = Page::new("title", "")
+        .with(outcome.section())
+        .with(section)
+        .to_html();
     assert!(html.contains("Test risk against seconds") && plot.to_csv().starts_with("series"));
     Ok(())
 }
