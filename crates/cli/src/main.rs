@@ -1,21 +1,13 @@
 //! The `tuplewise` command: arguments in, text out. The work is done by the libraries.
 
-mod bound;
-mod compare;
-mod eval;
-mod figures;
-mod fit;
-mod fit_report;
+mod commands;
 mod flags;
 mod output;
-mod plan;
-mod predict;
-mod results;
-mod verify;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use commands::{bound, compare, eval, fit, plan, predict, verify};
 use output::{Failure, Output};
 
 /// Trains models on pairs and tuples by SGD, and shows that the result is right.

@@ -7,8 +7,7 @@ use tuplewise::{Error, Model, Task};
 
 use crate::{
     flags::{Outcome, Reading, check_cutoff},
-    output::{Failure, Output, table},
-    results,
+    output::{Failure, Output, results, table},
 };
 
 #[derive(clap::Args)]

@@ -8,8 +8,7 @@ use tuplewise_report::number;
 
 use crate::{
     flags::{Data, Steps},
-    output::{Failure, Output, grouped, row, table},
-    results,
+    output::{Failure, Output, grouped, results, row, table},
 };
 
 #[derive(clap::Args)]

@@ -14,10 +14,8 @@ use tuplewise_verification::{
 };
 
 use crate::{
-    figures::Figures,
     flags::{Data, Steps, whole},
-    output::{Failure, Output, grouped, row, table},
-    results,
+    output::{Failure, Output, figures::Figures, grouped, results, row, table},
 };
 
 const EVIDENCE: &str = "A simulation is evidence, not proof. The proofs are in the manual.";

@@ -1,5 +1,8 @@
 //! Results to standard output; notes, progress and errors to standard error.
 
+pub(crate) mod figures;
+pub(crate) mod results;
+
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},

@@ -1,5 +1,7 @@
 //! `tuplewise fit`.
 
+mod report;
+
 use std::{
     ops::ControlFlow,
     path::PathBuf,
@@ -12,10 +14,8 @@ use tuplewise::{Choice, FitOptions, Model, Penalty, Progress, Task};
 use tuplewise_report::number;
 
 use crate::{
-    fit_report,
     flags::{Data, Steps, Testing, check_cutoff, whole},
-    output::{Failure, Output, destination, grouped, row, table, warn},
-    results,
+    output::{Failure, Output, destination, grouped, results, row, table, warn},
 };
 
 /// The coefficients that are printed. JSON and the model file have them all.
@@ -147,7 +147,7 @@ impl Fit {
                 .flat_map(|test| results::evaluation_rows("test", model.task(), test)),
         );
         if let Some(file) = report_file {
-            let page = fit_report::page(
+            let page = report::page(
                 &self.path,
                 &fit,
                 &options,

@@ -6,7 +6,7 @@ use tuplewise::{Evaluation, Fit, FitOptions};
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 
 use crate::{
-    fit::{by_importance, coefficient_rows},
+    commands::fit::{by_importance, coefficient_rows},
     output::row,
 };
 

@@ -8,10 +8,8 @@ use tuplewise_report::{Page, Section, number};
 use tuplewise_verification::{Curve, compare};
 
 use crate::{
-    figures::Figures,
     flags::{Data, Steps, Testing, whole},
-    output::{Failure, Output, grouped, row, table},
-    results,
+    output::{Failure, Output, figures::Figures, grouped, results, row, table},
 };
 
 #[derive(clap::Args)]
