@@ -22,6 +22,7 @@
 //! # Ok::<(), tuplewise_core::Error>(())
 //! ```
 
+mod constraint;
 mod error;
 mod kernel;
 mod problem;
@@ -33,12 +34,13 @@ mod sparse_rows;
 mod stream;
 mod symmetric;
 
+pub use constraint::{Constraint, Region};
 pub use error::Error;
 pub use kernel::{
     Batch, ControlVariate, Coordinates, Curvature, GradientCheck, Kernel, Loss, PairKernel, Plain,
     SparseKernel, SparsePairKernel, TripletKernel, check_gradient,
 };
-pub use problem::{Constraint, Estimate, Problem};
+pub use problem::{Estimate, Problem};
 pub use rows::{DenseRows, Element};
 pub use sampler::{Batches, MAX_BATCH, Sampler};
 pub use sgd::{Averaging, Observer, Schedule, Settings, Sgd};

@@ -3,40 +3,9 @@
 use std::fmt;
 
 use crate::{
-    Error, Kernel, Stream, TupleSpace,
+    Constraint, Error, Kernel, Stream, TupleSpace,
     error::{in_range, same_size},
-    symmetric,
 };
-
-/// The convex set on which θ is kept, by Euclidean projection after each step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Constraint {
-    /// Any θ.
-    #[default]
-    None,
-    /// ‖θ‖ at most this radius.
-    Ball(f64),
-    /// θ is a [packed](crate::pack_symmetric) matrix with no negative eigenvalue.
-    PositiveSemidefinite,
-}
-
-impl Constraint {
-    /// Moves `theta` to the nearest point of the set.
-    #[inline]
-    pub fn project(self, theta: &mut [f64]) {
-        match self {
-            Self::None => {}
-            Self::Ball(radius) => {
-                let norm = theta.iter().map(|x| x * x).sum::<f64>().sqrt();
-                if norm > radius {
-                    theta.iter_mut().for_each(|x| *x *= radius / norm);
-                }
-            }
-            Self::PositiveSemidefinite => symmetric::project_on_cone(theta),
-        }
-    }
-}
 
 /// A mean over sampled tuples.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -103,13 +72,7 @@ impl<'a> Problem<'a> {
     /// # Errors
     /// Unless a ball's radius is finite and positive, or the cone's θ is a packed matrix.
     pub fn with_constraint(self, constraint: Constraint) -> Result<Self, Error> {
-        if let Constraint::Ball(radius) = constraint {
-            in_range("the radius", radius, "positive", radius > 0.0)?;
-        }
-        if constraint == Constraint::PositiveSemidefinite {
-            let packed = symmetric::length(symmetric::side(self.dimension()));
-            same_size("the length of a packed matrix", self.dimension(), packed)?;
-        }
+        constraint.check(self.dimension())?;
         Ok(Self { constraint, ..self })
     }
 

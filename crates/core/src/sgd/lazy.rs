@@ -1,7 +1,7 @@
 //! The iterate for sparse gradients, in a form that a step changes in O(entries).
 
 use super::{DIVERGED, Move};
-use crate::{Constraint, Coordinates};
+use crate::Coordinates;
 
 /// The scale is folded into the vector before it leaves 1/this..this, so few digits cancel.
 const SCALE_RANGE: f64 = 1e3;
@@ -21,10 +21,12 @@ pub(super) struct Lazy<'a> {
     mean_drift: f64,
     /// v·v, v·d and d·d, for the norm of θ.
     products: [f64; 3],
+    /// That of the ball on which θ is projected. It is infinite if there is none.
+    radius: f64,
 }
 
 impl<'a> Lazy<'a> {
-    pub(super) fn new(theta: Vec<f64>, direction: &'a [f64]) -> Self {
+    pub(super) fn new(theta: Vec<f64>, direction: &'a [f64], radius: f64) -> Self {
         let mut lazy = Self {
             entries: Vec::new(),
             rest: theta.clone(),
@@ -36,6 +38,7 @@ impl<'a> Lazy<'a> {
             mean_scale: 0.0,
             mean_drift: 0.0,
             products: [0.0; 3],
+            radius,
         };
         lazy.fold_scales();
         lazy
@@ -88,8 +91,8 @@ impl<'a> Lazy<'a> {
         let Move {
             step_size,
             l2,
-            constraint,
             share,
+            ..
         } = step;
         let shrink = 1.0 - step_size * l2;
         self.scale *= shrink;
@@ -110,11 +113,9 @@ impl<'a> Lazy<'a> {
 
         let Self { scale, drift, .. } = *self;
         let squared_norm = scale * scale * vv + 2.0 * scale * drift * vd + drift * drift * dd;
-        if let Constraint::Ball(radius) = constraint
-            && squared_norm > radius * radius
-        {
-            self.scale *= radius / squared_norm.sqrt();
-            self.drift *= radius / squared_norm.sqrt();
+        if squared_norm > self.radius * self.radius {
+            self.scale *= self.radius / squared_norm.sqrt();
+            self.drift *= self.radius / squared_norm.sqrt();
         }
         if let Some(share) = share {
             if share == 1.0 {

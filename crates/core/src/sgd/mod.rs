@@ -33,6 +33,24 @@ enum Iterate<'a> {
     Lazy(Lazy<'a>),
 }
 
+impl<'a> Iterate<'a> {
+    /// The lazy form serves a sparse kernel, unless each step must read the whole of θ.
+    fn new(theta: Vec<f64>, problem: Problem<'a>, settings: &Settings) -> Self {
+        let radius = match problem.constraint() {
+            Constraint::None => f64::INFINITY,
+            Constraint::Ball(radius) => radius,
+            Constraint::PositiveSemidefinite => return Self::Dense(Dense::new(theta)),
+        };
+        match problem.kernel().sparse() {
+            Some(kernel) if settings.preconditioner.is_none() => {
+                let direction = kernel.dense_term().unwrap_or_default();
+                Self::Lazy(Lazy::new(theta, direction, radius))
+            }
+            _ => Self::Dense(Dense::new(theta)),
+        }
+    }
+}
+
 /// Watches a run, and may end it. A closure of the same signature is one.
 pub trait Observer {
     /// Called after each step. [`ControlFlow::Break`] ends the run.
@@ -87,21 +105,17 @@ impl<'a> Sgd<'a> {
                 matrix.len(),
                 start.len() * start.len(),
             )?;
-            if problem.constraint() != Constraint::None {
-                return Err(Error::PreconditionedConstraint);
+            match problem.constraint() {
+                Constraint::None => {}
+                Constraint::Ball(_) | Constraint::PositiveSemidefinite => {
+                    return Err(Error::PreconditionedConstraint);
+                }
             }
         }
         let batches = Batches::new(problem.space(), settings.sampler, settings.batch)?;
         let mut theta = start.to_vec();
         problem.constraint().project(&mut theta);
-        let needs_whole_theta = settings.preconditioner.is_some()
-            || problem.constraint() == Constraint::PositiveSemidefinite;
-        let iterate = match problem.kernel().sparse().filter(|_| !needs_whole_theta) {
-            Some(kernel) => {
-                Iterate::Lazy(Lazy::new(theta, kernel.dense_term().unwrap_or_default()))
-            }
-            None => Iterate::Dense(Dense::new(theta)),
-        };
+        let iterate = Iterate::new(theta, problem, settings);
         Ok(Self {
             problem,
             settings: settings.clone(),
