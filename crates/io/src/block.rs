@@ -127,8 +127,13 @@ impl Block {
     }
 
     /// Rows of an array, which are numbered where a text has lines.
-    pub(crate) fn of_array(rows: std::ops::Range<usize>, cells: Cells, entries: Entries) -> Self {
-        let block = Self::new((1..=rows.len() as u32).collect(), cells, [], entries);
+    pub(crate) fn of_array(
+        rows: std::ops::Range<usize>,
+        cells: Cells,
+        texts: impl Into<Arc<[Arc<str>]>>,
+        entries: Entries,
+    ) -> Self {
+        let block = Self::new((1..=rows.len() as u32).collect(), cells, texts, entries);
         Self {
             lines_before: rows.start,
             ..block

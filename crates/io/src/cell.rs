@@ -118,11 +118,15 @@ impl Packer {
     }
 
     fn unusual_cell(&mut self, field: &[u8], decimal: Option<Decimal>) -> Result<f64, Fault> {
-        Ok(match interpret(trim(field)?, decimal) {
+        Ok(self.value(interpret(trim(field)?, decimal)))
+    }
+
+    pub(crate) fn value(&mut self, value: Value<'_>) -> f64 {
+        match value {
             Value::Number(number) => number,
             Value::Text(text) => self.text(text),
             Value::Missing => f64::NAN,
-        })
+        }
     }
 
     pub(crate) fn text(&mut self, text: &str) -> f64 {

@@ -45,7 +45,7 @@ pub enum Fault {
         remedy: &'static str,
     },
     /// The bytes are not UTF-8.
-    #[error("the text is not UTF-8; name its encoding, as in --encoding windows-1252")]
+    #[error("the text is not UTF-8; name its encoding")]
     Encoding,
     /// No encoding has this name.
     #[error("`{0}` is not an encoding; try windows-1252, utf-16le or shift_jis")]
@@ -74,9 +74,7 @@ pub enum Fault {
         delimiter: char,
     },
     /// A number can be read in two ways.
-    #[error(
-        "`{0}` may hold a decimal mark or a thousands mark; give --decimal point or --decimal comma"
-    )]
+    #[error("`{0}` may hold a decimal mark or a thousands mark; name the decimal mark")]
     AmbiguousDecimal(String),
     /// A LIBSVM token is malformed.
     #[error("`{0}` is not of the form index:number")]
@@ -118,7 +116,21 @@ impl<F: Into<Fault>> From<F> for Located {
     }
 }
 
+/// The kind of an unsupported file that may only be in another encoding.
+pub(crate) const NOT_TEXT: &str = "not plain text";
+
 impl Fault {
+    /// The field of [`ReadOptions`](crate::ReadOptions) that may settle this fault, and the values
+    /// to try, for a front end to word in its own terms.
+    pub fn option_to_try(&self) -> Option<(&'static str, &'static [&'static str])> {
+        match self {
+            Self::Encoding => Some(("encoding", &["windows-1252"])),
+            Self::Unsupported { kind: NOT_TEXT, .. } => Some(("encoding", &["utf-16le"])),
+            Self::AmbiguousDecimal(_) => Some(("decimal", &["point", "comma"])),
+            _ => None,
+        }
+    }
+
     pub(crate) fn at(self, line: usize) -> Located {
         Located(Some(line), self)
     }

@@ -2,7 +2,8 @@
 //!
 //! The format is told from the content, and gzip, bzip2, xz and zstd are undone on the way. A
 //! table keeps each cell as it was found, a number, a text or missing. What a column means is
-//! decided later, by `tuplewise`.
+//! decided later, by `tuplewise`. Values that are already in memory become a table by
+//! [`Table::from_columns`], [`Table::from_array`], [`Table::from_rows`] or [`Table::from_sparse`].
 //!
 //! ```
 //! use tuplewise_io::{ReadOptions, Table, Value};
@@ -17,17 +18,21 @@
 mod block;
 mod cell;
 mod chunks;
+mod column;
 mod delimited;
 mod dialect;
 mod error;
 mod libsvm;
+mod memory;
 mod npy;
 mod read;
 mod table;
 
 pub use block::Row;
 pub use cell::{Value, fold};
+pub use column::Column;
 pub use error::{Error, Fault};
+pub use ndarray;
 pub use read::{Decimal, ReadOptions};
 pub use table::Table;
 

@@ -57,6 +57,7 @@ impl Layout {
             Ok(Block::of_array(
                 rows.clone(),
                 cells(first * columns, rows.len() * columns)?,
+                [],
                 Entries::default(),
             ))
         };

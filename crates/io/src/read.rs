@@ -9,7 +9,12 @@ use std::{
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{
-    Error, Fault, Table, block::Block, chunks::Chunks, delimited, error::Located, libsvm, npy,
+    Error, Fault, Table,
+    block::Block,
+    chunks::Chunks,
+    delimited,
+    error::{Located, NOT_TEXT},
+    libsvm, npy,
     table::Shape,
 };
 
@@ -37,6 +42,43 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// Columns whose text is also kept as typed, such as identifiers with leading zeros.
     pub verbatim: Vec<String>,
+}
+
+impl ReadOptions {
+    /// Sets the byte between the cells of a row.
+    #[must_use]
+    pub fn with_delimiter(mut self, delimiter: impl Into<Option<u8>>) -> Self {
+        self.delimiter = delimiter.into();
+        self
+    }
+
+    /// Says whether the first row names the columns.
+    #[must_use]
+    pub fn with_header(mut self, header: impl Into<Option<bool>>) -> Self {
+        self.header = header.into();
+        self
+    }
+
+    /// Sets the decimal mark.
+    #[must_use]
+    pub fn with_decimal(mut self, decimal: impl Into<Option<Decimal>>) -> Self {
+        self.decimal = decimal.into();
+        self
+    }
+
+    /// Names the encoding.
+    #[must_use]
+    pub fn with_encoding<'a>(mut self, encoding: impl Into<Option<&'a str>>) -> Self {
+        self.encoding = encoding.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the columns whose text is kept as typed.
+    #[must_use]
+    pub fn with_verbatim(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.verbatim = columns.into_iter().map(Into::into).collect();
+        self
+    }
 }
 
 /// The first bytes of formats that are not read, what they are, and how to convert them.
@@ -166,20 +208,21 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
         .build(source);
     let mut chunks = Chunks::new(text);
     if chunks.peek(1)?.contains(&0) {
-        let (kind, remedy) = (
-            "not plain text",
-            "if it is UTF-16, give --encoding utf-16le",
-        );
-        return Err(Fault::Unsupported { kind, remedy }.into());
+        return Err(Fault::Unsupported {
+            kind: NOT_TEXT,
+            remedy: "if it is UTF-16, name its encoding",
+        }
+        .into());
     }
     match libsvm::detect(&mut chunks)?.filter(|_| options.delimiter.is_none()) {
         Some(grouped) => {
             let (mut shape, blocks) = libsvm::read(chunks, grouped)?;
-            if options.header.is_some() || options.decimal.is_some() {
-                shape
-                    .notes
-                    .push("the format is LIBSVM, so --header and --decimal are ignored".into());
-            }
+            shape
+                .ignored_options
+                .extend(options.header.map(|_| "header"));
+            shape
+                .ignored_options
+                .extend(options.decimal.map(|_| "decimal"));
             Ok((shape, blocks))
         }
         None => delimited::read(chunks, options),

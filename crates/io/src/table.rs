@@ -2,11 +2,7 @@
 
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
-use crate::{
-    Error, Fault, MAX_COLUMNS, MAX_INDEX, Row, Value,
-    block::{Block, Cells, Entries, copy},
-    fold,
-};
+use crate::{Error, Fault, MAX_COLUMNS, Row, Value, block::Block, fold};
 
 /// The cells in one block of an array.
 pub(crate) const BLOCK_CELLS: usize = 1 << 20;
@@ -35,6 +31,7 @@ pub(crate) struct Shape {
     pub(crate) indices: Option<Range<usize>>,
     pub(crate) is_array: bool,
     pub(crate) notes: Vec<String>,
+    pub(crate) ignored_options: Vec<&'static str>,
 }
 
 impl Shape {
@@ -88,107 +85,6 @@ impl Table {
         }
     }
 
-    /// A table of numbers, given one row after another. NaN is missing. Without `names` the
-    /// columns are numbered from 1.
-    ///
-    /// # Errors
-    /// If there is no row, the values do not fill whole rows, or the names are not one a column.
-    pub fn from_rows(
-        values: &[f64],
-        columns: usize,
-        names: Option<Vec<String>>,
-    ) -> Result<Self, Error> {
-        let build = || {
-            let mut shape = Shape {
-                is_array: true,
-                ..Shape::numbered(columns)?
-            };
-            if let Some(names) = names {
-                (shape.names, shape.header) = (names, true);
-            }
-            if values.is_empty()
-                || !values.len().is_multiple_of(columns)
-                || shape.names.len() != columns
-            {
-                let (count, named) = (values.len(), shape.names.len());
-                return Err(Fault::Array(format!(
-                    "{count} values and {named} names do not make rows of {columns}"
-                )));
-            }
-            let step = BLOCK_CELLS / columns;
-            let block = |(index, cells): (usize, &[f64])| {
-                let rows = index * step..index * step + cells.len() / columns;
-                Ok(Block::of_array(
-                    rows,
-                    Cells::Owned(copy(cells)?),
-                    Entries::default(),
-                ))
-            };
-            let blocks = values
-                .chunks(step * columns)
-                .enumerate()
-                .map(block)
-                .collect::<Result<_, Fault>>()?;
-            Ok(Self::assemble("the array", shape, blocks))
-        };
-        build().map_err(|fault| Error {
-            file: "the array".into(),
-            line: None,
-            fault,
-        })
-    }
-
-    /// A table of `features` indexed features, numbered from 1, in compressed sparse row form: row
-    /// i has the entries `starts[i]..starts[i + 1]`, whose `indices` increase and count from 0.
-    ///
-    /// # Errors
-    /// If there is no row, or the three arrays do not describe such a matrix.
-    pub fn from_sparse(
-        features: usize,
-        starts: &[usize],
-        indices: &[u32],
-        values: &[f64],
-    ) -> Result<Self, Error> {
-        let build = || {
-            if features >= MAX_INDEX {
-                return Err(Fault::IndexTooLarge(features.to_string()));
-            }
-            let sound = |row: &[u32]| {
-                row.is_sorted_by(|a, b| a < b)
-                    && row.last().is_none_or(|&k| (k as usize) < features)
-            };
-            let well_formed = matches!(starts, [0, .., last] if *last == values.len())
-                && indices.len() == values.len()
-                && starts
-                    .windows(2)
-                    .all(|row| indices.get(row[0]..row[1]).is_some_and(sound));
-            if !well_formed {
-                return Err(Fault::Array(
-                    "it is not a sparse matrix with sorted, distinct indices".into(),
-                ));
-            }
-            let mut entries = Entries {
-                ends: copy(&starts[1..])?,
-                indices: copy(indices)?,
-                values: copy(values)?,
-                shared: false,
-            };
-            entries.indices.iter_mut().for_each(|index| *index += 1);
-            let shape = Shape {
-                indices: Some(1..features + 1),
-                is_array: true,
-                ..Shape::default()
-            };
-            let block = Block::of_array(0..starts.len() - 1, Cells::Owned(Vec::new()), entries);
-            Ok(Self::assemble("the array", shape, vec![block]))
-        };
-        build().map_err(|fault| Error {
-            file: "the array".into(),
-            line: None,
-            fault,
-        })
-    }
-
     /// The name of the file.
     pub fn name(&self) -> &str {
         &self.name
@@ -223,6 +119,12 @@ impl Table {
     /// What the reader assumed or skipped.
     pub fn notes(&self) -> &[String] {
         &self.shape.notes
+    }
+
+    /// The fields of [`ReadOptions`](crate::ReadOptions) that were set, and mean nothing in this
+    /// file's format.
+    pub fn ignored_options(&self) -> &[&'static str] {
+        &self.shape.ignored_options
     }
 
     /// The column, from 0, with this name in any letter case, or else with this number from 1.

@@ -3,6 +3,7 @@
 mod containers;
 mod delimited;
 mod libsvm;
+mod memory;
 
 use proptest::test_runner::{Config, RngSeed};
 use tuplewise_io::{Error, ReadOptions, Table};
