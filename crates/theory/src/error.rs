@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::input::Input;
+
 /// A number outside its range, or the hypothesis of a theorem that fails.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -116,6 +118,20 @@ pub enum Error {
         /// What was varied.
         unit: &'static str,
     },
+}
+
+impl Error {
+    /// The input that is out of range, misshapen or missing, if it is one that [`Input`] lists.
+    /// A failed hypothesis has none.
+    pub fn input(&self) -> Option<Input> {
+        match self {
+            Self::OutOfRange { name, .. }
+            | Self::SizeMismatch { name, .. }
+            | Self::Missing { name }
+            | Self::Matrix { name, .. } => Input::named(name),
+            _ => None,
+        }
+    }
 }
 
 /// A number as it was typed if that is short, and otherwise to five digits.

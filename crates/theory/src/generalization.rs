@@ -2,6 +2,7 @@
 
 use crate::SampleShape;
 use crate::error::{Error, at_least_one, finite, in_range};
+use crate::input::Input;
 
 /// κ = min_k ⌊n_k/d_k⌋: the most tuples that share no row, and so are independent.
 ///
@@ -52,7 +53,7 @@ impl KernelClass {
             "from its least to 1e100",
             ordered,
         )?;
-        let vc_dimension = at_least_one("the VC dimension V", vc_dimension)?;
+        let vc_dimension = at_least_one(Input::VcDimension.name(), vc_dimension)?;
         Ok(Self {
             vc_dimension,
             lowest,

@@ -14,8 +14,9 @@ const MAX_BATCH: u64 = 1 << 32;
 /// ```
 /// use tuplewise_theory::{Constants, Guarantee, Schedule, Setting};
 ///
-/// let mut constants = Constants::new(1.0, 2.0);
-/// (constants.variance, constants.initial_squared_error) = (1.0, 1.0);
+/// let constants = Constants::new(1.0, 2.0)
+///     .with_variance(1.0)
+///     .with_initial_squared_error(1.0);
 /// let setting = Setting::new(constants, Schedule::polynomial(0.25, 0.75, 0.0)?, 4)?;
 /// let steps = Guarantee::SharpMean.steps_needed(&setting, 1e-3, 1_000_000)?;
 /// assert!(Guarantee::SharpMean.at(&setting, steps)? <= 1e-3);

@@ -18,8 +18,9 @@
 //! ```
 //! use tuplewise_theory::{Constants, Schedule, Setting, corrected, sharp};
 //!
-//! let mut constants = Constants::new(1.0, 2.0);
-//! (constants.variance, constants.initial_squared_error) = (1.0, 1.0);
+//! let constants = Constants::new(1.0, 2.0)
+//!     .with_variance(1.0)
+//!     .with_initial_squared_error(1.0);
 //! let setting = Setting::new(constants, Schedule::polynomial(0.25, 0.75, 0.0)?, 4)?;
 //!
 //! let tight = sharp::mean_squared_error(&setting, 1_000)?;
@@ -35,6 +36,7 @@ mod ellipsoid;
 mod error;
 mod forecast;
 mod generalization;
+mod input;
 mod inverse;
 mod linearization;
 mod magnitude;
@@ -51,6 +53,7 @@ pub use ellipsoid::Ellipsoid;
 pub use error::Error;
 pub use forecast::{ErrorForecast, Forecast, Iterate};
 pub use generalization::{KernelClass, RiskBound, independent_blocks};
+pub use input::Input;
 pub use inverse::Guarantee;
 pub use linearization::Linearization;
 pub use nalgebra::{DMatrix, DVector};

@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DVector, SymmetricEigen};
 use crate::{
     Error, Schedule, WeightedChiSquared,
     error::{at_least_one, finite, in_range, same_size},
+    input::Input,
 };
 
 /// SGD near an interior θ*: e_{t+1} = (I − γ_tΓ)e_t − γ_tξ_t, with ξ_t of covariance Σ.
@@ -37,13 +38,9 @@ impl Linearization {
     /// # Errors
     /// Unless both are symmetric, of one size, and positive semi-definite.
     pub fn new(hessian: &DMatrix<f64>, noise: &DMatrix<f64>) -> Result<Self, Error> {
-        let eigen = semidefinite("the Hessian Γ", hessian)?;
-        semidefinite("the noise covariance Σ", noise)?;
-        same_size(
-            "the size of the noise covariance Σ",
-            noise.nrows(),
-            hessian.nrows(),
-        )?;
+        let eigen = semidefinite(Input::Hessian.name(), hessian)?;
+        semidefinite(Input::NoiseCovariance.name(), noise)?;
+        same_size(Input::NOISE_COVARIANCE_SIZE, noise.nrows(), hessian.nrows())?;
         let basis = eigen.eigenvectors;
         Ok(Self {
             curvatures: eigen.eigenvalues,

@@ -1,6 +1,7 @@
 //! The step sizes.
 
 use crate::error::{Error, in_range};
+use crate::input::Input;
 
 /// The step sizes γ_t = γ1 / (t + t0)^β, for t from 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,14 +18,19 @@ impl Schedule {
     /// Unless γ1 > 0, 0 ≤ β ≤ 1 and t0 ≥ 0, all finite.
     pub fn polynomial(step_size: f64, decay: f64, offset: f64) -> Result<Self, Error> {
         Ok(Self {
-            step_size: in_range("the step size γ1", step_size, "positive", step_size > 0.0)?,
+            step_size: in_range(
+                Input::StepSize.name(),
+                step_size,
+                "positive",
+                step_size > 0.0,
+            )?,
             decay: in_range(
-                "the decay β",
+                Input::Decay.name(),
                 decay,
                 "from 0 to 1",
                 (0.0..=1.0).contains(&decay),
             )?,
-            offset: in_range("the offset t0", offset, "at least 0", offset >= 0.0)?,
+            offset: in_range(Input::Offset.name(), offset, "at least 0", offset >= 0.0)?,
         })
     }
 

@@ -3,6 +3,7 @@
 use crate::{
     Error, Schedule,
     error::{at_least_one, finite, in_range},
+    input::Input,
 };
 
 /// What the bounds need to know of a problem. Every kernel H(tuple; ·) must be convex.
@@ -50,6 +51,84 @@ impl Constants {
             boundary_gradient: 0.0,
         }
     }
+
+    /// Sets L.
+    #[must_use]
+    pub fn with_risk_smoothness(self, risk_smoothness: f64) -> Self {
+        Self {
+            risk_smoothness,
+            ..self
+        }
+    }
+
+    /// Sets μ.
+    #[must_use]
+    pub fn with_kernel_convexity(self, kernel_convexity: f64) -> Self {
+        Self {
+            kernel_convexity,
+            ..self
+        }
+    }
+
+    /// Sets v1.
+    #[must_use]
+    pub fn with_variance(self, variance: f64) -> Self {
+        Self { variance, ..self }
+    }
+
+    /// Sets a_1.
+    #[must_use]
+    pub fn with_initial_squared_error(self, initial_squared_error: f64) -> Self {
+        Self {
+            initial_squared_error,
+            ..self
+        }
+    }
+
+    /// Sets M, or with `None` clears it.
+    #[must_use]
+    pub fn with_noise_bound(self, bound: impl Into<Option<f64>>) -> Self {
+        Self {
+            noise_bound: bound.into(),
+            ..self
+        }
+    }
+
+    /// Sets M1, or with `None` clears it.
+    #[must_use]
+    pub fn with_error_bound(self, bound: impl Into<Option<f64>>) -> Self {
+        Self {
+            error_bound: bound.into(),
+            ..self
+        }
+    }
+
+    /// Sets the bound on one tuple's gradient variance at any θ, or with `None` clears it.
+    #[must_use]
+    pub fn with_uniform_variance(self, bound: impl Into<Option<f64>>) -> Self {
+        Self {
+            uniform_variance: bound.into(),
+            ..self
+        }
+    }
+
+    /// Sets the bound on one tuple's centred gradient at any θ, or with `None` clears it.
+    #[must_use]
+    pub fn with_uniform_noise_bound(self, bound: impl Into<Option<f64>>) -> Self {
+        Self {
+            uniform_noise_bound: bound.into(),
+            ..self
+        }
+    }
+
+    /// Sets ‖∇L_n(θ*)‖.
+    #[must_use]
+    pub fn with_boundary_gradient(self, boundary_gradient: f64) -> Self {
+        Self {
+            boundary_gradient,
+            ..self
+        }
+    }
 }
 
 /// A problem's constants, a schedule and a batch of B tuples drawn with replacement, checked.
@@ -73,31 +152,42 @@ impl Setting {
             kernel_convexity: mu,
             ..
         } = constants;
-        in_range("the strong convexity α", alpha, "positive", alpha > 0.0)?;
-        in_range("the smoothness l", l, "at least α", l >= alpha)?;
         in_range(
-            "the risk smoothness L",
+            Input::StrongConvexity.name(),
+            alpha,
+            "positive",
+            alpha > 0.0,
+        )?;
+        in_range(Input::Smoothness.name(), l, "at least α", l >= alpha)?;
+        in_range(
+            Input::RiskSmoothness.name(),
             risk,
             "from α to l",
             (alpha..=l).contains(&risk),
         )?;
         in_range(
-            "the kernel convexity μ",
+            Input::KernelConvexity.name(),
             mu,
             "from 0 to α",
             (0.0..=alpha).contains(&mu),
         )?;
         for (name, value) in [
-            ("the variance v1", Some(constants.variance)),
+            (Input::Variance.name(), Some(constants.variance)),
             (
-                "the initial squared error a_1",
+                Input::InitialSquaredError.name(),
                 Some(constants.initial_squared_error),
             ),
-            ("the noise bound M", constants.noise_bound),
-            ("the error bound M1", constants.error_bound),
-            ("the uniform variance", constants.uniform_variance),
-            ("the uniform noise bound", constants.uniform_noise_bound),
-            ("the boundary gradient", Some(constants.boundary_gradient)),
+            (Input::NoiseBound.name(), constants.noise_bound),
+            (Input::ErrorBound.name(), constants.error_bound),
+            (Input::UniformVariance.name(), constants.uniform_variance),
+            (
+                Input::UniformNoiseBound.name(),
+                constants.uniform_noise_bound,
+            ),
+            (
+                Input::BoundaryGradient.name(),
+                Some(constants.boundary_gradient),
+            ),
         ] {
             value
                 .map(|value| in_range(name, value, "at least 0", value >= 0.0))
@@ -106,7 +196,7 @@ impl Setting {
         Ok(Self {
             constants,
             schedule,
-            batch: at_least_one("the batch B", batch)?,
+            batch: at_least_one(Input::Batch.name(), batch)?,
         })
     }
 
@@ -162,12 +252,12 @@ impl Setting {
 
     pub(crate) fn noise_bound(&self) -> Result<f64, Error> {
         self.constants.noise_bound.ok_or(Error::Missing {
-            name: "the noise bound M",
+            name: Input::NoiseBound.name(),
         })
     }
 
     pub(crate) fn error_bound(&self) -> Result<f64, Error> {
-        let name = "the error bound M1, which projection on a ball provides";
+        let name = Input::MISSING_ERROR_BOUND;
         self.constants.error_bound.ok_or(Error::Missing { name })
     }
 

@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use crate::error::{Error, at_least_one, in_range, same_size};
+use crate::input::Input;
 
 /// The most numbers that a decomposition by enumeration keeps.
 const MAX_CELLS: f64 = 1e8;
@@ -259,7 +260,7 @@ impl Decomposition {
     pub fn incomplete(&self, batch: u64) -> Result<DMatrix<f64>, Error> {
         // A subsample of d_k rows from each sample is one uniform tuple.
         let degrees: Vec<usize> = self.samples.iter().map(|sample| sample.degree).collect();
-        Ok(self.complete(&degrees)? / at_least_one("the batch B", batch)?)
+        Ok(self.complete(&degrees)? / at_least_one(Input::Batch.name(), batch)?)
     }
 
     /// (Σ₁/B)·(N−B)/(N−1): the covariance of the mean of B distinct tuples.
@@ -284,7 +285,7 @@ impl Decomposition {
     fn distinct(&self, batch: u64) -> Result<f64, Error> {
         let allowed = (1.0..=self.tuples()).contains(&(batch as f64));
         in_range(
-            "the batch B",
+            Input::Batch.name(),
             batch as f64,
             "from 1 to the number of tuples",
             allowed,

@@ -2,6 +2,7 @@
 
 mod formulas;
 mod hypotheses;
+mod inputs;
 mod limit;
 mod order;
 mod stepwise;
