@@ -1,0 +1,161 @@
+//! The flags, checked and turned into the theory's types.
+
+use tuplewise::theory::{
+    Constants, Error, KernelClass, Linearization, SampleShape, Schedule, Setting,
+    independent_blocks,
+};
+
+use super::flags::{Bound, flag_of};
+use crate::output::Failure;
+
+/// What the formulas are evaluated on.
+pub(super) struct Inputs {
+    /// It has zero for a v1 or an a_1 that was not given. A formula that reads either takes
+    /// [`Self::full_setting`].
+    pub(super) setting: Setting,
+    /// The flag of v1 or a_1, if one was not given.
+    missing_flag: Option<&'static str>,
+    /// β.
+    pub(super) decay: f64,
+    pub(super) steps: u64,
+    pub(super) delta: f64,
+    pub(super) epsilon: Option<f64>,
+    pub(super) target: Option<f64>,
+    pub(super) class: Option<KernelClass>,
+    pub(super) matrices: Option<Matrices>,
+}
+
+/// Γ and Σ, for Theorem 1.
+pub(super) struct Matrices {
+    pub(super) linearization: Linearization,
+    pub(super) dimension: usize,
+}
+
+impl Inputs {
+    pub(super) fn new(flags: &Bound) -> Result<Self, Failure> {
+        check_ranges(flags)?;
+        Ok(Self {
+            setting: setting(flags).map_err(usage)?,
+            missing_flag: missing_flag(flags),
+            decay: flags.decay,
+            steps: flags.steps,
+            delta: flags.delta,
+            epsilon: flags.epsilon,
+            target: flags.target,
+            class: class(flags)?,
+            matrices: matrices(flags).map_err(usage)?,
+        })
+    }
+
+    /// The setting if v1 and a_1 were given, so that no bound is computed with a zero in their place.
+    pub(super) fn full_setting(&self) -> Result<&Setting, Error> {
+        match self.missing_flag {
+            Some(name) => Err(Error::Missing { name }),
+            None => Ok(&self.setting),
+        }
+    }
+}
+
+/// The theory's refusal, after the flag that it is about.
+fn usage(error: Error) -> Failure {
+    Failure::Usage(match error.input().and_then(flag_of) {
+        Some(flag) => format!("--{flag}: {error}"),
+        None => error.to_string(),
+    })
+}
+
+fn require(holds: bool, problem: &str) -> Result<(), Failure> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Failure::Usage(problem.into()))
+    }
+}
+
+/// The numbers that the theory would refuse only formula by formula.
+fn check_ranges(flags: &Bound) -> Result<(), Failure> {
+    let is_positive = |value: f64| value > 0.0 && value.is_finite();
+    require(flags.steps > 0, "--steps must be at least 1")?;
+    require(
+        0.0 < flags.delta && flags.delta < 1.0,
+        "--delta must be between 0 and 1",
+    )?;
+    require(
+        flags.target.is_none_or(is_positive),
+        "--target must be positive",
+    )?;
+    require(
+        flags.epsilon.is_none_or(is_positive),
+        "--epsilon must be positive",
+    )
+}
+
+/// v1 as given, or else the trace of the covariance.
+fn variance(flags: &Bound) -> Option<f64> {
+    match (flags.variance, &flags.covariance) {
+        (None, Some(covariance)) if covariance.is_square() => Some(covariance.trace()),
+        (given, _) => given,
+    }
+}
+
+fn missing_flag(flags: &Bound) -> Option<&'static str> {
+    if variance(flags).is_none() {
+        Some("--variance")
+    } else if flags.initial_squared_error.is_none() {
+        Some("--initial-squared-error")
+    } else {
+        None
+    }
+}
+
+fn setting(flags: &Bound) -> Result<Setting, Error> {
+    let constants = Constants::new(flags.strong_convexity, flags.smoothness)
+        .with_risk_smoothness(flags.risk_smoothness.unwrap_or(flags.smoothness))
+        .with_kernel_convexity(flags.kernel_convexity)
+        .with_variance(variance(flags).unwrap_or(0.0))
+        .with_initial_squared_error(flags.initial_squared_error.unwrap_or(0.0))
+        .with_noise_bound(flags.noise_bound)
+        .with_error_bound(flags.error_bound)
+        .with_uniform_variance(flags.uniform_variance)
+        .with_uniform_noise_bound(flags.uniform_noise_bound)
+        .with_boundary_gradient(flags.boundary_gradient);
+    let schedule = Schedule::polynomial(flags.step_size, flags.decay, flags.offset)?;
+    Setting::new(constants, schedule, flags.batch)
+}
+
+fn class(flags: &Bound) -> Result<Option<KernelClass>, Failure> {
+    let (Some(vc_dimension), Some(range)) = (flags.vc_dimension, &flags.kernel_range) else {
+        return Ok(None);
+    };
+    let &[low, high] = range.as_slice() else {
+        return Err(Failure::Usage("--kernel-range takes two numbers".into()));
+    };
+    require(
+        flags.degrees.is_empty() || flags.degrees.len() == flags.sample_sizes.len(),
+        "--degrees needs one number for each of --sample-sizes",
+    )?;
+    let blocks = blocks(flags).map_err(usage)?;
+    let class = KernelClass::new(vc_dimension, low..=high, blocks).map_err(usage)?;
+    Ok(Some(class))
+}
+
+/// κ.
+fn blocks(flags: &Bound) -> Result<u64, Error> {
+    let mut shapes = Vec::new();
+    for (sample, &size) in flags.sample_sizes.iter().enumerate() {
+        let degree = flags.degrees.get(sample).copied().unwrap_or(1);
+        shapes.push(SampleShape::new(size, degree)?);
+    }
+    independent_blocks(&shapes)
+}
+
+fn matrices(flags: &Bound) -> Result<Option<Matrices>, Error> {
+    let (Some(hessian), Some(covariance)) = (&flags.hessian, &flags.covariance) else {
+        return Ok(None);
+    };
+    let batch_covariance = covariance / flags.batch as f64;
+    Ok(Some(Matrices {
+        linearization: Linearization::new(hessian, &batch_covariance)?,
+        dimension: hessian.nrows(),
+    }))
+}

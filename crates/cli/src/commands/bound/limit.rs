@@ -1,0 +1,88 @@
+//! Theorem 1: the limits of the error and of the excess risk, and the forecast at finite t.
+
+use tuplewise::theory::{DMatrix, Error, Iterate, Linearization, Schedule, WeightedChiSquared};
+use tuplewise_report::number;
+
+use super::{
+    inputs::{Inputs, Matrices},
+    sheet::Sheet,
+};
+
+pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, matrices: &Matrices) {
+    let theorem = Theorem {
+        matrices,
+        schedule: inputs.setting.schedule(),
+        boundary_gradient: inputs.setting.constants().boundary_gradient,
+    };
+    sheet.heading("Theorem 1 (limits and forecasts, not bounds)");
+    sheet.add("limit.covariance", "Σ*", theorem.covariance().map(rows));
+    sheet.add(
+        "limit.averaged_covariance",
+        "T × covariance of the average",
+        theorem.averaged_covariance().map(rows),
+    );
+
+    let law = theorem.risk_law();
+    let level = 1.0 - inputs.delta;
+    sheet.add(
+        "limit.risk_mean",
+        "excess risk/γ_t, mean",
+        law.clone().map(|law| law.mean()),
+    );
+    sheet.add(
+        "limit.risk_quantile",
+        &format!("excess risk/γ_t, {} quantile", number(level)),
+        law.and_then(|law| law.quantile(level)),
+    );
+    sheet.add(
+        "forecast_covariance",
+        &format!("covariance after {} steps", inputs.steps),
+        theorem.covariance_after(inputs.steps).map(rows),
+    );
+}
+
+struct Theorem<'a> {
+    matrices: &'a Matrices,
+    schedule: Schedule,
+    boundary_gradient: f64,
+}
+
+impl Theorem<'_> {
+    /// SGD near θ*, which is linear only if no constraint holds θ* back.
+    fn linearization(&self) -> Result<&Linearization, Error> {
+        if self.boundary_gradient > 0.0 {
+            return Err(Error::Boundary {
+                gradient_norm: self.boundary_gradient,
+            });
+        }
+        Ok(&self.matrices.linearization)
+    }
+
+    /// Σ*.
+    fn covariance(&self) -> Result<DMatrix<f64>, Error> {
+        self.linearization()?.limit_covariance(self.schedule.eta()?)
+    }
+
+    fn averaged_covariance(&self) -> Result<DMatrix<f64>, Error> {
+        self.linearization()?.averaged_covariance(self.schedule)
+    }
+
+    fn risk_law(&self) -> Result<WeightedChiSquared, Error> {
+        self.linearization()?.risk_law(&self.covariance()?)
+    }
+
+    fn covariance_after(&self, steps: u64) -> Result<DMatrix<f64>, Error> {
+        // The start moves only the mean, so any will do.
+        let start = vec![0.0; self.matrices.dimension];
+        let linearization = self.linearization()?;
+        let forecast = linearization.forecast(self.schedule, Iterate::Last, &start, steps)?;
+        Ok(forecast.covariance)
+    }
+}
+
+fn rows(matrix: DMatrix<f64>) -> Vec<Vec<f64>> {
+    matrix
+        .row_iter()
+        .map(|row| row.iter().copied().collect())
+        .collect()
+}
