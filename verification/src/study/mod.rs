@@ -98,6 +98,36 @@ impl<'a> Study<'a> {
         }
     }
 
+    /// Sets the schedule.
+    #[must_use]
+    pub fn with_polynomial(self, polynomial: Polynomial) -> Self {
+        Self { polynomial, ..self }
+    }
+
+    /// Sets the batch.
+    #[must_use]
+    pub fn with_batch(self, batch: usize) -> Self {
+        Self { batch, ..self }
+    }
+
+    /// Sets the number of runs.
+    #[must_use]
+    pub fn with_runs(self, runs: usize) -> Self {
+        Self { runs, ..self }
+    }
+
+    /// Sets δ.
+    #[must_use]
+    pub fn with_delta(self, delta: f64) -> Self {
+        Self { delta, ..self }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// The problem's minimiser and constants.
     pub fn analysis(&self) -> &'a Analysis {
         self.analysis

@@ -1,16 +1,22 @@
 //! `tuplewise compare`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
-use tuplewise::{Choice, FitOptions, Objective};
-use tuplewise_report::{Page, Section, number};
-use tuplewise_verification::{Curve, compare};
+use tuplewise::{Choice, Dataset, Error, FitOptions, Objective};
+use tuplewise_report::{Page, Plot, Section, number};
+use tuplewise_verification::{Comparison, Curve, compare};
 
 use crate::{
     flags::{Data, Steps, Testing, whole},
     output::{Failure, Output, figures::Figures, grouped, results, row, table},
 };
+
+/// The share of the rows that is held out if no flag names the test data.
+const DEFAULT_HOLDOUT: f64 = 0.2;
+/// The default that the help of `--batch` states.
+const DEFAULT_BATCH: usize = 16;
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub(crate) struct Compare {
@@ -32,121 +38,152 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(crate) fn run(mut self, output: Output) -> Result<(), Failure> {
-        let (mut options, polynomial) = (FitOptions::default(), self.steps.polynomial());
-        (options.objective, options.polynomial, options.batch) = (
-            self.data.objective()?,
-            Some(polynomial.clone()),
-            self.steps.batch,
-        );
+        let options = self.fit_options()?;
         options.check()?;
         self.figures
             .check(&[Some(&self.path), self.testing.test.as_ref()])?;
-        self.testing.holdout = self
-            .testing
-            .holdout
-            .or(self.testing.test.is_none().then_some(0.2));
+
+        let (train, test) = self.load(output)?;
+        let mut setup = results::data_rows(&train);
+        let train = Objective::new(train, &options.objective)?;
+        let test = train.on_test_data(test)?;
+        let comparison = self.compare_with_spinner(&train, &test, output)?;
+        output.notes(train.notes().iter().chain(&comparison.notes));
+
+        setup.extend(self.method_rows(&comparison, &train, &test));
+        let plots = comparison.plots();
+        let page = self.page(&comparison, &setup, &plots);
+        self.figures.write(&page, [("compare", plots.as_slice())])?;
+        output.result(
+            || self.json(&comparison),
+            || format!("{}\n{}", table(&setup), table(&risk_rows(&comparison))),
+        )
+    }
+
+    /// The flags as the options of a fit, which knows their ranges.
+    fn fit_options(&self) -> Result<FitOptions, Error> {
+        let mut options = FitOptions::default();
+        options.objective = self.data.objective()?;
+        options.polynomial = Some(self.steps.polynomial());
+        options.batch = self.steps.batch;
+        Ok(options)
+    }
+
+    /// The training data and the test data.
+    fn load(&mut self, output: Output) -> Result<(Dataset, Dataset), Failure> {
+        if self.testing.test.is_none() && self.testing.holdout.is_none() {
+            self.testing.holdout = Some(DEFAULT_HOLDOUT);
+        }
         let (train, test) = self
             .testing
             .load(&self.data, &self.path, self.steps.seed, output)?;
-        let (mut rows, test) = (
-            results::data_rows(&train),
-            test.ok_or(Failure::Usage("give --test or --holdout".into()))?,
-        );
-        let train = Objective::new(train, &options.objective)?;
-        let test = train.on_test_data(test)?;
-        let spinner = output.progress("{spinner} running SGD, {elapsed}");
-        spinner.enable_steady_tick(std::time::Duration::from_millis(100));
-        let comparison = compare(
-            &train,
-            &test,
-            &polynomial,
-            self.steps.batch.unwrap_or(16),
-            self.runs,
-            self.steps.seed,
-        )?;
-        drop(spinner);
-        output.notes(train.notes().iter().chain(&comparison.notes));
+        let test = test.ok_or(Failure::Usage("give --test or --holdout".into()))?;
+        Ok((train, test))
+    }
 
-        let last = comparison.checkpoints.len() - 1;
-        rows.push(row![
-            "SGD",
-            format!(
-                "{} runs of {}",
-                self.runs,
-                results::settings_flags(&comparison.settings)
-            )
-        ]);
-        rows.extend(comparison.subsample.map(|size| {
-            let samples = train
-                .space()
-                .subsampling()
-                .map_or(1, |of| of.sample_sizes().len());
-            let from = if samples > 1 { " of each class" } else { "" };
-            row![
-                "complete",
-                format!("all tuples among {size} random rows{from}")
-            ]
-        }));
-        rows.push(row![
-            "test risk",
-            if test.is_exact() {
-                "the mean loss over all test tuples"
-            } else {
-                "the mean loss over 100,000 sampled test tuples"
-            }
-        ]);
-        let mut risks = vec![row![
-            "sampler",
-            "steps",
-            "seconds",
-            "test risk",
-            "± standard deviation"
-        ]];
-        for curve in &comparison.curves {
-            let mut shown = vec![last / 5, last / 2, last];
-            shown.dedup();
-            let line = |k: usize| {
-                row![
-                    curve.sampler.name(),
-                    grouped(comparison.checkpoints[k] as f64),
-                    number(curve.seconds[k]),
-                    number(curve.means[k]),
-                    number(curve.deviations[k])
-                ]
-            };
-            risks.extend(shown.into_iter().map(line));
+    fn compare_with_spinner(
+        &self,
+        train: &Objective,
+        test: &Objective,
+        output: Output,
+    ) -> Result<Comparison, Error> {
+        let spinner = output.progress("{spinner} running SGD, {elapsed}");
+        spinner.enable_steady_tick(SPINNER_TICK);
+        let polynomial = self.steps.polynomial();
+        let batch = self.steps.batch.unwrap_or(DEFAULT_BATCH);
+        compare(train, test, &polynomial, batch, self.runs, self.steps.seed)
+    }
+
+    /// How SGD ran, and how its result was measured.
+    fn method_rows(
+        &self,
+        comparison: &Comparison,
+        train: &Objective,
+        test: &Objective,
+    ) -> Vec<Vec<String>> {
+        let settings = results::settings_flags(&comparison.settings);
+        let mut rows = vec![row!["SGD", format!("{} runs of {settings}", self.runs)]];
+        if let Some(size) = comparison.subsample {
+            rows.push(row!["complete", subsample_text(size, train)]);
         }
-        let (plots, name) = (
-            comparison.plots(),
-            self.path.file_name().unwrap_or_default().to_string_lossy(),
-        );
+        let risk = if test.is_exact() {
+            "the mean loss over all test tuples"
+        } else {
+            "the mean loss over 100,000 sampled test tuples"
+        };
+        rows.push(row!["test risk", risk]);
+        rows
+    }
+
+    fn page(&self, comparison: &Comparison, setup: &[Vec<String>], plots: &[Plot]) -> Page {
+        // A page takes a table's first row for its header, and this table has none.
+        let mut setup_table = vec![row!["", ""]];
+        setup_table.extend_from_slice(setup);
         let section = Section::new("Test risk")
             .with_text(comparison.notes.iter().map(|note| format!("Note: {note}.")))
-            .with_plots(&plots)
-            .with_table(risks.clone())
-            .with_table([vec![row!["", ""]], rows.clone()].concat());
-        let page = Page::new(
-            format!("Samplers compared on {name}"),
+            .with_plots(plots)
+            .with_table(risk_rows(comparison))
+            .with_table(setup_table);
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let title = format!("Samplers compared on {name}");
+        Page::new(
+            title,
             "Each sampler uses the same number of tuples in a step.",
         )
-        .with(section);
-        self.figures.write(&page, [("compare", &plots[..])])?;
-
-        let sampler = |curve: &Curve| {
-            json!({
-                "name": curve.sampler.name(), "final_risk_mean": curve.means[last], "final_risk_sd": curve.deviations[last],
-                "risk_mean": curve.means, "risk_sd": curve.deviations, "seconds": curve.seconds,
-            })
-        };
-        let json = || {
-            json!({
-                "samplers": comparison.curves.iter().map(sampler).collect::<Value>(),
-                "steps": comparison.checkpoints,
-                "runs": self.runs,
-                "settings": results::settings_json(&comparison.settings),
-                "notes": comparison.notes,
-            })
-        };
-        output.result(json, || format!("{}\n{}", table(&rows), table(&risks)))
+        .with(section)
     }
+
+    fn json(&self, comparison: &Comparison) -> Value {
+        json!({
+            "samplers": comparison.curves.iter().map(curve_json).collect::<Value>(),
+            "steps": comparison.checkpoints,
+            "runs": self.runs,
+            "settings": results::settings_json(&comparison.settings),
+            "notes": comparison.notes,
+        })
+    }
+}
+
+fn subsample_text(size: usize, train: &Objective) -> String {
+    let subsampling = train.space().subsampling();
+    let has_classes = subsampling.is_ok_and(|of| of.sample_sizes().len() > 1);
+    let from = if has_classes { " of each class" } else { "" };
+    format!("all tuples among {size} random rows{from}")
+}
+
+/// A header, then each sampler's risk early in the run, half-way and at the end.
+fn risk_rows(comparison: &Comparison) -> Vec<Vec<String>> {
+    let last = comparison.checkpoints.len() - 1;
+    let mut shown = vec![last / 5, last / 2, last];
+    shown.dedup();
+    let mut rows = vec![row![
+        "sampler",
+        "steps",
+        "seconds",
+        "test risk",
+        "± standard deviation"
+    ]];
+    for curve in &comparison.curves {
+        for &checkpoint in &shown {
+            rows.push(row![
+                curve.sampler.name(),
+                grouped(comparison.checkpoints[checkpoint] as f64),
+                number(curve.seconds[checkpoint]),
+                number(curve.means[checkpoint]),
+                number(curve.deviations[checkpoint])
+            ]);
+        }
+    }
+    rows
+}
+
+fn curve_json(curve: &Curve) -> Value {
+    json!({
+        "name": curve.sampler.name(),
+        "final_risk_mean": curve.means.last(),
+        "final_risk_sd": curve.deviations.last(),
+        "risk_mean": curve.means,
+        "risk_sd": curve.deviations,
+        "seconds": curve.seconds,
+    })
 }

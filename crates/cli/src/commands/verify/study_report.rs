@@ -1,0 +1,183 @@
+//! What a study found, as text, as JSON and as a page.
+
+use serde_json::{Value, json};
+use tuplewise::{
+    Analysis, Error,
+    sgd::Settings,
+    theory::{Constants, published},
+};
+use tuplewise_report::{Page, Section, number};
+use tuplewise_verification::{Findings, Hypothesis, Measurement, Study};
+
+use super::outcomes::{BLANK, EVIDENCE, outcome_json, verdict_rows, with_sections};
+use crate::output::{grouped, results, row, table};
+
+/// What was studied.
+pub(super) struct Subject {
+    pub(super) name: String,
+    /// The lines that describe it.
+    pub(super) rows: Vec<Vec<String>>,
+}
+
+pub(super) struct Report<'a> {
+    subject: &'a Subject,
+    findings: &'a Findings,
+    runs: usize,
+    constants: Constants,
+    /// C₁ or C₂.
+    rate_constant: Result<f64, Error>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(subject: &'a Subject, study: &Study<'_>, findings: &'a Findings) -> Self {
+        Self {
+            subject,
+            findings,
+            runs: study.runs,
+            constants: study.analysis().constants,
+            rate_constant: rate_constant(study.analysis(), &findings.settings),
+        }
+    }
+
+    pub(super) fn page(&self) -> Page {
+        // A page takes a table's first row for its header, and this table has none.
+        let mut setup = vec![row!["", ""]];
+        setup.extend(self.setup_rows());
+        let problem = Section::new("the problem")
+            .with_table(setup)
+            .with_table(self.hypothesis_rows())
+            .with_table(self.measurement_rows());
+        let title = format!("The theory on {}", self.subject.name);
+        let page = Page::new(title, EVIDENCE).with(problem);
+        with_sections(page, &self.findings.outcomes)
+    }
+
+    pub(super) fn text(&self) -> String {
+        let remarks: String = self
+            .remarks()
+            .into_iter()
+            .map(|remark| remark + "\n")
+            .collect();
+        let parts = [
+            table(&self.setup_rows()),
+            table(&self.hypothesis_rows()),
+            table(&self.measurement_rows()),
+            table(&verdict_rows(&self.findings.outcomes)),
+            remarks,
+        ];
+        parts.join("\n")
+    }
+
+    pub(super) fn json(&self) -> Value {
+        let findings = self.findings;
+        json!({
+            "claims": findings.outcomes.iter().map(outcome_json).collect::<Value>(),
+            "errata": [],
+            "constants": results::constants_json(&self.constants),
+            "rate_constant": self.rate_constant.as_ref().ok(),
+            "settings": results::settings_json(&findings.settings),
+            "hypotheses": findings.hypotheses.iter().map(hypothesis_json).collect::<Value>(),
+            "checkpoints": findings.measurements.iter().map(measurement_json).collect::<Value>(),
+            "vacuous": findings.vacuous,
+            "notes": self.remarks(),
+        })
+    }
+
+    fn setup_rows(&self) -> Vec<Vec<String>> {
+        let settings = &self.findings.settings;
+        let symbol = if settings.schedule.decay() < 1.0 {
+            "C₁"
+        } else {
+            "C₂"
+        };
+        let rate_constant = match &self.rate_constant {
+            Ok(value) => number(*value),
+            Err(error) => format!("no value: {error}"),
+        };
+        let sgd = format!(
+            "{} runs of {}",
+            self.runs,
+            results::settings_flags(settings)
+        );
+        let mut rows = self.subject.rows.clone();
+        rows.push(row!["constants", results::constants_text(&self.constants)]);
+        rows.push(row![symbol, rate_constant]);
+        rows.push(row!["SGD", sgd]);
+        rows
+    }
+
+    fn hypothesis_rows(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![row!["hypothesis", "holds", "because"]];
+        for hypothesis in &self.findings.hypotheses {
+            let holds = if hypothesis.holds { "yes" } else { "no" };
+            rows.push(row![hypothesis.statement, holds, hypothesis.detail]);
+        }
+        rows
+    }
+
+    fn measurement_rows(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![row![
+            "steps",
+            "observed ‖θ − θ*‖²",
+            "± s.e.",
+            "forecast",
+            "sharp bound",
+            "recursion (4)",
+            "corrected",
+            "sharp/observed"
+        ]];
+        rows.extend(self.findings.measurements.iter().map(measurement_row));
+        rows
+    }
+
+    /// What each outcome says after its statement.
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        for outcome in &self.findings.outcomes {
+            for remark in outcome.text.iter().skip(1) {
+                remarks.push(format!("{}: {remark}", outcome.id));
+            }
+        }
+        remarks
+    }
+}
+
+fn rate_constant(analysis: &Analysis, settings: &Settings) -> Result<f64, Error> {
+    let setting = analysis.setting(settings)?;
+    Ok(published::rate_constant(&setting)?)
+}
+
+fn measurement_row(measurement: &Measurement) -> Vec<String> {
+    let cell = |value: Option<f64>| value.map_or(BLANK.into(), number);
+    let looseness = measurement.sharp.map(|bound| bound / measurement.observed);
+    row![
+        grouped(measurement.steps as f64),
+        number(measurement.observed),
+        number(measurement.standard_error),
+        cell(measurement.forecast),
+        cell(measurement.sharp),
+        cell(measurement.recursion),
+        cell(measurement.corrected),
+        cell(looseness)
+    ]
+}
+
+fn hypothesis_json(hypothesis: &Hypothesis) -> Value {
+    json!({
+        "statement": hypothesis.statement,
+        "holds": hypothesis.holds,
+        "detail": hypothesis.detail,
+    })
+}
+
+fn measurement_json(measurement: &Measurement) -> Value {
+    json!({
+        "steps": measurement.steps,
+        "observed": measurement.observed,
+        "standard_error": measurement.standard_error,
+        "forecast": measurement.forecast,
+        "sharp": measurement.sharp,
+        "recursion": measurement.recursion,
+        "corrected": measurement.corrected,
+    })
+}

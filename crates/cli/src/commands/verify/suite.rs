@@ -1,0 +1,145 @@
+//! `verify` on the built-in claims and the errata.
+
+use serde_json::{Value, json};
+use tuplewise::Error;
+use tuplewise_report::{Page, Section, number};
+use tuplewise_verification::{CLAIMS, Claim, Erratum, FALSE_ALARM_RATE, Outcome, Verdict, errata};
+
+use super::{
+    flags::Verify,
+    outcomes::{EVIDENCE, fail_if_any, named_plots, outcome_json, verdict_rows, with_sections},
+};
+use crate::output::{Failure, Output, row, table};
+
+pub(super) fn run(flags: &Verify, output: Output) -> Result<(), Failure> {
+    let outcomes = test_claims(flags, output)?;
+    let errata = if flags.claim.is_empty() {
+        errata()?
+    } else {
+        Vec::new()
+    };
+    let suite = Suite { outcomes, errata };
+
+    let page = suite.page(flags.steps.seed);
+    flags.figures.write(&page, named_plots(&suite.outcomes))?;
+    output.result(|| suite.json(), || suite.text())?;
+    fail_if_any(suite.failures())
+}
+
+fn test_claims(flags: &Verify, output: Output) -> Result<Vec<Outcome>, Error> {
+    let claims: Vec<&Claim> = CLAIMS
+        .iter()
+        .filter(|claim| is_chosen(claim, &flags.claim))
+        .collect();
+    let bar = output.progress("{bar:20} {pos} of {len} claims, {elapsed}: {msg}");
+    bar.set_length(claims.len() as u64);
+    let mut outcomes = Vec::new();
+    for claim in claims {
+        bar.set_message(claim.id);
+        outcomes.push(claim.run(flags.effort(), flags.steps.seed)?);
+        bar.inc(1);
+    }
+    Ok(outcomes)
+}
+
+fn is_chosen(claim: &Claim, ids: &[String]) -> bool {
+    ids.is_empty() || ids.iter().any(|id| id == claim.id)
+}
+
+struct Suite {
+    outcomes: Vec<Outcome>,
+    /// Empty if only some claims were asked for.
+    errata: Vec<Erratum>,
+}
+
+impl Suite {
+    fn page(&self, seed: u64) -> Page {
+        let introduction = format!(
+            "Each claim is tested on the SGD that users run, and so is a control that the same \
+             test must reject. Every allowance follows from one false-alarm rate of {} for the \
+             whole page. The seed is {seed}. {EVIDENCE}",
+            number(FALSE_ALARM_RATE),
+        );
+        let summary = Section::new("summary").with_table(verdict_rows(&self.outcomes));
+        let page = Page::new("The theorems, tested", introduction).with(summary);
+        let page = with_sections(page, &self.outcomes);
+        if self.errata.is_empty() {
+            return page;
+        }
+        let errata = Section::new("errata")
+            .with_text(["The paper's rates stand. These printed steps do not."])
+            .with_table(self.errata_rows());
+        page.with(errata)
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "claims": self.outcomes.iter().map(outcome_json).collect::<Value>(),
+            "errata": self.errata.iter().map(erratum_json).collect::<Value>(),
+        })
+    }
+
+    /// The verdicts, then every check of the chosen claims or, for the whole suite, the errata.
+    fn text(&self) -> String {
+        let mut parts = vec![table(&verdict_rows(&self.outcomes))];
+        if self.errata.is_empty() {
+            parts.extend(self.outcomes.iter().map(details));
+        } else {
+            parts.push(table(&self.errata_rows()));
+        }
+        parts.push(format!("{EVIDENCE}\n"));
+        parts.join("\n")
+    }
+
+    fn errata_rows(&self) -> Vec<Vec<String>> {
+        let mut rows = vec![row![
+            "erratum",
+            "truth",
+            "printed",
+            "confirmed",
+            "what is wrong"
+        ]];
+        rows.extend(self.errata.iter().map(erratum_row));
+        rows
+    }
+
+    /// The built-in problems meet every hypothesis, so any verdict but `holds` is a failure.
+    fn failures(&self) -> impl Iterator<Item = &str> {
+        let claims = self
+            .outcomes
+            .iter()
+            .filter(|outcome| outcome.verdict != Verdict::Holds)
+            .map(|outcome| outcome.id);
+        let errata = self
+            .errata
+            .iter()
+            .filter(|erratum| !erratum.confirmed)
+            .map(|erratum| erratum.id);
+        claims.chain(errata)
+    }
+}
+
+fn details(outcome: &Outcome) -> String {
+    format!("{}\n\n{}", outcome.text.join("\n"), table(&outcome.table()))
+}
+
+fn erratum_row(erratum: &Erratum) -> Vec<String> {
+    row![
+        erratum.id,
+        number(erratum.truth),
+        number(erratum.printed),
+        if erratum.confirmed { "yes" } else { "NO" },
+        erratum.description
+    ]
+}
+
+fn erratum_json(erratum: &Erratum) -> Value {
+    json!({
+        "id": erratum.id,
+        "truth": erratum.truth,
+        "printed": erratum.printed,
+        "corrected": erratum.corrected,
+        "confirmed": erratum.confirmed,
+        "description": erratum.description,
+    })
+}
