@@ -16,24 +16,24 @@
 //! # Ok::<(), tuplewise::Error>(())
 //! ```
 
+// Each group of modules imports only from the groups above it.
+mod evidence;
+
+mod simulation;
+
+mod plots;
+mod problems;
+
 mod bounds;
-mod check;
+
 mod claims;
 mod compare;
 mod errata;
-mod kernels;
-mod lab;
-mod outcome;
-mod plots;
-mod problems;
-mod simulation;
 mod study;
 
-pub use check::{Check, FALSE_ALARM_RATE, MAX_TESTS};
 pub use claims::{CLAIMS, Claim};
 pub use compare::{Comparison, Curve, compare};
 pub use errata::{Erratum, errata};
-pub use lab::Effort;
-pub use outcome::{Outcome, Verdict};
+pub use evidence::{Check, Effort, FALSE_ALARM_RATE, MAX_TESTS, Outcome, Verdict};
 pub use problems::BuiltIn;
 pub use study::{Findings, Hypothesis, Measurement, Study};

@@ -1,150 +1,199 @@
+//! Theorem 1: the limit covariance of the last iterate.
+
 use nalgebra::DMatrix;
 use tuplewise::Error;
+use tuplewise_core::Settings;
 use tuplewise_report::{Axis, Mark, Plot};
-use tuplewise_theory::published;
+use tuplewise_theory::{Linearization, Schedule, published};
 
-use super::Claim;
+use super::{
+    claim::Claim,
+    shared::limit::{REACHED, ScaledCovariance, converges, distance},
+};
 use crate::{
-    BuiltIn, Check,
-    lab::Lab,
-    plots::{curve, scatter},
-    problems::polynomial,
+    evidence::Lab,
+    plots::curve,
+    problems::Example,
+    simulation::{Simulator, StepRule},
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "covariance",
-    statement: "Theorem 1: the covariance of the error over √γ_t tends to Σ*, which solves ΓΣ* + Σ*Γ − ηΣ* = Σ.",
+    statement: "Theorem 1: the covariance of the error over √γ_t tends to Σ*, which solves ΓΣ* + \
+        Σ*Γ − ηΣ* = Σ.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η, where η is 1/γ1 for β = 1 and 0 otherwise.",
     control: "η = γ1 as printed, and η = 0, both at β = 1.",
     experiment,
 };
 
+const RUNS: usize = 6_000;
 const STEPS: u64 = 2_000;
-/// The limit counts as reached where the exact covariance is within this share of it.
-pub(super) const REACHED: f64 = 0.05;
+const UNIT: &str = "eₜ/√γₜ";
 
-pub(super) fn distance(matrix: &DMatrix<f64>, limit: &DMatrix<f64>) -> f64 {
-    (matrix - limit).norm() / limit.norm()
+struct Case {
+    rule: StepRule,
+    /// Whether [`STEPS`] steps come near Σ*. If not, the runs test only the exact covariance.
+    nears_limit: bool,
 }
 
-/// A sequence tends to its limit if its distance keeps falling: a hundredfold from step 2^20 to
-/// 2^48, down to the 1e-4 to which it is computed.
-pub(super) fn converges(
-    name: String,
-    distance: impl Fn(u64) -> Result<f64, Error>,
-) -> Result<Check, Error> {
-    Ok(
-        Check::exact(name, distance(1 << 48)?, distance(1 << 20)? / 100.0)
-            .at_most()
-            .allowing(1e-4),
-    )
-}
+const CASES: [Case; 3] = [
+    Case {
+        rule: StepRule::new(1.25, 1.0).with_offset(2.0),
+        nears_limit: true,
+    },
+    Case {
+        rule: StepRule::new(1.0, 0.6).with_offset(4.0),
+        nears_limit: true,
+    },
+    // Its limit is still 15% away.
+    Case {
+        rule: StepRule::new(0.4, 0.75),
+        nears_limit: false,
+    },
+];
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let problem = BuiltIn::named("skewed")?;
-    let (study, linear) = (problem.study()?, problem.analysis.linearization(1)?);
-    let mut approach = Plot::new(
+    on_a_quadratic(lab)?;
+    on_the_logistic_loss(lab)
+}
+
+/// Here the forecast V_t is exact.
+fn on_a_quadratic(lab: &mut Lab) -> Result<(), Error> {
+    let problem = Example::Skewed.build()?;
+    let mut theorems = Vec::new();
+    for case in CASES {
+        let theorem = Theorem::new(problem.simulator()?, case.rule)?;
+        let covariance = theorem.measure(RUNS, lab)?;
+        let name = format!("β = {}", case.rule.decay);
+        if case.nears_limit {
+            lab.inconclusive_if(covariance.lag() > REACHED);
+            lab.check_all(covariance.tends_to(&format!("{name}: Σ*"), &theorem.limit));
+        }
+        lab.check_all(covariance.is_exact(&format!("{name}: V_t/γ_t")));
+        let name = format!("{name}: distance of V_t/γ_t from Σ* at step 2^48");
+        lab.check(converges(name, |steps| theorem.distance_at(steps))?);
+        if case.rule.decay == 1.0 {
+            control_eta(&theorem, &covariance, lab)?;
+        }
+        theorems.push(theorem);
+    }
+    lab.plot(approach_plot(&theorems));
+    Ok(())
+}
+
+/// Here the Hessian varies, so V_t is a forecast, and the allowance has its leading errors.
+fn on_the_logistic_loss(lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 4_000;
+    const RULE: StepRule = StepRule::new(2.0, 1.0).with_offset(12.0).with_batch(4);
+    let problem = Example::Auc.build()?;
+    let theorem = Theorem::new(problem.simulator()?, RULE)?;
+    let covariance = theorem.measure(RUNS, lab)?;
+    let ScaledCovariance {
+        observed,
+        exact,
+        limit,
+        ..
+    } = &covariance;
+
+    let nonlinearity = theorem.nonlinearity()?;
+    let allowance = (exact - limit).abs() + exact.abs() * nonlinearity;
+    lab.inconclusive_if(nonlinearity + covariance.lag() > REACHED);
+    lab.check_all(observed.against("auc: Σ*", limit, &allowance));
+
+    let title = "The pairwise logistic loss, after 2,000 steps";
+    lab.plot(covariance.plot(title, UNIT, &[("95% by Σ*", limit)])?);
+    Ok(())
+}
+
+/// Theorem 1 on one problem and schedule.
+struct Theorem<'a> {
+    simulator: Simulator<'a>,
+    settings: Settings,
+    schedule: Schedule,
+    linearization: Linearization,
+    /// Σ*.
+    limit: DMatrix<f64>,
+}
+
+impl<'a> Theorem<'a> {
+    fn new(simulator: Simulator<'a>, rule: StepRule) -> Result<Self, Error> {
+        let settings = rule.settings()?;
+        let schedule = simulator.analysis.setting(&settings)?.schedule();
+        let linearization = simulator.analysis.linearization(rule.batch)?;
+        let limit = linearization.limit_covariance(schedule.eta()?)?;
+        Ok(Self {
+            simulator,
+            settings,
+            schedule,
+            linearization,
+            limit,
+        })
+    }
+
+    /// The covariance of the error over γ_t.
+    fn measure(&self, runs: usize, lab: &mut Lab) -> Result<ScaledCovariance, Error> {
+        let cloud = self
+            .simulator
+            .cloud(&self.settings, STEPS, lab.runs(runs), lab.seed())?;
+        let forecast = self.simulator.forecast(&self.settings, STEPS)?;
+        let scale = self.schedule.at(STEPS).recip();
+        Ok(ScaledCovariance::new(
+            cloud,
+            &forecast,
+            scale,
+            self.limit.clone(),
+        ))
+    }
+
+    /// The distance of V_t/γ_t from Σ*.
+    fn distance_at(&self, steps: u64) -> Result<f64, Error> {
+        let forecast = self.simulator.forecast(&self.settings, steps)?;
+        let scaled = forecast.covariance / self.schedule.at(steps);
+        Ok(distance(&scaled, &self.limit))
+    }
+
+    fn nonlinearity(&self) -> Result<f64, Error> {
+        let forecast = self.simulator.forecast(&self.settings, STEPS)?;
+        let squared_error = forecast.covariance.trace();
+        Ok(self
+            .simulator
+            .nonlinearity(&self.settings, STEPS, squared_error))
+    }
+}
+
+/// The two wrong values of η, and the plot that sets their ellipses beside the right one.
+fn control_eta(
+    theorem: &Theorem<'_>,
+    covariance: &ScaledCovariance,
+    lab: &mut Lab,
+) -> Result<(), Error> {
+    let printed_eta = published::eta(theorem.schedule)?;
+    let as_printed = theorem.linearization.limit_covariance(printed_eta)?;
+    let without_eta = theorem.linearization.limit_covariance(0.0)?;
+    lab.control(covariance.tends_to("η = γ1", &as_printed));
+    lab.control(covariance.tends_to("η = 0", &without_eta));
+
+    let ellipses = [
+        ("95% by Σ*", &theorem.limit),
+        ("control: η = γ1", &as_printed),
+        ("control: η = 0", &without_eta),
+    ];
+    lab.plot(covariance.plot("The runs after 2,000 steps, with β = 1", UNIT, &ellipses)?);
+    Ok(())
+}
+
+fn approach_plot(theorems: &[Theorem<'_>]) -> Plot {
+    let checkpoints: Vec<u64> = (4..=18).map(|power| 1 << power).collect();
+    let mut plot = Plot::new(
         "The slow approach to the limit",
         Axis::log("steps"),
         Axis::log("distance of Vₜ/γₜ from Σ*, relative"),
     );
-    for (step_size, beta, offset) in [(1.25, 1.0, 2.0), (1.0, 0.6, 4.0), (0.4, 0.75, 0.0)] {
-        let (settings, name) = (
-            polynomial(step_size, beta, offset, 1)?,
-            format!("β = {beta}"),
-        );
-        let schedule = problem.analysis.setting(&settings)?.schedule();
-        let (limit, scale) = (
-            linear.limit_covariance(schedule.eta()?)?,
-            schedule.at(STEPS).recip(),
-        );
-        let (cloud, exact) = (
-            study.cloud(&settings, STEPS, lab.runs(6_000), lab.seed())?,
-            study.forecast(&settings, STEPS)?,
-        );
-        let finite = &exact.covariance * scale;
-        let against = |name: &str, predicted: &DMatrix<f64>| {
-            cloud.moments(name, &exact.mean, scale, predicted, &(&finite - &limit))
-        };
-        // With β = 0.75 the limit is still 15% away, so only the exact covariance is tested there.
-        if beta != 0.75 {
-            lab.too_early |= distance(&finite, &limit) > REACHED;
-            lab.check(against(&format!("{name}: Σ*"), &limit));
-        }
-        lab.check(cloud.moments(
-            &format!("{name}: V_t/γ_t"),
-            &exact.mean,
-            scale,
-            &finite,
-            &(&finite * 1e-4),
-        ));
-        let gap = |steps: u64| {
-            Ok::<_, Error>(distance(
-                &(study.forecast(&settings, steps)?.covariance / schedule.at(steps)),
-                &limit,
-            ))
-        };
-        lab.check([converges(
-            format!("{name}: distance of V_t/γ_t from Σ* at step 2^48"),
-            gap,
-        )?]);
-        approach = approach.with(
-            format!("β = {beta}, γ1 = {step_size}"),
-            Mark::Line,
-            curve(&(4..=18).map(|k| 1 << k).collect::<Vec<_>>(), gap),
-        );
-        if beta == 1.0 {
-            let (printed, none) = (
-                linear.limit_covariance(published::eta(schedule)?)?,
-                linear.limit_covariance(0.0)?,
-            );
-            lab.control(against("η = γ1", &printed));
-            lab.control(against("η = 0", &none));
-            let ellipses = [
-                ("95% by Σ*", &limit),
-                ("control: η = γ1", &printed),
-                ("control: η = 0", &none),
-            ];
-            lab.plots.push(scatter(
-                "The runs after 2,000 steps, with β = 1",
-                "eₜ/√γₜ",
-                &cloud,
-                scale.sqrt(),
-                &ellipses,
-            )?);
-        }
+    for theorem in theorems {
+        let schedule = theorem.settings.schedule;
+        let legend = format!("β = {}, γ1 = {}", schedule.decay(), schedule.step_size());
+        let distances = curve(&checkpoints, |steps| theorem.distance_at(steps));
+        plot = plot.with(legend, Mark::Line, distances);
     }
-    lab.plots.push(approach);
-
-    // Here the Hessian varies, so V_t is a forecast, and the allowance has its leading errors.
-    let (problem, settings) = (BuiltIn::named("auc")?, polynomial(2.0, 1.0, 12.0, 4)?);
-    let study = problem.study()?;
-    let (cloud, forecast) = (
-        study.cloud(&settings, STEPS, lab.runs(4_000), lab.seed())?,
-        study.forecast(&settings, STEPS)?,
-    );
-    let (scale, share) = (
-        settings.schedule.at(STEPS).recip(),
-        study.nonlinearity(&settings, STEPS, forecast.covariance.trace()),
-    );
-    let (finite, limit) = (
-        &forecast.covariance * scale,
-        problem.analysis.linearization(4)?.limit_covariance(0.5)?,
-    );
-    lab.too_early |= share + distance(&finite, &limit) > REACHED;
-    lab.check(cloud.moments(
-        "auc: Σ*",
-        &forecast.mean,
-        scale,
-        &limit,
-        &((&finite - &limit).abs() + finite.abs() * share),
-    ));
-    lab.plots.push(scatter(
-        "The pairwise logistic loss, after 2,000 steps",
-        "eₜ/√γₜ",
-        &cloud,
-        scale.sqrt(),
-        &[("95% by Σ*", &limit)],
-    )?);
-    Ok(())
+    plot
 }

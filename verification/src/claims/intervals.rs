@@ -1,3 +1,7 @@
+//! The confidence intervals that a fit reports.
+
+use std::f64::consts::SQRT_2;
+
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
@@ -5,148 +9,221 @@ use tuplewise::{DataOptions, Dataset, Error, FitOptions, Labels, Loss, Penalty, 
 use tuplewise_core::{Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
 
-use super::Claim;
-use crate::{Check, lab::Lab, plots::quantiles};
+use super::claim::Claim;
+use crate::{
+    evidence::{Check, Lab},
+    plots::quantiles,
+};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "intervals",
-    statement: "Over fresh data sets, the 95% intervals for the coefficients and for the AUC cover their population values 95% of the time.",
+    statement: "Over fresh data sets, the 95% intervals for the coefficients and for the AUC \
+        cover their population values 95% of the time.",
     hypotheses: "independent rows, θ* interior, and samples large enough for the normal law.",
     control: "an interval that treats the pairs as independent.",
     experiment,
 };
 
+const DATA_SETS: usize = 2_500;
+const POSITIVES: usize = 200;
+const NEGATIVES: usize = 300;
 /// The positive class's mean. Both classes are normal, with the identity for covariance.
 const SHIFT: [f64; 2] = [0.8, 0.3];
-const SIZES: [usize; 2] = [200, 300];
 const L2: f64 = 0.01;
+const COVERAGE: f64 = 0.95;
 
-fn data(stream: &mut Stream) -> Result<Dataset, Error> {
-    let positive = (0..SIZES[0] + SIZES[1]).map(|row| row < SIZES[0]);
-    let values: Vec<f64> = positive
-        .clone()
-        .flat_map(|positive| {
-            SHIFT.map(|shift| f64::from(positive) * shift + stream.sample::<f64, _>(StandardNormal))
+fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    let truth = population_minimizer();
+    let scores = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
+        Scores::draw(truth, stream)
+    })?;
+    let estimates = [
+        Estimate::new("first coefficient", &scores, |one| one.first_coefficient),
+        Estimate::new("second coefficient", &scores, |one| one.second_coefficient),
+        Estimate::new("AUC", &scores, |one| one.auc),
+    ];
+    lab.check_each(estimates.iter().map(Estimate::covers));
+
+    let naive = Estimate::new("AUC, pairs as independent", &scores, |one| one.naive_auc);
+    lab.control([naive.covers()]);
+
+    lab.plot(quantile_plot(&estimates));
+    lab.plot(coverage_plot(&estimates, &naive));
+    Ok(())
+}
+
+/// The half-width of a normal interval, in standard errors.
+fn half_width(coverage: f64) -> f64 {
+    Normal::standard().inverse_cdf(0.5 + coverage / 2.0)
+}
+
+/// On one data set, each estimate's error over its standard error. One that the fit does not give
+/// is NaN, which no interval covers.
+struct Scores {
+    first_coefficient: f64,
+    second_coefficient: f64,
+    auc: f64,
+    /// The control: as if the pairs were independent.
+    naive_auc: f64,
+}
+
+impl Scores {
+    fn draw(truth: [f64; 2], mut stream: Stream) -> Result<Self, Error> {
+        let options = fit_options(stream.below(u64::MAX));
+        let fit = tuplewise::fit(draw_data(&mut stream)?, &options)?;
+        let theta = &fit.model.weights()[0];
+        let standard_errors = fit.model.summary().standard_errors.as_deref();
+        let standard_errors = standard_errors.unwrap_or(&[f64::NAN; 2]);
+        let score = |feature: usize| (theta[feature] - truth[feature]) / standard_errors[feature];
+
+        let test = fit.evaluate(&draw_data(&mut stream)?)?;
+        let auc = test.concordance.unwrap_or(f64::NAN);
+        let [low, high] = test.interval.unwrap_or([f64::NAN; 2]);
+        let auc_error = auc - population_auc([theta[0], theta[1]]);
+        let naive_standard_error = (auc * (1.0 - auc) / (POSITIVES * NEGATIVES) as f64).sqrt();
+        Ok(Self {
+            first_coefficient: score(0),
+            second_coefficient: score(1),
+            auc: auc_error * 2.0 * half_width(COVERAGE) / (high - low),
+            naive_auc: auc_error / naive_standard_error,
         })
+    }
+}
+
+/// The features stay unscaled, so that the fit's objective is the population's.
+fn fit_options(seed: u64) -> FitOptions {
+    let mut options = FitOptions::default();
+    options.objective.l2 = Penalty::Fixed(L2);
+    options.objective.scale = Some(Scale::None);
+    options.seed = seed;
+    options
+}
+
+fn draw_data(stream: &mut Stream) -> Result<Dataset, Error> {
+    let classes = (0..POSITIVES + NEGATIVES).map(|row| row < POSITIVES);
+    let mut values = Vec::new();
+    for is_positive in classes.clone() {
+        for shift in SHIFT {
+            let noise: f64 = stream.sample(StandardNormal);
+            values.push(f64::from(is_positive) * shift + noise);
+        }
+    }
+    let table = Table::from_rows(&values, SHIFT.len(), None)?;
+    Dataset::with_labels(table, Labels::binary(classes), &DataOptions::default())
+}
+
+/// The difference of a pair's scores is N(θ·shift, 2‖θ‖²).
+fn population_auc([x, y]: [f64; 2]) -> f64 {
+    let [shift_x, shift_y] = SHIFT;
+    Normal::standard().cdf((x * shift_x + y * shift_y) / x.hypot(y) / SQRT_2)
+}
+
+/// By symmetry θ* lies along the shift, so a bisection finds its norm.
+fn population_minimizer() -> [f64; 2] {
+    /// The norm is under twice this.
+    const FIRST_STRIDE: f64 = 4.0;
+    /// Enough to reach rounding.
+    const HALVINGS: usize = 50;
+    let [shift_x, shift_y] = SHIFT;
+    let separation = shift_x.hypot(shift_y);
+    let mut norm = 0.0;
+    let mut stride = FIRST_STRIDE;
+    for _ in 0..HALVINGS {
+        if population_slope(norm + stride, separation) < 0.0 {
+            norm += stride;
+        }
+        stride /= 2.0;
+    }
+    SHIFT.map(|shift| norm * shift / separation)
+}
+
+/// The population risk's derivative along the shift, where a pair's difference is
+/// N(`separation`, 2). The trapezoid rule is exact to rounding on such an integrand.
+fn population_slope(norm: f64, separation: f64) -> f64 {
+    /// The nodes within one standard deviation.
+    const DENSITY: i32 = 20;
+    /// The standard deviations on each side.
+    const REACH: i32 = 10;
+    let normal = Normal::standard();
+    let mut integral = 0.0;
+    for node in -REACH * DENSITY..=REACH * DENSITY {
+        let standardized = f64::from(node) / f64::from(DENSITY);
+        let difference = separation + SQRT_2 * standardized;
+        let slope = Loss::Logistic.slope(norm * difference) * difference;
+        integral += slope * normal.pdf(standardized) / f64::from(DENSITY);
+    }
+    L2 * norm + integral
+}
+
+/// One estimate's score on every data set.
+struct Estimate {
+    name: &'static str,
+    scores: Vec<f64>,
+}
+
+impl Estimate {
+    fn new(name: &'static str, all: &[Scores], own: fn(&Scores) -> f64) -> Self {
+        Self {
+            name,
+            scores: all.iter().map(own).collect(),
+        }
+    }
+
+    /// The data sets on which the interval of this many standard errors holds the truth.
+    fn covered(&self, half_width: f64) -> usize {
+        self.scores
+            .iter()
+            .filter(|score| score.abs() <= half_width)
+            .count()
+    }
+
+    fn covers(&self) -> Check {
+        let name = format!("{}: coverage", self.name);
+        let check = Check::frequency(
+            name,
+            self.covered(half_width(COVERAGE)),
+            self.scores.len(),
+            COVERAGE,
+        );
+        // The error of a two-sided normal interval's coverage is of order 1/n in the smaller sample.
+        check.allowing(1.0 / POSITIVES.min(NEGATIVES) as f64)
+    }
+
+    /// The coverage achieved at each stated level.
+    fn coverage_curve(&self) -> [[f64; 2]; 7] {
+        [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99].map(|level| {
+            let covered = self.covered(half_width(level));
+            [level, covered as f64 / self.scores.len() as f64]
+        })
+    }
+}
+
+fn quantile_plot(estimates: &[Estimate]) -> Plot {
+    let samples: Vec<(&str, &[f64])> = estimates
+        .iter()
+        .map(|estimate| (estimate.name, estimate.scores.as_slice()))
         .collect();
-    Dataset::with_labels(
-        Table::from_rows(&values, 2, None)?,
-        Labels::binary(positive),
-        &DataOptions::default(),
+    quantiles(
+        "Each estimate's error over its standard error",
+        "the normal law",
+        |level| Normal::standard().inverse_cdf(level),
+        &samples,
     )
 }
 
-/// By symmetry θ* lies along the shift, and there a pair's difference is N(‖shift‖, 2).
-fn population_minimizer() -> [f64; 2] {
-    let (length, normal) = (SHIFT[0].hypot(SHIFT[1]), Normal::standard());
-    let derivative = |size: f64| {
-        let term = |u: f64| {
-            let z = length + 2f64.sqrt() * u;
-            Loss::Logistic.slope(size * z) * z * normal.pdf(u) / 20.0
-        };
-        L2 * size + (-200..=200).map(|k| term(f64::from(k) / 20.0)).sum::<f64>()
-    };
-    let size = (0..50).fold(0.0, |size, halving| {
-        if derivative(size + 4.0 / 2f64.powi(halving)) < 0.0 {
-            size + 4.0 / 2f64.powi(halving)
-        } else {
-            size
-        }
-    });
-    SHIFT.map(|shift| size * shift / length)
-}
-
-fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let (truth, normal, mut options) = (
-        population_minimizer(),
-        Normal::standard(),
-        FitOptions::default(),
-    );
-    (options.objective.l2, options.objective.scale) = (Penalty::Fixed(L2), Some(Scale::None));
-    let z = normal.inverse_cdf(0.975);
-    // For each data set, each estimate's error over its standard error.
-    let scores = replicate(lab.runs(2_500), lab.seed(), |mut stream| {
-        let mut options = options.clone();
-        options.seed = stream.below(u64::MAX);
-        let fit = tuplewise::fit(data(&mut stream)?, &options)?;
-        let (theta, test) = (&fit.model.weights()[0], fit.evaluate(&data(&mut stream)?)?);
-        let errors = fit
-            .model
-            .summary()
-            .standard_errors
-            .clone()
-            .unwrap_or(vec![f64::NAN; 2]);
-        let auc = normal.cdf(
-            (theta[0] * SHIFT[0] + theta[1] * SHIFT[1]) / theta[0].hypot(theta[1]) / 2f64.sqrt(),
-        );
-        let (found, [low, high]) = (
-            test.concordance.unwrap_or(f64::NAN),
-            test.interval.unwrap_or([f64::NAN; 2]),
-        );
-        let naive = (found * (1.0 - found) / (SIZES[0] * SIZES[1]) as f64).sqrt();
-        Ok::<_, Error>([
-            (theta[0] - truth[0]) / errors[0],
-            (theta[1] - truth[1]) / errors[1],
-            (found - auc) * 2.0 * z / (high - low),
-            (found - auc) / naive,
-        ])
-    })?;
-    let columns: Vec<Vec<f64>> = (0..4)
-        .map(|k| scores.iter().map(|score| score[k]).collect())
-        .collect();
-    let names = [
-        "first coefficient",
-        "second coefficient",
-        "AUC",
-        "AUC, pairs as independent",
-    ];
-    // The error of a two-sided normal interval's coverage is of order 1/n in the smaller sample.
-    let coverage = |k: usize| {
-        let covered = columns[k].iter().filter(|score| score.abs() <= z).count();
-        Check::frequency(
-            format!("{}: coverage", names[k]),
-            covered,
-            scores.len(),
-            0.95,
-        )
-        .allowing(1.0 / SIZES[0] as f64)
-    };
-    lab.checks.extend((0..3).map(coverage));
-    lab.control([coverage(3)]);
-
-    let samples: Vec<(&str, &[f64])> = names
-        .into_iter()
-        .zip(&columns)
-        .take(3)
-        .map(|(name, values)| (name, &values[..]))
-        .collect();
-    lab.plots.push(quantiles(
-        "Each estimate's error over its standard error",
-        "the normal law",
-        |level| normal.inverse_cdf(level),
-        &samples,
-    ));
-    let achieved = |k: usize| {
-        let share = |level: f64| {
-            columns[k]
-                .iter()
-                .filter(|score| normal.cdf(score.abs()) <= 0.5 + level / 2.0)
-                .count() as f64
-                / scores.len() as f64
-        };
-        [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99].map(|level| [level, share(level)])
-    };
-    let plot = Plot::new(
+fn coverage_plot(estimates: &[Estimate], naive: &Estimate) -> Plot {
+    let mut plot = Plot::new(
         "Coverage at each level",
         Axis::linear("stated level"),
         Axis::linear("share of data sets covered"),
     );
-    let plot = (0..3).fold(plot, |plot, k| {
-        plot.with(names[k], Mark::Points, achieved(k))
-    });
-    lab.plots.push(
-        plot.with("control: pairs as independent", Mark::Line, achieved(3))
-            .with("equality", Mark::Guide, [[0.5; 2], [1.0; 2]]),
-    );
-    Ok(())
+    for estimate in estimates {
+        plot = plot.with(estimate.name, Mark::Points, estimate.coverage_curve());
+    }
+    plot.with(
+        "control: pairs as independent",
+        Mark::Line,
+        naive.coverage_curve(),
+    )
+    .with("equality", Mark::Guide, [[0.5; 2], [1.0; 2]])
 }

@@ -1,105 +1,149 @@
-use tuplewise::Error;
-use tuplewise_report::Mark;
-use tuplewise_theory::published;
+//! The bounds on the mean squared error, at every checkpoint of a run.
 
-use super::Claim;
+use tuplewise::Error;
+use tuplewise_report::{Mark, Plot};
+use tuplewise_theory::{Constants, Error as TheoryError, Setting, published};
+
+use super::claim::Claim;
 use crate::{
-    BuiltIn, Check,
-    bounds::{MEAN_BOUNDS, bound_check, bounds_plot},
-    check::Mean,
-    lab::Lab,
+    bounds::{NamedBound, mean_check, mean_plot},
+    evidence::{Check, Lab},
     plots::curve,
-    problems::polynomial,
-    simulation::doubling,
+    problems::{BuiltIn, Example, Parabola},
+    simulation::{Cloud, StepRule, doubling},
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mean-bounds",
-    statement: "From the first step on, the mean squared error is under the sharp bound, recursion (4) and the corrected closed form.",
+    statement: "From the first step on, the mean squared error is under the sharp bound, \
+        recursion (4) and the corrected closed form.",
     hypotheses: "every kernel is convex and l-smooth, and the risk is α-strongly convex.",
     control: "the finite form that §1.2 prints (E3 and E4).",
     experiment,
 };
 
 const STEPS: u64 = 1_024;
+const QUADRATIC_RUNS: usize = 2_000;
+/// The logistic kernels cost more, and their bounds are too loose to need as many.
+const LOGISTIC_RUNS: usize = 400;
+const PLOTTED: [Example; 3] = [Example::Quadratic, Example::Auc, Example::Wine];
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let checkpoints = doubling(STEPS);
-    for (index, (name, _)) in BuiltIn::ALL.into_iter().enumerate() {
-        let problem = BuiltIn::named(name)?;
-        let (alpha, l) = (
-            problem.analysis.constants.strong_convexity,
-            problem.analysis.constants.smoothness,
-        );
-        let settings = match index % 2 {
-            0 => polynomial(0.8 / l, 0.7, 0.0, 2)?,
-            _ => polynomial(1.0 / alpha, 1.0, l / alpha, 4)?,
-        };
-        let runs = lab.runs(if index < 4 { 2_000 } else { 400 });
-        let (clouds, setting) = (
-            problem
-                .study()?
-                .simulate(&settings, &checkpoints, runs, lab.seed())?,
-            problem.analysis.setting(&settings)?,
-        );
-        for (bound_name, bound) in MEAN_BOUNDS {
-            // Each must have a value at the end, so that none is passed over in silence.
-            bound.at(&setting, STEPS)?;
-            lab.check(clouds.iter().filter_map(|cloud| {
-                bound_check(&format!("{name}, {bound_name}"), bound, &setting, cloud)
-            }));
-        }
-        if ["quadratic", "auc", "wine"].contains(&name) {
-            lab.plots.push(bounds_plot(
-                &format!("The error and its bounds: {name}"),
-                Some(&setting),
-                &clouds,
-            ));
-        }
+    for example in Example::ALL {
+        on_example(example, lab)?;
     }
+    on_erratum("E3", Parabola::NOISELESS, StepRule::new(0.5, 0.9), lab)?;
+    let e4 = on_erratum("E4", Parabola::AT_REST, StepRule::new(0.1, 0.9), lab)?;
+    lab.plot(e4.plot_with_printed_bound());
+    Ok(())
+}
 
-    for (name, problem, step_size) in [
-        ("E3", BuiltIn::quadratic(1.0, 0.0, 1.0)?, 0.5),
-        ("E4", BuiltIn::quadratic(1.0, 1.0, 0.0)?, 0.1),
-    ] {
-        let settings = polynomial(step_size, 0.9, 0.0, 1)?;
-        let (clouds, setting) = (
-            problem
-                .study()?
-                .simulate(&settings, &checkpoints, lab.runs(2_000), lab.seed())?,
-            problem.analysis.setting(&settings)?,
-        );
-        let printed = curve(&checkpoints, |steps| {
-            published::mean_squared_error(&setting, steps)
-        });
-        let check = |(cloud, bound): (&crate::simulation::Cloud, &[f64; 2])| {
-            Check::mean(
-                format!("published, case {name}, step {}", cloud.steps),
-                Mean::of(cloud.squared()),
-                bound[1],
-            )
-            .at_most()
-        };
-        lab.control(clouds.iter().zip(&printed).map(check));
-        lab.check(MEAN_BOUNDS.iter().flat_map(|(bound_name, bound)| {
-            clouds.iter().filter_map(move |cloud| {
-                bound_check(
-                    &format!("case {name}, {bound_name}"),
-                    *bound,
-                    &setting,
-                    cloud,
-                )
-            })
-        }));
-        if name == "E4" {
-            lab.plots.push(
-                bounds_plot("Where the printed bound fails", Some(&setting), &clouds).with(
-                    "control: published",
-                    Mark::Guide,
-                    printed,
-                ),
-            );
-        }
+fn on_example(example: Example, lab: &mut Lab) -> Result<(), Error> {
+    let problem = example.build()?;
+    let rule = rule(example, &problem.analysis.constants);
+    let runs = Runs::measure(&problem, rule, run_count(example), lab)?;
+    for bound in NamedBound::IN_MEAN {
+        lab.check_all(runs.are_under(problem.name, bound)?);
+    }
+    if PLOTTED.contains(&example) {
+        lab.plot(runs.plot(&format!("The error and its bounds: {}", problem.name)));
     }
     Ok(())
+}
+
+/// Half of the problems take the paper's schedule, and half γ_t = 1/(α(t + l/α)), so that both
+/// closed forms are tested.
+fn rule(example: Example, constants: &Constants) -> StepRule {
+    let Constants {
+        strong_convexity,
+        smoothness,
+        ..
+    } = *constants;
+    match example {
+        Example::Quadratic | Example::Mixed | Example::Auc | Example::Triplets => {
+            StepRule::new(0.8 / smoothness, 0.7).with_batch(2)
+        }
+        Example::Skewed | Example::Variance | Example::ThreeSamples | Example::Wine => {
+            StepRule::new(1.0 / strong_convexity, 1.0)
+                .with_offset(smoothness / strong_convexity)
+                .with_batch(4)
+        }
+    }
+}
+
+fn run_count(example: Example) -> usize {
+    match example {
+        Example::Quadratic | Example::Skewed | Example::Mixed | Example::Variance => QUADRATIC_RUNS,
+        Example::Auc | Example::ThreeSamples | Example::Triplets | Example::Wine => LOGISTIC_RUNS,
+    }
+}
+
+/// The control: on the case of an erratum the printed bound fails, and the others hold.
+fn on_erratum(id: &str, parabola: Parabola, rule: StepRule, lab: &mut Lab) -> Result<Runs, Error> {
+    let name = format!("case {id}");
+    let runs = Runs::measure(&parabola.unconstrained()?, rule, QUADRATIC_RUNS, lab)?;
+    let mut checks = Vec::new();
+    for bound in NamedBound::IN_MEAN {
+        checks.extend(runs.are_under(&name, bound)?);
+    }
+    lab.check_all(checks);
+    lab.control(runs.are_under_printed_bound(&name)?);
+    Ok(runs)
+}
+
+struct Runs {
+    setting: Setting,
+    clouds: Vec<Cloud>,
+}
+
+impl Runs {
+    fn measure(
+        problem: &BuiltIn,
+        rule: StepRule,
+        runs: usize,
+        lab: &mut Lab,
+    ) -> Result<Self, Error> {
+        let settings = rule.settings()?;
+        let simulator = problem.simulator()?;
+        Ok(Self {
+            setting: problem.analysis.setting(&settings)?,
+            clouds: simulator.clouds(&settings, &doubling(STEPS), lab.runs(runs), lab.seed())?,
+        })
+    }
+
+    fn are_under(&self, name: &str, bound: NamedBound) -> Result<Vec<Check>, Error> {
+        let name = format!("{name}, {}", bound.name);
+        let mut checks = Vec::new();
+        for cloud in &self.clouds {
+            match bound.at(&self.setting, cloud.steps) {
+                Ok(value) => checks.push(mean_check(&name, cloud, value)),
+                // The closed form for any schedule starts late, but it must start within the run.
+                Err(TheoryError::TooEarly { .. }) if cloud.steps < STEPS => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(checks)
+    }
+
+    fn are_under_printed_bound(&self, name: &str) -> Result<Vec<Check>, Error> {
+        let name = format!("published, {name}");
+        let mut checks = Vec::new();
+        for cloud in &self.clouds {
+            let printed = published::mean_squared_error(&self.setting, cloud.steps)?;
+            checks.push(mean_check(&name, cloud, printed));
+        }
+        Ok(checks)
+    }
+
+    fn plot(&self, title: &str) -> Plot {
+        mean_plot(title, Some(&self.setting), &self.clouds)
+    }
+
+    fn plot_with_printed_bound(&self) -> Plot {
+        let printed = curve(&doubling(STEPS), |steps| {
+            published::mean_squared_error(&self.setting, steps)
+        });
+        self.plot("Where the printed bound fails")
+            .with("control: published", Mark::Guide, printed)
+    }
 }

@@ -1,4 +1,10 @@
-//! The registry. Each claim's file has its statement, hypotheses, experiment and control.
+//! The registry. Each claim's file reads as its statement, experiment, control and plot.
+//!
+//! No claim imports another: what several need is in `shared`. A claim draws its seeds in the
+//! order of its calls to `Lab::seed`, so moving one of those calls changes its numbers.
+
+mod claim;
+mod shared;
 
 mod averaging;
 mod azuma;
@@ -17,25 +23,7 @@ mod unbiased;
 mod uniform_deviation;
 mod variance;
 
-use tuplewise::Error;
-use tuplewise_core::Stream;
-
-use crate::{Effort, Outcome, lab::Lab};
-
-/// One statement of the theory, and the experiment that tests it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Claim {
-    /// Its name, as in `tuplewise verify --claim`.
-    pub id: &'static str,
-    /// What it says.
-    pub statement: &'static str,
-    /// What it assumes. Every built-in problem that it runs on is checked to meet this.
-    pub hypotheses: &'static str,
-    /// The wrong formula or algorithm that the same test must reject.
-    pub control: &'static str,
-    experiment: fn(&mut Lab) -> Result<(), Error>,
-}
+pub use claim::Claim;
 
 /// Every claim.
 pub const CLAIMS: [Claim; 16] = [
@@ -56,22 +44,3 @@ pub const CLAIMS: [Claim; 16] = [
     certificate::CLAIM,
     intervals::CLAIM,
 ];
-
-impl Claim {
-    /// Runs the experiment. The result depends on the seed alone, not on the other claims or the threads.
-    ///
-    /// # Errors
-    /// If a hypothesis fails on a built-in problem, which means that the library is broken.
-    pub fn run(&self, effort: Effort, seed: u64) -> Result<Outcome, Error> {
-        let stream = self.id.bytes().fold(0u64, |number, byte| {
-            number.wrapping_mul(31).wrapping_add(byte.into())
-        });
-        let mut lab = Lab::new(effort, Stream::numbered(seed, stream));
-        (self.experiment)(&mut lab)?;
-        let text = vec![
-            self.statement.into(),
-            format!("Hypotheses: {} Control: {}", self.hypotheses, self.control),
-        ];
-        Ok(Outcome::new(self.id, text, lab))
-    }
-}

@@ -1,160 +1,162 @@
+//! Theorem 1: the error is asymptotically normal.
+
 use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ContinuousCDF, Normal};
 use tuplewise::Error;
-use tuplewise_core::Settings;
+use tuplewise_report::Plot;
 
-use super::Claim;
-use crate::{BuiltIn, Check, check::Mean, lab::Lab, plots::quantiles, problems::polynomial};
+use super::{
+    claim::Claim,
+    shared::normal::{RULE, STEPS, Shape, whitener},
+};
+use crate::{
+    evidence::{Check, Lab, Mean},
+    plots::quantiles,
+    problems::{BuiltIn, Example},
+    simulation::{Cloud, StepRule},
+};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "normality",
-    statement: "Theorem 1: the error tends to a normal law, however skewed the gradient's noise is.",
+    statement: "Theorem 1: the error tends to a normal law, however skewed the gradient's noise \
+        is.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η.",
     control: "the iterate after one step on one tuple, which is as skewed as the noise.",
     experiment,
 };
 
-pub(super) const STEPS: u64 = 3_000;
-
-pub(super) fn settings() -> Result<Settings, Error> {
-    polynomial(0.4, 0.6, 0.0, 4)
-}
-
-/// How far one projection of the whitened error is from normal, exactly, on a quadratic problem.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Shape {
-    skewness: f64,
-    excess_kurtosis: f64,
-    /// Berry and Esseen's bound on the distance of its law from the normal, with Shevtsova's 0.56.
-    pub(super) distance: f64,
-}
-
-impl Shape {
-    /// `direction`·e is a sum of independent terms, one for each tuple drawn.
-    pub(super) fn of(
-        problem: &BuiltIn,
-        settings: &Settings,
-        direction: &DVector<f64>,
-    ) -> Result<Self, Error> {
-        let (sgd, q, batch) = (problem.problem()?, direction.len(), settings.batch as f64);
-        let mut gradients = Vec::new();
-        sgd.space().for_each(&mut |tuple| {
-            gradients.push(DVector::zeros(q));
-            gradients.last_mut().into_iter().for_each(|g| {
-                sgd.kernel()
-                    .gradient(&problem.analysis.minimizer, tuple, g.as_mut_slice())
-            });
-        });
-        let (mut shape, mut carried) = (Self::default(), direction.clone());
-        for gamma in (1..=STEPS).rev().map(|t| settings.schedule.at(t)) {
-            let moment = |power: fn(f64) -> f64| {
-                gradients
-                    .iter()
-                    .map(|g| power(-gamma * carried.dot(g) / batch))
-                    .sum::<f64>()
-                    / gradients.len() as f64
-            };
-            shape.skewness += batch * moment(|x| x.powi(3));
-            shape.excess_kurtosis +=
-                batch * (moment(|x| x.powi(4)) - 3.0 * moment(|x| x * x).powi(2));
-            shape.distance += 0.56 * batch * moment(|x| x.abs().powi(3));
-            carried -= gamma * &problem.analysis.hessian * &carried;
-        }
-        Ok(shape)
-    }
-}
-
-/// The matrix that turns this covariance into the identity.
-pub(super) fn whitener(covariance: DMatrix<f64>) -> DMatrix<f64> {
-    let eigen = covariance.symmetric_eigen();
-    &eigen.eigenvectors
-        * DMatrix::from_diagonal(&eigen.eigenvalues.map(|value| value.sqrt().recip()))
-        * eigen.eigenvectors.transpose()
-}
+const RUNS: usize = 8_000;
+/// The directions that the error is projected on, in degrees.
+const ANGLES: [f64; 3] = [0.0, 45.0, 90.0];
+const NORMAL_SKEWNESS: f64 = 0.0;
+const NORMAL_KURTOSIS: f64 = 3.0;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let (problem, settings, normal) = (BuiltIn::named("skewed")?, settings()?, Normal::standard());
-    let study = problem.study()?;
-    let mut whitened = |settings: &Settings, steps: u64| {
-        let (forecast, cloud) = (
-            study.forecast(settings, steps)?,
-            study.cloud(settings, steps, lab.runs(8_000), lab.seed())?,
-        );
-        let matrix = whitener(forecast.covariance);
-        Ok::<_, Error>((
-            cloud
-                .errors
-                .iter()
-                .map(|e| &matrix * (e - &forecast.mean))
-                .collect::<Vec<_>>(),
-            matrix,
-        ))
-    };
-    let ((late, matrix), (early, _)) = (
-        whitened(&settings, STEPS)?,
-        whitened(&settings.clone().with_batch(1), 1)?,
-    );
-    let along = |errors: &[DVector<f64>], unit: &DVector<f64>| {
-        errors.iter().map(|e| e.dot(unit)).collect::<Vec<f64>>()
-    };
+    let problem = Example::Skewed.build()?;
+    let late = Whitened::measure(&problem, RULE, STEPS, lab)?;
+    let early = Whitened::measure(&problem, RULE.with_batch(1), 1, lab)?;
 
-    let (mut controls, mut furthest) = (Vec::new(), 0.0f64);
-    for degrees in [0.0f64, 45.0, 90.0] {
-        let unit =
-            DVector::from_column_slice(&[degrees.to_radians().cos(), degrees.to_radians().sin()]);
-        let shape = Shape::of(&problem, &settings, &(&matrix * &unit))?;
-        let tests = |name: &str, values: Vec<f64>| {
-            let moment = |power: i32| Mean::of(values.iter().map(|x| x.powi(power)));
-            [
-                Check::mean(format!("{name} at {degrees}°: kurtosis"), moment(4), 3.0)
-                    .allowing(shape.excess_kurtosis),
-                Check::mean(format!("{name} at {degrees}°: skewness"), moment(3), 0.0)
-                    .allowing(shape.skewness),
-                Check::law(
-                    format!("{name} at {degrees}°: distance from normal"),
-                    &values,
-                    |x| normal.cdf(x),
-                )
-                .allowing(shape.distance),
-            ]
-        };
-        lab.checks.extend(tests("projection", along(&late, &unit)));
-        controls.extend(tests("first iterate", along(&early, &unit)));
+    let mut control = Vec::new();
+    let mut furthest: f64 = 0.0;
+    for degrees in ANGLES {
+        let shape = Shape::of(&problem, &(&late.matrix * unit_vector(degrees)))?;
+        lab.check_each(late.is_normal("projection", degrees, shape));
+        control.extend(early.is_normal("first iterate", degrees, shape));
         furthest = furthest.max(shape.distance);
     }
+    let name = "squared Mahalanobis radius: distance from χ²₂";
+    let radius = Check::law(name, &late.squared_radii(), chi_squared_cdf);
     // Skewness cancels over a ball to first order, so the projections' allowance is ample here.
-    let radii = [&late, &early].map(|errors| {
-        errors
-            .iter()
-            .map(DVector::norm_squared)
-            .collect::<Vec<f64>>()
-    });
-    lab.check([Check::law(
-        "squared Mahalanobis radius: distance from χ²₂",
-        &radii[0],
-        |x| -(-x / 2.0).exp_m1(),
-    )
-    .allowing(furthest)]);
-    lab.control(controls);
+    lab.check(radius.allowing(furthest));
+    lab.control(control);
 
-    let first = DVector::from_column_slice(&[1.0, 0.0]);
-    let names = ["after 3,000 steps", "control: after one step"];
-    let samples = [
-        (names[0], &along(&late, &first)[..]),
-        (names[1], &along(&early, &first)),
-    ];
-    lab.plots.push(quantiles(
+    lab.plot(coordinate_plot(&late, &early));
+    lab.plot(radius_plot(&late, &early));
+    Ok(())
+}
+
+/// The errors, moved and scaled so that their exact mean is zero and their covariance the identity.
+struct Whitened {
+    cloud: Cloud,
+    /// What the centred errors were multiplied by.
+    matrix: DMatrix<f64>,
+}
+
+impl Whitened {
+    fn measure(
+        problem: &BuiltIn,
+        rule: StepRule,
+        steps: u64,
+        lab: &mut Lab,
+    ) -> Result<Self, Error> {
+        let simulator = problem.simulator()?;
+        let settings = rule.settings()?;
+        let forecast = simulator.forecast(&settings, steps)?;
+        let matrix = whitener(forecast.covariance);
+        let mut cloud = simulator.cloud(&settings, steps, lab.runs(RUNS), lab.seed())?;
+        for error in &mut cloud.errors {
+            *error = &matrix * (&*error - &forecast.mean);
+        }
+        Ok(Self { cloud, matrix })
+    }
+
+    fn projections(&self, degrees: f64) -> Vec<f64> {
+        let direction = unit_vector(degrees);
+        self.cloud.each(|error| error.dot(&direction))
+    }
+
+    fn squared_radii(&self) -> Vec<f64> {
+        self.cloud.squared_errors()
+    }
+
+    /// One projection is standard normal, allowing for the `shape` that a true run still has.
+    fn is_normal(&self, name: &str, degrees: f64, shape: Shape) -> [Check; 3] {
+        let name = format!("{name} at {degrees}°");
+        let values = self.projections(degrees);
+        let normal = Normal::standard();
+        let kurtosis = Check::mean(
+            format!("{name}: kurtosis"),
+            moment(&values, 4),
+            NORMAL_KURTOSIS,
+        );
+        let skewness = Check::mean(
+            format!("{name}: skewness"),
+            moment(&values, 3),
+            NORMAL_SKEWNESS,
+        );
+        let law = Check::law(format!("{name}: distance from normal"), &values, |x| {
+            normal.cdf(x)
+        });
+        [
+            kurtosis.allowing(shape.excess_kurtosis),
+            skewness.allowing(shape.skewness),
+            law.allowing(shape.distance),
+        ]
+    }
+}
+
+fn unit_vector(degrees: f64) -> DVector<f64> {
+    let angle = degrees.to_radians();
+    DVector::from_column_slice(&[angle.cos(), angle.sin()])
+}
+
+fn moment(values: &[f64], power: i32) -> Mean {
+    let powers: Vec<f64> = values.iter().map(|value| value.powi(power)).collect();
+    Mean::of(&powers)
+}
+
+/// With two degrees of freedom, χ² is exponential with mean 2.
+fn chi_squared_cdf(x: f64) -> f64 {
+    -(-x / 2.0).exp_m1()
+}
+
+fn chi_squared_quantile(level: f64) -> f64 {
+    -2.0 * (-level).ln_1p()
+}
+
+const LATE: &str = "after 3,000 steps";
+const EARLY: &str = "control: after one step";
+
+fn coordinate_plot(late: &Whitened, early: &Whitened) -> Plot {
+    quantiles(
         "One coordinate of the whitened error",
         "the normal law",
-        |level| normal.inverse_cdf(level),
-        &samples,
-    ));
-    let samples = [(names[0], &radii[0][..]), (names[1], &radii[1])];
-    lab.plots.push(quantiles(
+        |level| Normal::standard().inverse_cdf(level),
+        &[
+            (LATE, &late.projections(0.0)),
+            (EARLY, &early.projections(0.0)),
+        ],
+    )
+}
+
+fn radius_plot(late: &Whitened, early: &Whitened) -> Plot {
+    quantiles(
         "Its squared Mahalanobis radius",
         "χ² with 2 degrees of freedom",
-        |level| -2.0 * (-level).ln_1p(),
-        &samples,
-    ));
-    Ok(())
+        chi_squared_quantile,
+        &[
+            (LATE, &late.squared_radii()),
+            (EARLY, &early.squared_radii()),
+        ],
+    )
 }

@@ -1,37 +1,51 @@
+//! Proposition 2 for β = 1.
+
 use tuplewise::Error;
 use tuplewise_report::Mark;
 
-use super::{
-    Claim,
-    rate_c1::{Decay, examine},
+use super::{claim::Claim, shared::rate::Descent};
+use crate::{
+    evidence::{Check, Lab},
+    problems::Example,
+    simulation::StepRule,
 };
-use crate::{BuiltIn, Check, lab::Lab, problems::polynomial};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "rate-c2",
-    statement: "Proposition 2 for β = 1: the excess risk falls like 1/t, and ends up under σ²C₂/(t+1).",
+    statement: "Proposition 2 for β = 1: the excess risk falls like 1/t, and ends up under \
+        σ²C₂/(t+1).",
     hypotheses: "those of recursion (4), with θ* interior, 2αγ1 > 1 and t large.",
     control: "the same test with γ1 = 0.25, where 2αγ1 < 1 and the rate drops to t^(−2αγ1).",
     experiment,
 };
 
-fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let problem = BuiltIn::named("quadratic")?;
-    let (decay, plot) = examine(&problem, &polynomial(0.8, 1.0, 0.0, 1)?, lab)?;
-    let slow = Decay::measure(&problem, &polynomial(0.25, 1.0, 0.0, 1)?, lab)?;
-    lab.check([
-        Check::mean("quadratic, γ1 = 0.25: slope −2αγ1", slow.slope, -0.5)
-            .allowing(slow.exact_slope + 0.5),
-    ]);
-    lab.control([slow.has_slope("quadratic, γ1 = 0.25", 1.0, decay.exact_slope + 1.0)]);
-    lab.plots
-        .push(plot.with_ranges("control: γ1 = 0.25", Mark::Points, slow.points()));
+const DECAY: f64 = 1.0;
+/// Both problems have α = 1, so these two meet 2αγ1 > 1.
+const QUADRATIC_RULE: StepRule = StepRule::new(0.8, DECAY);
+const VARIANCE_RULE: StepRule = StepRule::new(1.0, DECAY);
+/// The control's steps, which do not.
+const SHORT_RULE: StepRule = StepRule::new(0.25, DECAY);
 
-    let (_, plot) = examine(
-        &BuiltIn::named("variance")?,
-        &polynomial(1.0, 1.0, 0.0, 1)?,
-        lab,
-    )?;
-    lab.plots.push(plot);
+fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    let quadratic = Descent::measure(Example::Quadratic, QUADRATIC_RULE, lab)?;
+    let slow = Descent::measure(Example::Quadratic, SHORT_RULE, lab)?;
+    let variance = Descent::measure(Example::Variance, VARIANCE_RULE, lab)?;
+    quadratic.check(lab)?;
+    lab.check(has_the_slower_rate(&slow));
+    variance.check(lab)?;
+
+    // The control gets the allowance of the test that it imitates.
+    let control = slow.has_slope("quadratic, γ1 = 0.25", DECAY);
+    lab.control([control.allowing(quadratic.lag())]);
+
+    let plot = quadratic.plot();
+    lab.plot(plot.with_ranges("control: γ1 = 0.25", Mark::Points, slow.points()));
+    lab.plot(variance.plot());
     Ok(())
+}
+
+fn has_the_slower_rate(slow: &Descent) -> Check {
+    let slope = -2.0 * SHORT_RULE.step_size;
+    Check::mean("quadratic, γ1 = 0.25: slope −2αγ1", slow.slope, slope)
+        .allowing(slow.exact_slope - slope)
 }

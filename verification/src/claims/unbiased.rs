@@ -1,15 +1,16 @@
+//! Every sampler is uniform on the tuples, which all the other results assume.
+
 use std::collections::BTreeMap;
 
 use tuplewise::{Choice, Error, Sampler};
 use tuplewise_core::{Batches, ClassTriplets, OrderedPairs, Standing, Stream, TupleSpace};
 use tuplewise_report::{Axis, Mark, Plot};
 
-use super::Claim;
+use super::claim::Claim;
 use crate::{
-    BuiltIn, Check,
-    check::Mean,
-    lab::Lab,
-    problems::{polynomial, product},
+    evidence::{Check, Lab, Mean},
+    problems::{BuiltIn, Example, crossed, pairs},
+    simulation::StepRule,
 };
 
 pub(super) const CLAIM: Claim = Claim {
@@ -20,137 +21,173 @@ pub(super) const CLAIM: Claim = Claim {
     experiment,
 };
 
+const BATCHES: usize = 40_000;
 const BATCH: usize = 8;
+/// Each row's grade, in rising order.
 const GRADES: [f64; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 2.0];
 
-/// The natural mistake: a uniform row, then a uniform one of those that it outranks.
-struct RowThenPartner(OrderedPairs);
+fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    let standings = GRADES
+        .iter()
+        .enumerate()
+        .map(|(row, &grade)| Standing::graded(row, grade));
+    let grades = OrderedPairs::new(standings)?;
+    let triplets = ClassTriplets::new([0, 0, 0, 1, 1].into_iter().enumerate())?;
+    let on_grades = check_every_sampler("three grades", &grades, lab)?;
+    check_every_sampler("degree 2", &pairs(6)?, lab)?;
+    check_every_sampler("three samples", &crossed(&[2, 3, 3])?, lab)?;
+    check_every_sampler("triplets", &triplets, lab)?;
+
+    let auc = Example::Auc.build()?;
+    for &(sampler, _) in Sampler::ALL {
+        check_mean_gradient(&auc, sampler, lab)?;
+    }
+
+    let biased = Tally::draw(&RowThenPartner { pairs: grades }, Sampler::Incomplete, lab)?;
+    lab.control(biased.is_uniform("row, then partner"));
+    lab.plot(plot(&on_grades, &biased));
+    Ok(())
+}
+
+/// Tests that each sampler is uniform on `space`, and returns what each drew.
+fn check_every_sampler(
+    name: &str,
+    space: &dyn TupleSpace,
+    lab: &mut Lab,
+) -> Result<Vec<Tally>, Error> {
+    let mut tallies = Vec::new();
+    for &(sampler, _) in Sampler::ALL {
+        let tally = Tally::draw(space, sampler, lab)?;
+        lab.check_all(tally.is_uniform(name));
+        tallies.push(tally);
+    }
+    Ok(tallies)
+}
+
+/// How often a sampler drew each tuple. A count is binomial, since the batches are independent.
+struct Tally {
+    sampler: Sampler,
+    counts: Vec<usize>,
+    trials: usize,
+    /// A tuple's chance in one trial, if the sampler is uniform.
+    chance: f64,
+}
+
+impl Tally {
+    fn draw(space: &dyn TupleSpace, sampler: Sampler, lab: &mut Lab) -> Result<Self, Error> {
+        let mut batches = Batches::new(space, sampler, BATCH)?;
+        let mut stream = Stream::new(lab.seed());
+        let batch_count = lab.runs(BATCHES);
+        let mut rows = Vec::new();
+        for _ in 0..batch_count {
+            batches.append(&mut stream, &mut rows);
+        }
+        // With replacement each draw is a trial. Otherwise a batch is, and holds a tuple at most once.
+        let (trials, tuples_in_a_trial) = match sampler {
+            Sampler::Incomplete => (batch_count * BATCH, 1.0),
+            _ => (batch_count, batches.divisor()),
+        };
+        Ok(Self {
+            sampler,
+            counts: count_tuples(space, &rows),
+            trials,
+            chance: tuples_in_a_trial / space.count() as f64,
+        })
+    }
+
+    fn is_uniform(&self, space: &str) -> Vec<Check> {
+        let name = format!("{space}, {}: a tuple's frequency", self.sampler.name());
+        self.counts
+            .iter()
+            .map(|&count| Check::frequency(&name, count, self.trials, self.chance))
+            .collect()
+    }
+
+    /// Each tuple's number, and its frequency over its fair share.
+    fn ratios(&self) -> Vec<[f64; 2]> {
+        let mut points = Vec::new();
+        for (number, &count) in (1..).zip(&self.counts) {
+            let frequency = count as f64 / self.trials as f64;
+            points.push([f64::from(number), frequency / self.chance]);
+        }
+        points
+    }
+}
+
+/// How often each tuple occurs in `rows`, with a zero for one of the space that never does.
+fn count_tuples(space: &dyn TupleSpace, rows: &[usize]) -> Vec<usize> {
+    let mut counts = BTreeMap::new();
+    space.for_each(&mut |tuple| {
+        counts.insert(tuple.to_vec(), 0);
+    });
+    for tuple in rows.chunks(space.arity()) {
+        *counts.entry(tuple.to_vec()).or_default() += 1;
+    }
+    counts.into_values().collect()
+}
+
+fn check_mean_gradient(problem: &BuiltIn, sampler: Sampler, lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 10_000;
+    /// One step of size 1 moves θ by the gradient. Nine pairs are a complete subsample of 3 by 3.
+    const RULE: StepRule = StepRule::one_step(1.0).with_batch(9);
+    let simulator = problem.simulator()?;
+    let settings = RULE.settings()?.with_sampler(sampler);
+    let before = simulator.error_at(simulator.start);
+    let after = simulator.cloud(&settings, 1, lab.runs(RUNS), lab.seed())?;
+
+    let name = format!("{}, {}: the mean gradient", problem.name, sampler.name());
+    let full_gradient = simulator.problem.gradient(simulator.start)?;
+    let mut checks = Vec::new();
+    for (coordinate, truth) in full_gradient.into_iter().enumerate() {
+        let moves = after.each(|error| before[coordinate] - error[coordinate]);
+        checks.push(Check::mean(&name, Mean::of(&moves), truth));
+    }
+    lab.check_all(checks);
+    Ok(())
+}
+
+/// The control, and the natural mistake: a uniform row, then a uniform one of those it outranks.
+struct RowThenPartner {
+    pairs: OrderedPairs,
+}
 
 impl TupleSpace for RowThenPartner {
     fn arity(&self) -> usize {
-        2
+        self.pairs.arity()
     }
 
     fn count(&self) -> u128 {
-        self.0.count()
+        self.pairs.count()
     }
 
     fn row_bound(&self) -> usize {
-        self.0.row_bound()
+        self.pairs.row_bound()
     }
 
     fn nth(&self, index: u128, pair: &mut [usize]) {
-        self.0.nth(index, pair);
+        self.pairs.nth(index, pair);
     }
 
     fn draw(&self, stream: &mut Stream, pairs: &mut [usize]) {
+        let lowest_rows = GRADES.partition_point(|&grade| grade == GRADES[0]);
+        let higher_rows = GRADES.len() - lowest_rows;
         for pair in pairs.chunks_exact_mut(2) {
-            pair[0] = 4 + stream.below(4) as usize;
-            pair[1] = stream.below(GRADES.partition_point(|&grade| grade < GRADES[pair[0]]) as u64)
-                as usize;
+            let row = lowest_rows + stream.below(higher_rows as u64) as usize;
+            let outranked = GRADES.partition_point(|&grade| grade < GRADES[row]);
+            let partner = stream.below(outranked as u64) as usize;
+            pair.copy_from_slice(&[row, partner]);
         }
     }
 }
 
-/// A test of each tuple's count. It is binomial, since the batches are independent.
-fn counts(
-    name: &str,
-    space: &dyn TupleSpace,
-    sampler: Sampler,
-    lab: &mut Lab,
-) -> Result<Vec<Check>, Error> {
-    let (mut batches, mut stream, runs) = (
-        Batches::new(space, sampler, BATCH)?,
-        Stream::new(lab.seed()),
-        lab.runs(40_000),
-    );
-    let (mut seen, mut rows) = (BTreeMap::new(), Vec::new());
-    space.for_each(&mut |tuple| _ = seen.insert(tuple.to_vec(), 0));
-    (0..runs).for_each(|_| batches.append(&mut stream, &mut rows));
-    rows.chunks(space.arity())
-        .for_each(|tuple| *seen.entry(tuple.to_vec()).or_default() += 1);
-    let (trials, share) = if sampler == Sampler::Incomplete {
-        (runs * BATCH, 1.0)
-    } else {
-        (runs, batches.divisor())
-    };
-    let name = format!("{name}, {}: a tuple's frequency", sampler.name());
-    Ok(seen
-        .into_values()
-        .map(|count| Check::frequency(&name, count, trials, share / space.count() as f64))
-        .collect())
-}
-
-fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let grades = OrderedPairs::new(
-        GRADES
-            .iter()
-            .enumerate()
-            .map(|(row, &grade)| Standing::graded(row, grade)),
-    )?;
-    let triplets = ClassTriplets::new([0, 0, 0, 1, 1].into_iter().enumerate())?;
-    let spaces: [(&str, &dyn TupleSpace); 4] = [
-        ("three grades", &grades),
-        ("degree 2", &product(&[(6, 2)])?),
-        ("three samples", &product(&[(2, 1), (3, 1), (3, 1)])?),
-        ("triplets", &triplets),
-    ];
-    let ratios = |checks: &[Check]| {
-        (1..)
-            .zip(checks)
-            .map(|(k, check)| [f64::from(k), check.observed / check.predicted])
-            .collect::<Vec<_>>()
-    };
+fn plot(tallies: &[Tally], biased: &Tally) -> Plot {
     let mut plot = Plot::new(
         "How often each pair of three grades is drawn",
         Axis::linear("pair"),
         Axis::linear("frequency over its fair share"),
     );
-    for (name, space) in spaces {
-        for &(sampler, sampler_name) in Sampler::ALL {
-            let checks = counts(name, space, sampler, lab)?;
-            if name == "three grades" {
-                plot = plot.with(sampler_name, Mark::Points, ratios(&checks));
-            }
-            lab.check(checks);
-        }
+    for tally in tallies {
+        plot = plot.with(tally.sampler.name(), Mark::Points, tally.ratios());
     }
-
-    let problem = BuiltIn::named("auc")?;
-    let truth = problem.problem()?.gradient(&problem.start)?;
-    for &(sampler, name) in Sampler::ALL {
-        // One step of size 1 moves θ by the gradient.
-        let cloud = problem.study()?.cloud(
-            &polynomial(1.0, 1.0, 0.0, 9)?.with_sampler(sampler),
-            1,
-            lab.runs(10_000),
-            lab.seed(),
-        )?;
-        let moved = |k: usize| {
-            Mean::of(
-                cloud
-                    .errors
-                    .iter()
-                    .map(|e| problem.start[k] - problem.analysis.minimizer[k] - e[k]),
-            )
-        };
-        lab.check((0..truth.len()).map(|k| {
-            Check::mean(
-                format!("auc, {name}: the mean gradient"),
-                moved(k),
-                truth[k],
-            )
-        }));
-    }
-
-    let checks = counts(
-        "row, then partner",
-        &RowThenPartner(grades),
-        Sampler::Incomplete,
-        lab,
-    )?;
-    lab.plots
-        .push(plot.with("control: row, then partner", Mark::Line, ratios(&checks)));
-    lab.control(checks);
-    Ok(())
+    plot.with("control: row, then partner", Mark::Line, biased.ratios())
 }

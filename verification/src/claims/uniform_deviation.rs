@@ -1,98 +1,140 @@
+//! Proposition 3 and (8): the empirical risk is uniformly near the population's.
+
 use tuplewise::Error;
 use tuplewise_core::{Stream, TupleSpace, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
 use tuplewise_theory::{KernelClass, SampleShape, corrected, independent_blocks, published};
 
-use super::Claim;
+use super::claim::Claim;
 use crate::{
-    Check, bounds::tail_checks, check::Mean, lab::Lab, plots::whiskered, problems::product,
+    bounds::tail_checks,
+    evidence::{Check, Lab, Mean, distance_from_law},
+    plots::{OBSERVED, whiskered},
+    problems::crossed,
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "uniform-deviation",
-    statement: "Proposition 3 and (8): over fresh data sets, the empirical risk is uniformly within about √(V·log κ/κ) of the population's.",
-    hypotheses: "independent rows, and bounded kernels of one sign with VC dimension V; here H = 1{x + y ≤ θ}, with V = 1.",
+    statement: "Proposition 3 and (8): over fresh data sets, the empirical risk is uniformly \
+        within about √(V·log κ/κ) of the population's.",
+    hypotheses: "independent rows, and bounded kernels of one sign with VC dimension V; here H = \
+        1{x + y ≤ θ}, with V = 1.",
     control: "the number of tuples in place of κ.",
     experiment,
 };
 
+const DATA_SETS: usize = 300;
+/// The rows in each sample. The control is furthest from the truth at the largest.
+const SIZES: [usize; 4] = [LARGEST_SIZE, 100, 50, 25];
+const LARGEST_SIZE: usize = 200;
 /// x is uniform on (0, 1), and y on (0, this).
 const WIDTH: f64 = 0.1;
 const DELTA: f64 = 0.05;
 
-/// P(x + y ≤ θ).
-fn population(theta: f64) -> f64 {
+fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    let mut all = Vec::new();
+    for size in SIZES {
+        let deviations = Deviations::measure(size, lab)?;
+        deviations.check(lab)?;
+        if size == LARGEST_SIZE {
+            let name = "as if the pairs were independent";
+            lab.control([deviations.mean_is_under(name, deviations.wrong_bound)]);
+        }
+        all.push(deviations);
+    }
+    lab.plot(plot(&all));
+    Ok(())
+}
+
+/// L(θ) = P(x + y ≤ θ).
+fn population_risk(theta: f64) -> f64 {
     let ramp = |u: f64| u.max(0.0).powi(2) / (2.0 * WIDTH);
     ramp(theta) - ramp(theta - WIDTH) - ramp(theta - 1.0) + ramp(theta - 1.0 - WIDTH)
 }
 
-/// sup |L_n − L| on a fresh data set. It is attained at one of the sums.
+/// sup |L_n − L| on a fresh data set. L_n is the empirical law of the sums x + y.
 fn largest_deviation(size: usize, mut stream: Stream) -> Result<f64, Error> {
-    let points: Vec<f64> = (0..2 * size)
-        .map(|row| stream.unit() * if row < size { 1.0 } else { WIDTH })
-        .collect();
+    let mut points = vec![0.0; 2 * size];
+    let (xs, ys) = points.split_at_mut(size);
+    xs.fill_with(|| stream.unit());
+    ys.fill_with(|| stream.unit() * WIDTH);
     let mut sums = Vec::new();
-    product(&[(size, 1); 2])?.for_each(&mut |pair| sums.push(points[pair[0]] + points[pair[1]]));
-    Ok(Check::law("", &sums, population).observed)
+    crossed(&[size, size])?.for_each(&mut |pair| sums.push(points[pair[0]] + points[pair[1]]));
+    Ok(distance_from_law(&sums, population_risk))
 }
 
-fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let (mut observed, mut lines) = (Vec::new(), [const { Vec::new() }; 3]);
-    for size in [200, 100, 50, 25] {
-        let deviations = replicate(lab.runs(300), lab.seed(), |stream| {
+/// The indicators of half-lines, on data with κ = `blocks`.
+fn thresholds(blocks: u64) -> Result<KernelClass, Error> {
+    const VC_DIMENSION: u64 = 1;
+    Ok(KernelClass::new(VC_DIMENSION, 0.0..=1.0, blocks)?)
+}
+
+/// The largest deviation on each of many data sets of one size, and the bounds on its mean.
+struct Deviations {
+    size: usize,
+    values: Vec<f64>,
+    class: KernelClass,
+    corrected_bound: f64,
+    printed_bound: f64,
+    /// The control's bound, with the number of pairs for κ.
+    wrong_bound: f64,
+}
+
+impl Deviations {
+    fn measure(size: usize, lab: &mut Lab) -> Result<Self, Error> {
+        let values = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
             largest_deviation(size, stream)
         })?;
-        let class = KernelClass::new(
-            1,
-            0.0..=1.0,
-            independent_blocks(&[SampleShape::new(size, 1)?; 2])?,
-        )?;
-        let (mean, wrong) = (
-            Mean::of(deviations.iter().copied()),
-            KernelClass::new(1, 0.0..=1.0, (size * size) as u64)?,
-        );
-        let bounds = [
-            corrected::mean_uniform_deviation(&class),
-            published::mean_uniform_deviation(&class),
-            corrected::mean_uniform_deviation(&wrong),
-        ];
-        let check =
-            |name: &str, bound| Check::mean(format!("κ = {size}, {name}"), mean, bound).at_most();
-        lab.check([
-            check("corrected, in mean", bounds[0]),
-            check("Proposition 3", bounds[1]),
-        ]);
-        lab.check(tail_checks(
-            &format!("κ = {size}, corrected"),
-            &deviations,
-            corrected::uniform_deviation(&class, DELTA)?,
-            DELTA,
-        ));
-        lab.check(tail_checks(
-            &format!("κ = {size}, (8)"),
-            &deviations,
-            published::uniform_deviation(&class, DELTA)?,
-            DELTA,
-        ));
-        if size == 200 {
-            lab.control([check("as if the pairs were independent", bounds[2])]);
-        }
-        observed.push(whiskered(size as f64, mean));
-        lines
-            .iter_mut()
-            .zip(bounds)
-            .for_each(|(line, bound)| line.push([size as f64, bound]));
+        let sample = SampleShape::new(size, 1)?;
+        let class = thresholds(independent_blocks(&[sample, sample])?)?;
+        let wrong_class = thresholds((size * size) as u64)?;
+        Ok(Self {
+            size,
+            values,
+            class,
+            corrected_bound: corrected::mean_uniform_deviation(&class),
+            printed_bound: published::mean_uniform_deviation(&class),
+            wrong_bound: corrected::mean_uniform_deviation(&wrong_class),
+        })
     }
-    let [mended, printed, wrong] = lines;
-    let plot = Plot::new(
+
+    fn check(&self, lab: &mut Lab) -> Result<(), Error> {
+        lab.check_all([
+            self.mean_is_under("corrected, in mean", self.corrected_bound),
+            self.mean_is_under("Proposition 3", self.printed_bound),
+        ]);
+        let corrected = corrected::uniform_deviation(&self.class, DELTA)?;
+        lab.check_all(self.most_are_under("corrected", corrected));
+        let printed = published::uniform_deviation(&self.class, DELTA)?;
+        lab.check_all(self.most_are_under("(8)", printed));
+        Ok(())
+    }
+
+    fn mean_is_under(&self, name: &str, bound: f64) -> Check {
+        let name = format!("κ = {}, {name}", self.size);
+        Check::mean(name, Mean::of(&self.values), bound).at_most()
+    }
+
+    fn most_are_under(&self, name: &str, bound: f64) -> Vec<Check> {
+        let name = format!("κ = {}, {name}", self.size);
+        tail_checks(&name, &self.values, bound, DELTA)
+    }
+}
+
+fn plot(all: &[Deviations]) -> Plot {
+    let observed = all
+        .iter()
+        .map(|at| whiskered(at.size as f64, Mean::of(&at.values)));
+    let corrected = all.iter().map(|at| [at.size as f64, at.corrected_bound]);
+    let printed = all.iter().map(|at| [at.size as f64, at.printed_bound]);
+    let wrong = all.iter().map(|at| [at.size as f64, at.wrong_bound]);
+    Plot::new(
         "The largest gap between the two risks",
         Axis::log("rows in each sample, κ"),
         Axis::log("mean of sup |Lₙ − L|"),
     )
-    .with_ranges("observed ± 2 s.e.", Mark::Points, observed)
-    .with("corrected", Mark::Line, mended)
+    .with_ranges(OBSERVED, Mark::Points, observed)
+    .with("corrected", Mark::Line, corrected)
     .with("Proposition 3", Mark::Line, printed)
-    .with("control: κ = tuples", Mark::Guide, wrong);
-    lab.plots.push(plot);
-    Ok(())
+    .with("control: κ = tuples", Mark::Guide, wrong)
 }

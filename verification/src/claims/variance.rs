@@ -1,178 +1,241 @@
-use nalgebra::{DMatrix, DVector};
+//! Proposition 1: the variance of each sampler's gradient, against its cost.
+
+use nalgebra::DMatrix;
 use tuplewise::{Choice, Error, Sampler};
 use tuplewise_core::{Batches, Constraint};
 use tuplewise_report::{Axis, Mark, Plot};
 use tuplewise_theory::Decomposition;
 
-use super::Claim;
+use super::{claim::Claim, shared::gradient::tuple_gradient};
 use crate::{
-    BuiltIn, Check, check::Mean, lab::Lab, plots::whiskered, problems::polynomial,
-    simulation::Cloud,
+    evidence::{Check, Lab, Mean, Readings},
+    plots::whiskered,
+    problems::{BuiltIn, Example, auc},
+    simulation::{Cloud, StepRule},
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "variance",
-    statement: "Proposition 1: B sampled tuples give a variance that falls like 1/B, while all tuples of a subsample give one that falls only like its size.",
+    statement: "Proposition 1: B sampled tuples give a variance that falls like 1/B, while all \
+        tuples of a subsample give one that falls only like its size.",
     hypotheses: "none.",
     control: "the formulas of the two samplers, swapped.",
     experiment,
 };
 
-/// One sampler at one batch: its tuples, the noise in its gradients, and their exact covariance.
+const RUNS: usize = 6_000;
+/// Far more rows than any subsample takes, so that the complete sampler's slope is near its ideal.
+const AUC_SIZES: [usize; 2] = [300, 400];
+
+struct Case {
+    problem: BuiltIn,
+    /// The rows in each sample. A single sample has degree 2, and each of several has degree 1.
+    sizes: &'static [usize],
+    /// Each is the number of tuples in some complete subsample, so the samplers cost the same.
+    batches: [usize; 4],
+}
+
+fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    let cases = [
+        Case {
+            problem: auc(AUC_SIZES, Constraint::None)?,
+            sizes: &AUC_SIZES,
+            batches: [4, 16, 64, 256],
+        },
+        Case {
+            problem: Example::Variance.build()?,
+            sizes: &[Example::VARIANCE_SIZE],
+            batches: [15, 45, 120, 300],
+        },
+        Case {
+            problem: Example::ThreeSamples.build()?,
+            sizes: &Example::THREE_SIZES,
+            batches: [8, 27, 64, 125],
+        },
+    ];
+    for case in &cases {
+        on_case(case, lab)?;
+    }
+    Ok(())
+}
+
+fn on_case(case: &Case, lab: &mut Lab) -> Result<(), Error> {
+    let terms = decompose(case)?;
+    let arity = case.problem.problem()?.space().arity();
+
+    let incomplete = Series::measure(case, &terms, Sampler::Incomplete, lab)?;
+    lab.check_all(incomplete.has_exact_covariances());
+    lab.check_each(incomplete.has_slope(-1.0));
+
+    let complete = Series::measure(case, &terms, Sampler::Complete, lab)?;
+    lab.check_all(complete.has_exact_covariances());
+    lab.check_each(complete.has_slope(-1.0 / arity as f64));
+
+    for &(sampler, _) in Sampler::ALL {
+        if !matches!(sampler, Sampler::Incomplete | Sampler::Complete) {
+            let series = Series::measure(case, &terms, sampler, lab)?;
+            lab.check_all(series.has_exact_covariances());
+        }
+    }
+
+    lab.control(incomplete.has_covariance_of(&complete));
+    lab.control(complete.has_covariance_of(&incomplete));
+    lab.plot(plot(case.problem.name, [&incomplete, &complete]));
+    Ok(())
+}
+
+/// Hoeffding's decomposition of the tuples' gradients at θ*.
+fn decompose(case: &Case) -> Result<Decomposition, Error> {
+    let kernel = case.problem.problem()?.kernel();
+    let minimizer = &case.problem.analysis.minimizer;
+    let gradient = |tuple: &[usize]| tuple_gradient(kernel, minimizer, tuple);
+    Ok(match case.sizes {
+        &[size] => Decomposition::pairs(size, gradient)?,
+        sizes => Decomposition::crossed(sizes, |positions| gradient(&rows_at(positions, sizes)))?,
+    })
+}
+
+/// The rows at these positions within consecutive samples.
+fn rows_at(positions: &[usize], sizes: &[usize]) -> Vec<usize> {
+    let mut rows = Vec::with_capacity(positions.len());
+    let mut first_row = 0;
+    for (position, size) in positions.iter().zip(sizes) {
+        rows.push(first_row + position);
+        first_row += size;
+    }
+    rows
+}
+
+/// One sampler at one batch.
 struct Cell {
+    /// The tuples in a step, on average.
     tuples: f64,
+    /// The noise in its gradients.
     noise: Cloud,
+    /// Their covariance, by Proposition 1.
     exact: DMatrix<f64>,
 }
 
 impl Cell {
-    fn checks(&self, name: &str, predicted: &DMatrix<f64>) -> Vec<Check> {
-        self.noise.moments(
-            &format!("{name}, B = {}", self.tuples),
-            &DVector::zeros(predicted.nrows()),
-            1.0,
-            predicted,
-            &(predicted * 0.0),
-        )
-    }
-}
-
-fn cell(
-    problem: &BuiltIn,
-    terms: &Decomposition,
-    samples: usize,
-    sampler: Sampler,
-    batch: usize,
-    lab: &mut Lab,
-) -> Result<Cell, Error> {
-    let batches = Batches::new(problem.problem()?.space(), sampler, batch)?;
-    let exact = match (sampler, batches.subsample_size()) {
-        (_, Some(size)) => terms.complete(&vec![size; samples]),
-        (Sampler::WithoutReplacement, _) => terms.without_replacement(batch as u64),
-        (Sampler::Bernoulli, _) => terms.bernoulli(batch as u64),
-        _ => terms.incomplete(batch as u64),
-    }?;
-    // From θ*, one step of size 1 leaves an error of minus the gradient's noise.
-    let at_rest = crate::Study::new(
-        problem.problem()?,
-        &problem.analysis,
-        &problem.analysis.minimizer,
-    );
-    let noise = at_rest.cloud(
-        &polynomial(1.0, 1.0, 0.0, batch)?.with_sampler(sampler),
-        1,
-        lab.runs(6_000),
-        lab.seed(),
-    )?;
-    Ok(Cell {
-        tuples: batches.divisor(),
-        noise,
-        exact,
-    })
-}
-
-fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    for (problem, sizes, batches) in [
-        (
-            BuiltIn::auc([300, 400], Constraint::None)?,
-            &[300, 400][..],
-            [4, 16, 64, 256],
-        ),
-        (BuiltIn::named("variance")?, &[300], [15, 45, 120, 300]),
-        (
-            BuiltIn::named("three-samples")?,
-            &[20, 24, 28],
-            [8, 27, 64, 125],
-        ),
-    ] {
-        let (kernel, theta) = (problem.problem()?.kernel(), &problem.analysis.minimizer);
-        let gradient = |positions: &[usize]| {
-            let first = |k: usize| {
-                if sizes.len() == 1 {
-                    0
-                } else {
-                    sizes[..k].iter().sum()
-                }
-            };
-            let tuple: Vec<usize> = positions
-                .iter()
-                .enumerate()
-                .map(|(k, position)| first(k) + position)
-                .collect();
-            let mut gradient = DVector::zeros(theta.len());
-            kernel.gradient(theta, &tuple, gradient.as_mut_slice());
-            gradient
+    fn measure(
+        case: &Case,
+        terms: &Decomposition,
+        sampler: Sampler,
+        batch: usize,
+        lab: &mut Lab,
+    ) -> Result<Self, Error> {
+        // From θ*, one step of size 1 leaves an error of minus the gradient's noise.
+        let simulator = case.problem.simulator()?.at_rest();
+        let rule = StepRule::one_step(1.0).with_batch(batch);
+        let settings = rule.settings()?.with_sampler(sampler);
+        let batches = Batches::new(simulator.problem.space(), sampler, batch)?;
+        let exact = match (sampler, batches.subsample_size()) {
+            (_, Some(size)) => terms.complete(&vec![size; case.sizes.len()])?,
+            (Sampler::WithoutReplacement, _) => terms.without_replacement(batch as u64)?,
+            (Sampler::Bernoulli, _) => terms.bernoulli(batch as u64)?,
+            _ => terms.incomplete(batch as u64)?,
         };
-        let terms = if let [size] = sizes {
-            Decomposition::pairs(*size, gradient)
-        } else {
-            Decomposition::crossed(sizes, gradient)
-        }?;
-        let mut plot = Plot::new(
-            format!("Gradient variance against cost: {}", problem.name),
-            Axis::log("tuples in a step, B"),
-            Axis::log("variance of the gradient"),
-        );
-        let mut last = Vec::new();
-        for &(sampler, name) in Sampler::ALL {
-            let name = format!("{}, {name}", problem.name);
-            let cells = batches
-                .iter()
-                .map(|&batch| cell(&problem, &terms, sizes.len(), sampler, batch, lab))
-                .collect::<Result<Vec<_>, _>>()?;
-            lab.check(
-                cells
-                    .iter()
-                    .flat_map(|cell| cell.checks(&name, &cell.exact)),
-            );
-            if [Sampler::Incomplete, Sampler::Complete].contains(&sampler) {
-                let [first, .., end] = &cells[..] else {
-                    continue;
-                };
-                let slope = Mean::log_slope(
-                    (first.tuples, &first.noise.squared()),
-                    (end.tuples, &end.noise.squared()),
-                );
-                let exact = (end.exact.trace() / first.exact.trace()).ln()
-                    / (end.tuples / first.tuples).ln();
-                let ideal = if sampler == Sampler::Complete {
-                    -1.0 / problem.problem()?.space().arity() as f64
-                } else {
-                    -1.0
-                };
-                lab.check([Check::mean(format!("{name}: slope in B"), slope, exact)]);
-                // The exact slope must be nearer to its own sampler's ideal than to the other's.
-                lab.check([Check::exact(
-                    format!("{name}: exact slope, against its ideal"),
-                    exact,
-                    ideal,
-                )
-                .allowing((1.0 + ideal) / 2.0)]);
-                plot = plot
-                    .with_ranges(
-                        sampler.name(),
-                        Mark::Points,
-                        cells
-                            .iter()
-                            .map(|cell| whiskered(cell.tuples, Mean::of(cell.noise.squared()))),
-                    )
-                    .with(
-                        format!("exact, {}", sampler.name()),
-                        Mark::Guide,
-                        cells.iter().map(|cell| [cell.tuples, cell.exact.trace()]),
-                    );
-                last.extend(cells.into_iter().last());
-            }
-        }
-        lab.control(last[0].checks(
-            &format!("{}, incomplete by the complete formula", problem.name),
-            &last[1].exact,
-        ));
-        lab.control(last[1].checks(
-            &format!("{}, complete by the incomplete formula", problem.name),
-            &last[0].exact,
-        ));
-        lab.plots.push(plot);
+        Ok(Self {
+            tuples: batches.divisor(),
+            noise: simulator.cloud(&settings, 1, lab.runs(RUNS), lab.seed())?,
+            exact,
+        })
     }
-    Ok(())
+
+    fn has_covariance(&self, name: &str, predicted: &DMatrix<f64>) -> Vec<Check> {
+        let name = format!("{name}, B = {}", self.tuples);
+        let no_allowance = DMatrix::zeros(predicted.nrows(), predicted.ncols());
+        self.noise
+            .second_moments(1.0)
+            .against(&name, predicted, &no_allowance)
+    }
+
+    fn squared_noise(&self) -> Readings {
+        Readings {
+            at: self.tuples,
+            values: self.noise.squared_errors(),
+        }
+    }
+}
+
+/// One sampler at each batch of a case, from the smallest.
+struct Series {
+    name: String,
+    sampler: Sampler,
+    cells: Vec<Cell>,
+}
+
+impl Series {
+    fn measure(
+        case: &Case,
+        terms: &Decomposition,
+        sampler: Sampler,
+        lab: &mut Lab,
+    ) -> Result<Self, Error> {
+        let mut cells = Vec::new();
+        for batch in case.batches {
+            cells.push(Cell::measure(case, terms, sampler, batch, lab)?);
+        }
+        Ok(Self {
+            name: format!("{}, {}", case.problem.name, sampler.name()),
+            sampler,
+            cells,
+        })
+    }
+
+    fn smallest(&self) -> &Cell {
+        &self.cells[0]
+    }
+
+    fn largest(&self) -> &Cell {
+        &self.cells[self.cells.len() - 1]
+    }
+
+    fn has_exact_covariances(&self) -> Vec<Check> {
+        self.cells
+            .iter()
+            .flat_map(|cell| cell.has_covariance(&self.name, &cell.exact))
+            .collect()
+    }
+
+    /// The variance falls with B as the exact formula does, and that about like B^`ideal`.
+    fn has_slope(&self, ideal: f64) -> [Check; 2] {
+        let first = self.smallest();
+        let last = self.largest();
+        let observed = Mean::log_slope(&first.squared_noise(), &last.squared_noise());
+        let exact =
+            (last.exact.trace() / first.exact.trace()).ln() / (last.tuples / first.tuples).ln();
+        let of_runs = Check::mean(format!("{}: slope in B", self.name), observed, exact);
+        let of_formula = Check::exact(
+            format!("{}: exact slope, against its ideal", self.name),
+            exact,
+            ideal,
+        );
+        // The incomplete sampler's slope is just −1. The other's must be nearer its ideal than that.
+        [of_runs, of_formula.allowing((1.0 + ideal) / 2.0)]
+    }
+
+    /// The control, at the largest batch, where the two samplers differ most.
+    fn has_covariance_of(&self, other: &Self) -> Vec<Check> {
+        let name = format!("{} by the {} formula", self.name, other.sampler.name());
+        self.largest().has_covariance(&name, &other.largest().exact)
+    }
+}
+
+fn plot(problem: &str, samplers: [&Series; 2]) -> Plot {
+    let mut plot = Plot::new(
+        format!("Gradient variance against cost: {problem}"),
+        Axis::log("tuples in a step, B"),
+        Axis::log("variance of the gradient"),
+    );
+    for Series { sampler, cells, .. } in samplers {
+        let observed = cells
+            .iter()
+            .map(|cell| whiskered(cell.tuples, cell.noise.mean_squared_error()));
+        let exact = cells.iter().map(|cell| [cell.tuples, cell.exact.trace()]);
+        plot = plot
+            .with_ranges(sampler.name(), Mark::Points, observed)
+            .with(format!("exact, {}", sampler.name()), Mark::Guide, exact);
+    }
+    plot
 }

@@ -1,18 +1,31 @@
 //! The theory against SGD on any one problem and schedule.
 
-mod verdicts;
+mod covariance;
+mod defaults;
+mod deviation;
+mod hypotheses;
+mod limits;
+mod mean_bounds;
+mod rate;
+mod runs;
 
-use tuplewise::{Analysis, Averaging, Error, Polynomial, Sampler};
-use tuplewise_core::{Constraint, Problem, Settings};
-use tuplewise_report::number;
+use std::ops::RangeInclusive;
+
+pub use hypotheses::Hypothesis;
+pub use runs::Measurement;
+use runs::Runs;
+use tuplewise::{Analysis, Error, Polynomial};
+use tuplewise_core::{Problem, Settings};
 use tuplewise_theory::MAX_STEPS;
 
 use crate::{
-    Outcome,
-    bounds::MEAN_BOUNDS,
-    check::Mean,
-    simulation::{Cloud, doubling},
+    evidence::Outcome,
+    problems::BuiltIn,
+    simulation::{Simulator, doubling},
 };
+
+/// Fewer runs give no standard error worth the name, and more take too much memory.
+const ALLOWED_RUNS: RangeInclusive<usize> = 10..=1_000_000;
 
 /// A problem with its [`Analysis`], and how to run SGD on it.
 ///
@@ -20,9 +33,9 @@ use crate::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Study<'a> {
-    pub(crate) problem: Problem<'a>,
-    pub(crate) analysis: &'a Analysis,
-    pub(crate) start: &'a [f64],
+    problem: Problem<'a>,
+    analysis: &'a Analysis,
+    start: &'a [f64],
     /// The schedule. The default is the last iterate of γ_t = 1/(α(t + l/α)), for up to 100,000 steps.
     pub polynomial: Polynomial,
     /// The batch B; 16 by default.
@@ -33,38 +46,6 @@ pub struct Study<'a> {
     pub delta: f64,
     /// The seed.
     pub seed: u64,
-}
-
-/// One hypothesis of the theorems, on this problem.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hypothesis {
-    /// What it asks.
-    pub statement: &'static str,
-    /// Whether it is met.
-    pub holds: bool,
-    /// The numbers.
-    pub detail: String,
-}
-
-/// The mean squared error after some steps. A formula that does not apply is `None`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Measurement {
-    /// The steps.
-    pub steps: u64,
-    /// The mean over the runs.
-    pub observed: f64,
-    /// Its standard error.
-    pub standard_error: f64,
-    /// The forecast of Theorem 1 at finite t.
-    pub forecast: Option<f64>,
-    /// The sharp bound.
-    pub sharp: Option<f64>,
-    /// Recursion (4).
-    pub recursion: Option<f64>,
-    /// The corrected closed form.
-    pub corrected: Option<f64>,
 }
 
 /// What a [`Study`] found.
@@ -91,9 +72,9 @@ impl<'a> Study<'a> {
             analysis,
             start,
             polynomial: Polynomial::default(),
-            batch: 16,
-            runs: 200,
-            delta: 0.05,
+            batch: defaults::BATCH,
+            runs: defaults::RUNS,
+            delta: defaults::DELTA,
             seed: 0,
         }
     }
@@ -138,151 +119,71 @@ impl<'a> Study<'a> {
     /// # Errors
     /// If a setting is out of range, or SGD diverges.
     pub fn run(&self) -> Result<Findings, Error> {
-        let constants = &self.analysis.constants;
-        let refuse = |option, problem: &str| {
-            Err(Error::Option {
-                option,
-                problem: problem.into(),
-            })
+        self.check()?;
+        let settings = self.settings()?;
+        let checkpoints = doubling(self.steps()?);
+        let simulator = Simulator {
+            problem: self.problem,
+            analysis: self.analysis,
+            start: self.start,
         };
-        if !(10..=1_000_000).contains(&self.runs) {
-            return refuse("runs", "must be from 10 to 1000000");
-        }
-        if !(0.0 < self.delta && self.delta < 1.0) {
-            return refuse("delta", "must be between 0 and 1");
-        }
-        let (alpha, l) = (constants.strong_convexity, constants.smoothness);
-        let offset = if alpha > 0.0 { l / alpha } else { 1000.0 };
-        let first_step = (l + alpha).recip();
-        let settings = Settings::new(self.polynomial.schedule(first_step, 1.0, offset)?)
-            .with_batch(self.batch)
-            .with_sampler(self.polynomial.sampler)
-            .with_averaging(self.polynomial.averaging.unwrap_or_default());
-        let cost = (self.start.len() + 10)
-            * self.batch.max(8)
-            * if self.problem.constraint() == Constraint::PositiveSemidefinite {
-                8
-            } else {
-                1
-            };
-        let steps = self
-            .polynomial
-            .steps
-            .unwrap_or(10u64.pow((100_000_000 / cost).max(100).ilog10().min(5)));
-        if steps > MAX_STEPS {
-            return refuse("steps", "must be at most 1e8 here");
-        }
-        let clouds = self.simulate(&settings, &doubling(steps), self.runs, self.seed)?;
-
-        let setting = match settings.averaging {
-            Averaging::None => self
-                .analysis
-                .setting(&settings)
-                .map_err(|error| error.to_string()),
-            _ => Err("the bounds are about the last iterate, not an average".into()),
-        };
-        let forecast = self.analysis.forecast(&settings, self.start);
-        let measure = |cloud: &Cloud| {
-            let (steps, mean) = (cloud.steps, Mean::of(cloud.squared()));
-            let [sharp, recursion, corrected] =
-                MEAN_BOUNDS.map(|bound| bound.1.at(setting.as_ref().ok()?, steps).ok());
-            let forecast = forecast
-                .as_ref()
-                .ok()
-                .and_then(|forecast| forecast(steps).ok())
-                .map(|error| error.mean_squared_error);
-            Measurement {
-                steps,
-                observed: mean.value,
-                standard_error: mean.standard_error,
-                forecast,
-                sharp,
-                recursion,
-                corrected,
-            }
-        };
-        let measurements: Vec<Measurement> = clouds.iter().map(measure).collect();
-        let last = measurements[measurements.len() - 1];
-        let vacuous = setting.is_ok()
-            && last
-                .sharp
-                .is_none_or(|bound| bound > constants.initial_squared_error / 2.0);
+        let clouds = simulator.clouds(&settings, &checkpoints, self.runs, self.seed)?;
+        let runs = Runs::new(simulator, settings, clouds);
         let outcomes = vec![
-            self.mean_bounds(&setting, &clouds, &measurements, vacuous),
-            self.deviation(&setting, &clouds),
-            self.covariance(&settings, &clouds[clouds.len() - 1], last, forecast.err()),
-            self.rate(&settings, &clouds, &measurements),
+            mean_bounds::judge(&runs),
+            deviation::judge(&runs, self.delta),
+            covariance::judge(&runs),
+            rate::judge(&runs),
         ];
         Ok(Findings {
-            hypotheses: self.hypotheses(&settings),
-            settings,
-            measurements,
+            hypotheses: hypotheses::examine(self.analysis, &runs.settings),
+            vacuous: runs.bounds_are_vacuous(),
+            settings: runs.settings,
+            measurements: runs.measurements,
             outcomes,
-            vacuous,
         })
     }
 
-    fn hypotheses(&self, settings: &Settings) -> Vec<Hypothesis> {
-        let (constants, schedule) = (&self.analysis.constants, settings.schedule);
-        let (alpha, least) = (
-            constants.strong_convexity,
-            self.analysis.hessian.symmetric_eigenvalues().min(),
-        );
-        let (first, beta, gamma) = (
-            constants.smoothness * schedule.at(1),
-            schedule.decay(),
-            schedule.step_size(),
-        );
-        let is = |symbol: &str, value: f64| format!("{symbol} = {}", number(value));
-        let mut list = vec![
-            (
-                "every kernel is convex",
-                constants.kernel_convexity >= 0.0,
-                is("μ", constants.kernel_convexity),
-            ),
-            ("the risk is strongly convex", alpha > 0.0, is("α", alpha)),
-            (
-                "tuples are drawn with replacement",
-                settings.sampler == Sampler::Incomplete,
-                is("B", settings.batch as f64),
-            ),
-            (
-                "θ* is interior",
-                constants.boundary_gradient == 0.0,
-                is("‖∇L_n(θ*)‖", constants.boundary_gradient),
-            ),
-            (
-                "lγ_t ≤ 1 from the first step",
-                first <= 1.0 + 1e-12,
-                is("lγ", first),
-            ),
-            ("½ < β ≤ 1", beta > 0.5, is("β", beta)),
-            (
-                "the error is surely bounded",
-                constants.error_bound.is_some(),
-                constants
-                    .error_bound
-                    .map_or("Azuma's bound needs --radius".into(), |m1| is("M1", m1)),
-            ),
-        ];
-        if beta == 1.0 {
-            list.push((
-                "2αγ1 > 1, for C₂",
-                2.0 * alpha * gamma > 1.0,
-                is("2αγ1", 2.0 * alpha * gamma),
-            ));
-            list.push((
-                "2γ1·λ_min(Γ) > 1, for Σ*",
-                2.0 * least * gamma > 1.0,
-                is("2γ1·λ_min", 2.0 * least * gamma),
-            ));
+    fn check(&self) -> Result<(), Error> {
+        if !ALLOWED_RUNS.contains(&self.runs) {
+            return Err(refusal("runs", "must be from 10 to 1000000"));
         }
-        list.into_iter()
-            .map(|(statement, holds, detail)| Hypothesis {
-                statement,
-                holds,
-                detail,
-            })
-            .collect()
+        if !(0.0 < self.delta && self.delta < 1.0) {
+            return Err(refusal("delta", "must be between 0 and 1"));
+        }
+        Ok(())
+    }
+
+    fn settings(&self) -> Result<Settings, Error> {
+        let schedule = defaults::schedule(&self.polynomial, &self.analysis.constants)?;
+        Ok(Settings::new(schedule)
+            .with_batch(self.batch)
+            .with_sampler(self.polynomial.sampler)
+            .with_averaging(self.polynomial.averaging.unwrap_or_default()))
+    }
+
+    fn steps(&self) -> Result<u64, Error> {
+        match self.polynomial.steps {
+            None => Ok(defaults::steps(&self.problem, self.batch)),
+            Some(steps) if steps <= MAX_STEPS => Ok(steps),
+            Some(_) => Err(refusal("steps", "must be at most 1e8 here")),
+        }
+    }
+}
+
+fn refusal(option: &'static str, problem: &str) -> Error {
+    Error::Option {
+        option,
+        problem: problem.into(),
+    }
+}
+
+impl BuiltIn {
+    /// This problem, ready to be run.
+    ///
+    /// # Errors
+    /// None for the built-in problems; the type is that of building any problem.
+    pub fn study(&self) -> Result<Study<'_>, Error> {
+        Ok(Study::new(self.problem()?, &self.analysis, &self.start))
     }
 }

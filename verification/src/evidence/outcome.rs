@@ -4,7 +4,7 @@ use std::fmt;
 
 use tuplewise_report::{Plot, Section, number};
 
-use crate::{Check, lab::Lab};
+use super::check::Check;
 
 /// What the evidence says of a claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,23 +50,6 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn new(id: &'static str, text: Vec<String>, lab: Lab) -> Self {
-        let verdict = match () {
-            () if lab.checks.is_empty() => Verdict::NotApplicable,
-            () if !lab.checks.iter().all(Check::passes) => Verdict::Violated,
-            () if lab.too_early || lab.controls.iter().any(Check::passes) => Verdict::Inconclusive,
-            () => Verdict::Holds,
-        };
-        Self {
-            id,
-            text,
-            verdict,
-            checks: lab.checks,
-            controls: lab.controls,
-            plots: lab.plots,
-        }
-    }
-
     /// The first check that fails, or else the first.
     pub fn headline(&self) -> Option<&Check> {
         self.checks
@@ -82,53 +65,51 @@ impl Outcome {
 
     /// A header, then a row for each check and each control.
     pub fn table(&self) -> Vec<Vec<String>> {
-        let row = |check: &Check, prefix: &str, results: [&str; 2]| {
-            let ratio = check.predicted / check.observed;
-            vec![
-                format!("{prefix}{}", check.name),
-                number(check.observed),
-                format!(
-                    "{}{}",
-                    if check.is_bound { "≤ " } else { "" },
-                    number(check.predicted)
-                ),
-                if ratio.is_normal() {
-                    number(ratio)
-                } else {
-                    String::new()
-                },
-                number(check.allowance),
-                results[usize::from(check.passes())].into(),
-            ]
-        };
-        let header = [
-            "check",
-            "observed",
-            "predicted",
-            "predicted/observed",
-            "allowance",
-            "result",
-        ]
-        .map(String::from)
-        .to_vec();
-        let checks = self
-            .checks
-            .iter()
-            .map(|check| row(check, "", ["FAILS", "passes"]));
-        let controls = self
-            .controls
-            .iter()
-            .map(|check| row(check, "control: ", ["caught", "MISSED"]));
-        [header].into_iter().chain(checks).chain(controls).collect()
+        let mut rows = vec![HEADER.map(String::from).to_vec()];
+        for check in &self.checks {
+            let result = if check.passes() { "passes" } else { "FAILS" };
+            rows.push(row(check.name.clone(), check, result));
+        }
+        for control in &self.controls {
+            let result = if control.passes() { "MISSED" } else { "caught" };
+            rows.push(row(format!("control: {}", control.name), control, result));
+        }
+        rows
     }
 
     /// The claim as part of a report.
     pub fn section(&self) -> Section {
-        let section = Section::new(self.id)
-            .with_badge(self.verdict.to_string(), self.verdict == Verdict::Holds);
-        section
+        Section::new(self.id)
+            .with_badge(self.verdict.to_string(), self.verdict == Verdict::Holds)
             .with_text(&self.text)
             .with_plots(&self.plots)
             .with_table(self.table())
     }
+}
+
+const HEADER: [&str; 6] = [
+    "check",
+    "observed",
+    "predicted",
+    "predicted/observed",
+    "allowance",
+    "result",
+];
+
+fn row(name: String, check: &Check, result: &str) -> Vec<String> {
+    let relation = if check.is_bound { "≤ " } else { "" };
+    let ratio = check.predicted / check.observed;
+    let ratio = if ratio.is_normal() {
+        number(ratio)
+    } else {
+        String::new()
+    };
+    vec![
+        name,
+        number(check.observed),
+        format!("{relation}{}", number(check.predicted)),
+        ratio,
+        number(check.allowance),
+        result.into(),
+    ]
 }

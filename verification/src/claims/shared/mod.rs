@@ -1,0 +1,6 @@
+//! What several claims have in common.
+
+pub(super) mod gradient;
+pub(super) mod limit;
+pub(super) mod normal;
+pub(super) mod rate;

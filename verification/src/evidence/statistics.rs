@@ -1,0 +1,83 @@
+//! Estimates from independent runs.
+
+use super::level::most_standard_errors;
+
+/// A mean over independent runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mean {
+    pub(crate) value: f64,
+    pub(crate) standard_error: f64,
+    /// The half-width of its interval at the suite's level.
+    pub(super) reach: f64,
+}
+
+/// Each run's value at one abscissa.
+#[derive(Clone, Debug)]
+pub(crate) struct Readings {
+    pub(crate) at: f64,
+    pub(crate) values: Vec<f64>,
+}
+
+impl Mean {
+    pub(crate) fn of(values: &[f64]) -> Self {
+        let count = values.len() as f64;
+        let value = average(values);
+        let squares: f64 = values.iter().map(|x| (x - value).powi(2)).sum();
+        let deviation = (squares / (count - 1.0)).sqrt();
+        // Equal values have no skewness, and must not give 0/0.
+        let unit = deviation.max(f64::MIN_POSITIVE);
+        let cubes: f64 = values.iter().map(|x| ((x - value) / unit).powi(3)).sum();
+        let standard_error = deviation / count.sqrt();
+        Self {
+            value,
+            standard_error,
+            reach: most_standard_errors(count, cubes / count) * standard_error,
+        }
+    }
+
+    /// The slope of the mean on logarithmic axes, from the same runs at both abscissae.
+    pub(crate) fn log_slope(first: &Readings, last: &Readings) -> Self {
+        let first_mean = average(&first.values);
+        let last_mean = average(&last.values);
+        let width = (last.at / first.at).ln();
+        // The delta method: to first order, the slope's error is the mean of these.
+        let influences: Vec<f64> = (first.values.iter().zip(&last.values))
+            .map(|(before, after)| (after / last_mean - before / first_mean) / width)
+            .collect();
+        Self {
+            value: (last_mean / first_mean).ln() / width,
+            ..Self::of(&influences)
+        }
+    }
+}
+
+fn average(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The value that a share `level` of `values` do not pass.
+pub(crate) fn quantile(values: &[f64], level: f64) -> f64 {
+    let rank = (level * values.len() as f64) as usize;
+    order_statistic(values, rank.min(values.len() - 1))
+}
+
+/// The value with `rank` others below it.
+fn order_statistic(values: &[f64], rank: usize) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[rank]
+}
+
+/// Kolmogorov and Smirnov's distance: the largest gap between `cdf` and that of `values`.
+pub(crate) fn distance_from_law(values: &[f64], cdf: impl Fn(f64) -> f64) -> f64 {
+    let count = values.len() as f64;
+    let mut levels: Vec<f64> = values.iter().map(|&value| cdf(value)).collect();
+    levels.sort_by(f64::total_cmp);
+    let mut distance: f64 = 0.0;
+    for (rank, level) in levels.into_iter().enumerate() {
+        let before_jump = level - rank as f64 / count;
+        let after_jump = (rank + 1) as f64 / count - level;
+        distance = distance.max(before_jump.max(after_jump));
+    }
+    distance
+}
