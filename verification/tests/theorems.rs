@@ -11,23 +11,39 @@ fn outcome(id: &str) -> &'static Outcome {
     OUTCOMES[index].get_or_init(|| CLAIMS[index].run(Effort::Quick, 0).unwrap())
 }
 
+/// A control with this strain is missed as rarely as a true claim is rejected.
+const SURE_STRAIN: f64 = 2.0;
+
+fn assert_holds(id: &str) {
+    let outcome = outcome(id);
+    assert_eq!(outcome.verdict, Verdict::Holds, "{:#?}", outcome.table());
+    assert_eq!(outcome.control_caught(), Some(true));
+    for control in &outcome.controls {
+        assert!(
+            control.strain() >= SURE_STRAIN,
+            "this control could be missed: {control:?}"
+        );
+    }
+    assert!(!outcome.plots.is_empty());
+}
+
+fn assert_keeps_the_false_alarm_rate() {
+    let checks = CLAIMS.iter().flat_map(|claim| &outcome(claim.id).checks);
+    let tests: usize = checks.map(|check| check.tests).sum();
+    assert!(tests <= MAX_TESTS, "{tests}");
+}
+
 macro_rules! theorems {
     ($($id:literal => $name:ident,)*) => {
         $(#[test]
         fn $name() {
-            let outcome = outcome($id);
-            assert_eq!((outcome.verdict, outcome.control_caught()), (Verdict::Holds, Some(true)), "{:#?}", outcome.table());
-            for control in &outcome.controls {
-                assert!(control.strain() >= 2.0, "this control could be missed: {control:?}");
-            }
-            assert!(!outcome.plots.is_empty());
+            assert_holds($id);
         })*
 
         #[test]
         fn every_claim_has_a_test_and_together_they_keep_the_false_alarm_rate() {
             assert_eq!([$($id),*], CLAIMS.map(|claim| claim.id));
-            let tests: usize = CLAIMS.iter().flat_map(|claim| &outcome(claim.id).checks).map(|check| check.tests).sum();
-            assert!(tests <= MAX_TESTS, "{tests}");
+            assert_keeps_the_false_alarm_rate();
         }
     };
 }
@@ -53,14 +69,23 @@ theorems! {
 
 static ERRATA: LazyLock<Vec<Erratum>> = LazyLock::new(|| errata().unwrap());
 
+/// The expected values have three digits.
+fn is_near(found: f64, expected: f64) -> bool {
+    (found / expected - 1.0).abs() < 5e-3
+}
+
+fn assert_confirmed(id: &str, truth: f64, printed: f64) {
+    let erratum = ERRATA.iter().find(|erratum| erratum.id == id).unwrap();
+    assert!(erratum.confirmed, "{erratum:?}");
+    assert!(is_near(erratum.truth, truth), "{erratum:?}");
+    assert!(is_near(erratum.printed, printed), "{erratum:?}");
+}
+
 macro_rules! errata {
     ($($id:literal => $name:ident($truth:expr, $printed:expr),)*) => {
         $(#[test]
         fn $name() {
-            let erratum = ERRATA.iter().find(|erratum| erratum.id == $id).unwrap();
-            // The expected values have three digits.
-            let near = |found: f64, expected: f64| (found / expected - 1.0).abs() < 5e-3;
-            assert!(erratum.confirmed && near(erratum.truth, $truth) && near(erratum.printed, $printed), "{erratum:?}");
+            assert_confirmed($id, $truth, $printed);
         })*
     };
 }

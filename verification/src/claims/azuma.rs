@@ -34,7 +34,7 @@ const AUC_SIZES: [usize; 2] = [4, 5];
 const SHARES: [f64; 3] = [1.0, 0.5, 0.25];
 /// Taken off the largest deviation, so that every run which attains it up to rounding counts.
 const ROUNDING: f64 = 1e-9;
-/// A martingale that stays under this is zero, as S₁ is where ‖g(θ*)‖ is the same for every tuple.
+/// An S₁ that stays under this is zero, as it is where ‖g(θ*)‖ is the same for every tuple.
 const NEGLIGIBLE: f64 = 1e-15;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
@@ -219,9 +219,10 @@ impl Runs {
         }
     }
 
+    /// S₂, S₃ and, unless it is zero and so has no tail, S₁.
     fn nonzero_ends(&self) -> Vec<Ends<'_>> {
         let mut all = Vec::from(Martingale::ALL.map(|martingale| self.ends(martingale)));
-        all.retain(|ends| ends.largest >= NEGLIGIBLE);
+        all.retain(|ends| ends.martingale != Martingale::First || ends.largest >= NEGLIGIBLE);
         all
     }
 }

@@ -146,10 +146,8 @@ fn by_sampling(lab: &mut Lab) -> Result<(), Error> {
             &mut stream,
         )
     })?;
-    let bounds: Vec<f64> = certificates
-        .iter()
-        .filter_map(|certificate| certificate.gap_bound)
-        .collect();
+    let bounds: Vec<f64> = certificates.iter().map(gap_bound).collect();
+    lab.inconclusive_if(bounds.iter().any(|bound| bound.is_nan()));
     let name = "sampled, against its 5% quantile";
     lab.check(Check::exact(name, gap, quantile(&bounds, DELTA)).at_most());
 

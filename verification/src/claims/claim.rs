@@ -28,6 +28,7 @@ impl Claim {
     pub fn run(&self, effort: Effort, seed: u64) -> Result<Outcome, Error> {
         let mut lab = Lab::new(effort, Stream::numbered(seed, self.stream_number()));
         (self.experiment)(&mut lab)?;
+        lab.require_control();
         let text = vec![
             self.statement.into(),
             format!("Hypotheses: {} Control: {}", self.hypotheses, self.control),
@@ -41,5 +42,27 @@ impl Claim {
         self.id.bytes().fold(0, |hash: u64, byte| {
             hash.wrapping_mul(BASE).wrapping_add(byte.into())
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::{Check, Verdict};
+
+    #[test]
+    fn a_claim_that_records_no_control_does_not_hold() {
+        let claim = Claim {
+            id: "uncontrolled",
+            statement: "",
+            hypotheses: "",
+            control: "",
+            experiment: |lab| {
+                lab.check(Check::exact("true", 1.0, 1.0));
+                Ok(())
+            },
+        };
+        let outcome = claim.run(Effort::Quick, 0).unwrap();
+        assert_eq!(outcome.verdict, Verdict::Inconclusive);
     }
 }

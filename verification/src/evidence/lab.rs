@@ -20,6 +20,8 @@ pub enum Effort {
 }
 
 /// One experiment's seeds, and its record.
+///
+/// An empty group of checks or controls tests nothing, so it makes the verdict inconclusive.
 pub(crate) struct Lab {
     effort: Effort,
     seeds: Stream,
@@ -69,28 +71,41 @@ impl Lab {
 
     /// Records every check of a group.
     pub(crate) fn check_each(&mut self, group: impl IntoIterator<Item = Check>) {
+        let before = self.checks.len();
         self.checks.extend(group);
+        self.inconclusive_if(self.checks.len() == before);
     }
 
     /// Records a group as the one of its checks that is closest to failing.
     pub(crate) fn check_all(&mut self, group: impl IntoIterator<Item = Check>) {
-        if let Some(worst) = Check::worst(group) {
+        if let Some(worst) = self.worst_of(group) {
             self.checks.push(worst);
         }
     }
 
     /// As [`check_all`](Self::check_all), but ahead of the checks so far.
     pub(crate) fn headline(&mut self, group: impl IntoIterator<Item = Check>) {
-        if let Some(worst) = Check::worst(group) {
+        if let Some(worst) = self.worst_of(group) {
             self.checks.insert(0, worst);
         }
     }
 
     /// Records a control, which is caught if any check of the group fails.
     pub(crate) fn control(&mut self, group: impl IntoIterator<Item = Check>) {
-        if let Some(worst) = Check::worst(group) {
+        if let Some(worst) = self.worst_of(group) {
             self.controls.push(worst);
         }
+    }
+
+    fn worst_of(&mut self, group: impl IntoIterator<Item = Check>) -> Option<Check> {
+        let worst = Check::worst(group);
+        self.inconclusive_if(worst.is_none());
+        worst
+    }
+
+    /// Keeps the claim from holding unless it has recorded a control.
+    pub(crate) fn require_control(&mut self) {
+        self.inconclusive_if(self.controls.is_empty());
     }
 
     pub(crate) fn plot(&mut self, plot: Plot) {
@@ -125,5 +140,44 @@ impl Lab {
         } else {
             Verdict::Holds
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The verdict on a true check and a caught control, after `more` is recorded too.
+    fn verdict_after(more: fn(&mut Lab)) -> Verdict {
+        let mut lab = Lab::for_given_runs();
+        lab.check(Check::exact("true", 1.0, 1.0));
+        lab.control([Check::exact("false", 1.0, 2.0)]);
+        more(&mut lab);
+        lab.verdict()
+    }
+
+    #[test]
+    fn nothing_holds_on_an_empty_group() {
+        assert_eq!(verdict_after(|_| {}), Verdict::Holds);
+        assert_eq!(
+            verdict_after(|lab| lab.check_each([])),
+            Verdict::Inconclusive
+        );
+        assert_eq!(
+            verdict_after(|lab| lab.check_all([])),
+            Verdict::Inconclusive
+        );
+        assert_eq!(verdict_after(|lab| lab.headline([])), Verdict::Inconclusive);
+        assert_eq!(verdict_after(|lab| lab.control([])), Verdict::Inconclusive);
+        assert_eq!(Lab::for_given_runs().verdict(), Verdict::NotApplicable);
+    }
+
+    #[test]
+    fn an_empty_group_hides_no_violation() {
+        let verdict = verdict_after(|lab| {
+            lab.check_all([]);
+            lab.check(Check::exact("false", 1.0, 2.0));
+        });
+        assert_eq!(verdict, Verdict::Violated);
     }
 }

@@ -11,4 +11,4 @@ pub use lab::Effort;
 pub(crate) use lab::Lab;
 pub use level::{FALSE_ALARM_RATE, MAX_TESTS};
 pub use outcome::{Outcome, Verdict};
-pub(crate) use statistics::{Mean, Readings, distance_from_law, quantile};
+pub(crate) use statistics::{Mean, Readings, distance_from_law, quantile, quantile_lower_limit};

@@ -14,7 +14,7 @@ pub enum Verdict {
     Holds,
     /// A check fails.
     Violated,
-    /// The runs are too few to catch a control, or too short for a limit.
+    /// The runs are too few to catch a control or to test a bound, or too short for a limit.
     Inconclusive,
     /// A hypothesis fails.
     NotApplicable,

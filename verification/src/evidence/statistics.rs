@@ -1,6 +1,6 @@
 //! Estimates from independent runs.
 
-use super::level::most_standard_errors;
+use super::level::{most_hits, most_standard_errors};
 
 /// A mean over independent runs.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +59,16 @@ fn average(values: &[f64]) -> f64 {
 pub(crate) fn quantile(values: &[f64], level: f64) -> f64 {
     let rank = (level * values.len() as f64) as usize;
     order_statistic(values, rank.min(values.len() - 1))
+}
+
+/// The order statistic that is under the true 1 − δ quantile, except with the suite's level.
+///
+/// The count of values over that quantile is binomial with chance δ, so it is at most some k. Then
+/// the value with k others above it is not over the quantile. There is none if k is all of them.
+pub(crate) fn quantile_lower_limit(values: &[f64], delta: f64) -> Option<f64> {
+    let most_over = most_hits(values.len(), delta);
+    let rank = values.len().checked_sub(most_over + 1)?;
+    Some(order_statistic(values, rank))
 }
 
 /// The value with `rank` others below it.

@@ -26,7 +26,15 @@ pub(super) fn judge(runs: &Runs<'_>, delta: f64) -> Outcome {
     for bound in NamedBound::in_probability(delta) {
         let name = bound.name;
         match bound.at(setting, last.steps) {
-            Ok(value) => lab.check_each(tail_checks(name, &squared_errors, value, delta)),
+            Ok(value) => {
+                let checks = tail_checks(name, &squared_errors, value, delta);
+                if checks.is_empty() {
+                    text.push(format!(
+                        "The runs are too few to test the {name} bound at this δ."
+                    ));
+                }
+                lab.check_each(checks);
+            }
             Err(error) => text.push(format!("The {name} bound has no value: {error}.")),
         }
     }

@@ -130,9 +130,7 @@ impl Descent {
         let slope = self.has_slope(self.name(), self.formulas.decay());
         lab.check(slope.allowing(self.lag()));
         lab.check_all(self.matches_exact_risk()?);
-        let bounded = self.is_under_leading_term()?;
-        lab.inconclusive_if(bounded.is_empty());
-        lab.check_all(bounded);
+        lab.check_all(self.is_under_leading_term()?);
         lab.check_each(self.limit_checks()?);
         Ok(())
     }
