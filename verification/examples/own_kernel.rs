@@ -1,10 +1,9 @@
 //! Trains a kernel of your own, certifies the result, and checks the theorems on it.
 
 use tuplewise::{
-    Analysis, Error, certify,
-    sgd::{
-        Constraint, Curvature, Kernel, Problem, Product, Sample, Schedule, Settings, Sgd, Stream,
-    },
+    Analysis, Error, Polynomial, SolveOptions,
+    sgd::{Constraint, Curvature, Kernel, Problem, Product, Sample, Stream},
+    solve,
 };
 use tuplewise_verification::Study;
 
@@ -16,10 +15,11 @@ struct RobustSlope {
 }
 
 impl RobustSlope {
-    /// A pair's residual, and its run in x.
-    fn residual(&self, theta: &[f64], pair: &[usize]) -> (f64, f64) {
-        let run = self.x[pair[0]] - self.x[pair[1]];
-        (theta[0] * run - (self.y[pair[0]] - self.y[pair[1]]), run)
+    fn run(&self, pair: &[usize]) -> f64 {
+        self.x[pair[0]] - self.x[pair[1]]
+    }
+    fn residual(&self, theta: &[f64], pair: &[usize]) -> f64 {
+        theta[0] * self.run(pair) - (self.y[pair[0]] - self.y[pair[1]])
     }
 }
 
@@ -28,11 +28,10 @@ impl Kernel for RobustSlope {
         1
     }
     fn value(&self, theta: &[f64], pair: &[usize]) -> f64 {
-        self.residual(theta, pair).0.cosh().ln()
+        self.residual(theta, pair).cosh().ln()
     }
     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
-        let (residual, run) = self.residual(theta, pair);
-        gradient[0] = residual.tanh() * run;
+        gradient[0] = self.residual(theta, pair).tanh() * self.run(pair);
     }
 }
 // ANCHOR_END: kernel
@@ -40,11 +39,10 @@ impl Kernel for RobustSlope {
 // ANCHOR: curvature
 impl Curvature for RobustSlope {
     fn hessian(&self, theta: &[f64], pair: &[usize], hessian: &mut [f64]) {
-        let (residual, run) = self.residual(theta, pair);
-        hessian[0] = (run / residual.cosh()).powi(2);
+        hessian[0] = (self.run(pair) / self.residual(theta, pair).cosh()).powi(2);
     }
     fn smoothness(&self, pair: &[usize]) -> f64 {
-        (self.x[pair[0]] - self.x[pair[1]]).powi(2)
+        self.run(pair).powi(2)
     }
 }
 // ANCHOR_END: curvature
@@ -59,17 +57,15 @@ fn main() -> Result<(), Error> {
     // ANCHOR: train
     let pairs = Product::new([Sample::new(0..100, 2)])?;
     let problem = Problem::new(&pairs, &kernel)?.with_l2(0.1)?;
-    let settings = Settings::new(Schedule::polynomial(1.0, 0.75, 10.0)?);
-    let mut sgd = Sgd::new(problem, &settings, &[0.0], stream)?;
-    sgd.run(100_000)?;
-    let certificate = certify(&problem, &sgd.theta(), 1e-3)?;
-    println!("slope {:.3}, {certificate:?}", sgd.theta()[0]);
+    let solution = solve(&problem, &SolveOptions::default().with_tolerance(1e-6))?;
+    println!("slope {:.3}, {:?}", solution.theta[0], solution.ending);
+    println!("{:?}", solution.certificate);
     // ANCHOR_END: train
 
     // ANCHOR: verify
     let analysis = Analysis::by_enumeration(&pairs, &kernel, 0.1, Constraint::None, &[0.0])?;
-    let mut study = Study::new(problem, &analysis, &[0.0]);
-    study.polynomial.steps = Some(10_000);
+    let polynomial = Polynomial::default().with_steps(10_000);
+    let study = Study::new(problem, &analysis, &[0.0]).with_polynomial(polynomial);
     for outcome in study.run()?.outcomes {
         println!("{}: {}", outcome.id, outcome.verdict);
     }

@@ -6,8 +6,7 @@ use tuplewise_verification::{BuiltIn, Outcome, Verdict};
 /// The verdict on the bounds in probability, at δ = ½.
 fn deviation(runs: usize) -> Outcome {
     let problem = BuiltIn::named("quadratic").unwrap();
-    let mut polynomial = Polynomial::default();
-    polynomial.steps = Some(64);
+    let polynomial = Polynomial::default().with_steps(64);
     let study = problem
         .study()
         .unwrap()

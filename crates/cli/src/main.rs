@@ -79,6 +79,7 @@ fn run(
 }
 
 fn main() -> ExitCode {
+    tuplewise::set_wording(&output::Flags);
     let arguments = clap::FromArgMatches::from_arg_matches(&command().get_matches());
     run(arguments.unwrap_or_else(|error| error.exit()))
         .map_or_else(Failure::report, |()| ExitCode::SUCCESS)

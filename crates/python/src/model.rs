@@ -7,7 +7,7 @@ use pyo3::{exceptions::PyOSError, prelude::*};
 use serde_json::json;
 use tuplewise::{Choice, Error};
 
-use crate::{Rows, value_error};
+use crate::{errors::value_error, inputs::Rows};
 
 #[pyclass(frozen, module = "tuplewise._tuplewise")]
 pub(crate) struct Model(pub(crate) tuplewise::Model);
@@ -50,9 +50,14 @@ impl Model {
     fn describe(&self) -> String {
         let model = &self.0;
         let facts = json!({
-            "task": model.task().name(), "weights": model.weights(), "features": model.feature_names(),
-            "columns": model.column_names(), "classes": model.classes(), "calibration": model.calibration(),
-            "intervals": model.intervals(), "summary": model.summary(),
+            "task": model.task().name(),
+            "weights": model.weights(),
+            "features": model.feature_names(),
+            "columns": model.column_names(),
+            "classes": model.classes(),
+            "calibration": model.calibration(),
+            "intervals": model.intervals(),
+            "summary": model.summary(),
         });
         facts.to_string()
     }

@@ -7,7 +7,7 @@ use tuplewise::theory::{
     sharp,
 };
 
-use crate::value_error;
+use crate::errors::value_error;
 
 type Matrix<'py> = PyArrayLike2<'py, f64, AllowTypeChange>;
 
@@ -54,11 +54,13 @@ impl Setting {
         noise_bound: Option<f64>,
         error_bound: Option<f64>,
     ) -> PyResult<Self> {
-        let mut constants = Constants::new(strong_convexity, smoothness);
-        (constants.variance, constants.initial_squared_error) = (variance, initial_squared_error);
-        (constants.risk_smoothness, constants.kernel_convexity) =
-            (risk_smoothness.unwrap_or(smoothness), kernel_convexity);
-        (constants.noise_bound, constants.error_bound) = (noise_bound, error_bound);
+        let constants = Constants::new(strong_convexity, smoothness)
+            .with_variance(variance)
+            .with_initial_squared_error(initial_squared_error)
+            .with_risk_smoothness(risk_smoothness.unwrap_or(smoothness))
+            .with_kernel_convexity(kernel_convexity)
+            .with_noise_bound(noise_bound)
+            .with_error_bound(error_bound);
         let schedule = Schedule::polynomial(step_size, decay, offset);
         schedule
             .and_then(|schedule| theory::Setting::new(constants, schedule, batch))
@@ -149,10 +151,8 @@ pub(crate) fn forecast_covariance<'py>(
     decay: f64,
     offset: f64,
 ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let (linear, origin) = (
-        linearize(&hessian, &covariance)?,
-        vec![0.0; hessian.as_array().nrows()],
-    );
+    let linear = linearize(&hessian, &covariance)?;
+    let origin = vec![0.0; hessian.as_array().nrows()];
     let forecast = Schedule::polynomial(step_size, decay, offset)
         .and_then(|schedule| linear.forecast(schedule, Iterate::Last, &origin, steps));
     Ok(to_python(py, &forecast.map_err(value_error)?.covariance))

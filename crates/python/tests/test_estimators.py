@@ -41,7 +41,7 @@ def test_every_kind_of_matrix_gives_the_same_fit():
 
 def test_a_fit_has_its_certificate_errors_and_summary():
     model = pickle.loads(pickle.dumps(AUCClassifier().fit(FRAME, Y)))
-    assert model.certificate_.reached
+    assert model.certificate_.reached and model.ending_ == "certified"
     assert 0 <= model.objective_ - 0.0058492653 <= model.certificate_.gap_bound
     assert model.coef_.shape == model.standard_errors_.shape == (30,)
     slope, intercept = model.calibration_
@@ -80,8 +80,9 @@ def test_a_metric_is_tuned_in_a_pipeline():
 
 
 def test_a_missed_tolerance_warns():
-    with pytest.warns(ConvergenceWarning, match="budget of 1000 tuples"):
-        assert not AUCClassifier(max_tuples=1000).fit(X, Y).certificate_.reached
+    with pytest.warns(ConvergenceWarning, match="budget of 1000 tuples ran out; raise max_tuples"):
+        model = AUCClassifier(max_tuples=1000).fit(X, Y)
+    assert not model.certificate_.reached and model.ending_ == "budget"
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,8 @@ def test_a_missed_tolerance_warns():
         ({"batch": -2}, "batch cannot be"),
         ({"schedule": "auto", "steps": 5}, "contradicts"),
         ({"step_size": 1e9, "steps": 100}, "diverged"),
+        ({"step_size": 0}, "^step_size must be positive"),
+        ({"max_tuples": 5, "steps": 5}, "^max_tuples contradicts steps,"),
     ],
 )
 def test_bad_parameters_are_value_errors(parameters, message):

@@ -1,9 +1,8 @@
 //! The names of the options' values, shared by the command line, Python and the model file.
 
 use serde::{Deserialize, Deserializer, Serializer};
+use tuplewise_core::{Averaging, Loss, Sampler};
 use tuplewise_io::Decimal;
-
-use crate::{Averaging, Loss, Method, Missing, Precision, Sampler, Scale, Task, Triplets};
 
 /// A setting with a few named values.
 pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
@@ -12,47 +11,47 @@ pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
 
     /// This value's name.
     fn name(self) -> &'static str {
-        Self::ALL
-            .iter()
-            .find(|choice| choice.0 == self)
-            .map_or("unknown", |choice| choice.1)
+        let listed = Self::ALL.iter().find(|&&(value, _)| value == self);
+        listed.map_or("unknown", |&(_, name)| name)
     }
 
     /// The value of this name.
     fn named(name: &str) -> Option<Self> {
-        Self::ALL
-            .iter()
-            .find(|choice| choice.1 == name)
-            .map(|choice| choice.0)
+        let listed = Self::ALL.iter().find(|&&(_, known)| known == name);
+        listed.map(|&(value, _)| value)
     }
 }
 
+/// Implements [`Choice`] for an enum, from its variants and their names.
 macro_rules! choices {
-    ($($kind:ident { $($value:ident: $name:literal),+ })+) => {
-        $(impl Choice for $kind {
+    ($kind:ident { $($value:ident: $name:literal),+ $(,)? }) => {
+        impl $crate::choice::Choice for $kind {
             const ALL: &[(Self, &str)] = &[$(($kind::$value, $name)),+];
-        })+
+        }
     };
 }
+pub(crate) use choices;
 
-choices! {
-    Task { Auc: "auc", Rank: "rank", Survival: "survival", Metric: "metric" }
-    Loss { Logistic: "logistic", Squared: "squared", SquaredHinge: "squared-hinge" }
-    Sampler {
-        Incomplete: "incomplete", Complete: "complete",
-        WithoutReplacement: "without-replacement", Bernoulli: "bernoulli"
-    }
-    Averaging { None: "none", Uniform: "uniform", Weighted: "weighted" }
-    Missing { Error: "error", Mean: "mean", Drop: "drop" }
-    Scale { Standard: "standard", MaxAbs: "max-abs", None: "none" }
-    Precision { Double: "f64", Single: "f32" }
-    Triplets { Neighbours: "neighbours", All: "all" }
-    Decimal { Point: "point", Comma: "comma" }
-    Method {
-        None: "none", StrongConvexity: "strong-convexity", SelfConcordance: "self-concordance",
-        RowByRow: "row-by-row", Quadratic: "quadratic", SampledGradient: "sampled-gradient"
-    }
-}
+choices!(Loss {
+    Logistic: "logistic",
+    Squared: "squared",
+    SquaredHinge: "squared-hinge",
+});
+choices!(Sampler {
+    Incomplete: "incomplete",
+    Complete: "complete",
+    WithoutReplacement: "without-replacement",
+    Bernoulli: "bernoulli",
+});
+choices!(Averaging {
+    None: "none",
+    Uniform: "uniform",
+    Weighted: "weighted",
+});
+choices!(Decimal {
+    Point: "point",
+    Comma: "comma",
+});
 
 pub(crate) fn serialize<T: Choice, S: Serializer>(
     value: &T,

@@ -1,71 +1,75 @@
 //! AUC maximisation, ranking, survival and metric learning by SGD on sampled tuples, with a
 //! proven bound on how far each fit is from the optimum.
 //!
-//! A file becomes a [`Table`], a [`Dataset`] gives its columns their roles, and [`fit`] returns
+//! A file becomes a [`Table`], a [`Dataset`] gives its columns their roles, and [`fit()`] returns
 //! a [`Model`] with its [`Certificate`].
 //!
 //! ```
-//! use tuplewise::{DataOptions, Dataset, FitOptions, ReadOptions, Table};
+//! use tuplewise::{Column, DataOptions, Dataset, FitOptions, Table};
 //!
-//! let text = "dose,age,cured\n1,60,no\n2,35,no\n3,70,no\n2,20,yes\n3,45,yes\n1,50,yes\n";
-//! let table = Table::from_reader("trial.csv", text.as_bytes(), &ReadOptions::default())?;
+//! let table = Table::from_columns([
+//!     Column::numbers("dose", [1, 2, 3, 2, 3, 1]),
+//!     Column::numbers("age", [60, 35, 70, 20, 45, 50]),
+//!     Column::texts("cured", ["no", "no", "no", "yes", "yes", "yes"]),
+//! ])?;
 //! let data = Dataset::new(table.clone(), &DataOptions::labelled("cured"))?;
 //!
-//! let model = tuplewise::fit(data, &FitOptions::default())?.model;
+//! let model = tuplewise::fit(data, &FitOptions::default().with_l2(0.01))?.model;
 //! assert!(model.summary().certificate.reached);
 //! assert_eq!(model.predict(&table)?.values.len(), 6);
 //! # Ok::<(), tuplewise::Error>(())
 //! ```
 //!
-//! [`Objective`] is the function that a fit minimises, for those who want to study it. For a
-//! kernel of your own, use [`sgd`] with [`certify`] and [`Analysis::by_enumeration`]. The bounds
-//! of the paper are in [`theory`].
+//! [`Objective`] is the function that a fit minimises, for those who want to study it. A kernel
+//! of your own goes in an [`sgd::Problem`], which [`solve`] trains and certifies. The bounds of the
+//! paper are in [`theory`].
 
-mod analysis;
-mod calibration;
-mod certificate;
+// The layers, in the order in which data flow. Each imports only from those listed before it.
 mod choice;
-mod dataset;
+
 mod error;
-mod features;
-mod fit;
-mod groups;
-mod inference;
-mod metrics;
-mod model;
-mod neighbours;
-mod numeric;
-mod objective;
-mod options;
-mod output;
-mod plan;
+
+mod linalg;
+
+mod data;
+
 mod preprocess;
-mod sums;
+
 mod task;
 
-pub use analysis::Analysis;
-pub use calibration::Calibration;
+mod dataset;
+
+mod objective;
+
+mod certificate;
+
+mod fit;
+
+mod inference;
+
+mod metrics;
+
+mod model;
+
+mod train;
+
+mod study;
+
 pub use certificate::{Certificate, Method, certify, certify_by_sampling};
 pub use choice::Choice;
 pub use dataset::Dataset;
-pub use error::Error;
-pub use fit::{Checkpoint, Fit, Progress, Trial, fit, fit_observed};
-pub use metrics::{Evaluation, concordance};
-pub use model::{Model, Prediction, Summary};
-pub use objective::Objective;
-pub use options::{
-    DataOptions, FitOptions, Missing, ObjectiveOptions, Penalty, Polynomial, Precision, Scale,
-    Triplets,
+pub use error::{Error, Remedy, Wording, set_wording};
+pub use fit::{
+    Checkpoint, Ending, Polynomial, Progress, Solution, SolveOptions, solve, solve_observed,
 };
-pub use output::OutputFile;
-pub use plan::{Plan, plan};
-pub use task::{Labels, Task};
+pub use inference::Calibration;
+pub use metrics::{Evaluation, concordance};
+pub use model::{Model, OutputFile, Prediction, Summary};
+pub use objective::{MAX_HESSIAN, Objective, ObjectiveOptions, Penalty};
+pub use preprocess::{Missing, Precision, Scale};
+pub use study::{Analysis, Plan, plan};
+pub use task::{DataOptions, Labels, MAX_METRIC_FEATURES, Output, Task, Triplets};
+pub use train::{Fit, FitOptions, Trial, fit, fit_observed};
 pub use tuplewise_core::{self as sgd, Averaging, Loss, Sampler};
-pub use tuplewise_io::{self as io, ReadOptions, Table};
+pub use tuplewise_io::{self as io, Column, ReadOptions, Table, ndarray};
 pub use tuplewise_theory as theory;
-
-/// The most coefficients for which a Hessian is formed. Past it the certificate rests on strong
-/// convexity alone, and there are no standard errors.
-pub const MAX_HESSIAN: usize = 1024;
-/// The most features for a metric.
-pub const MAX_METRIC_FEATURES: usize = 4096;

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use tuplewise::{
     Certificate, Choice, DataOptions, Dataset, Error, Labels, Loss, Objective, ObjectiveOptions,
-    Penalty, Table, Triplets, certify, certify_by_sampling,
+    Table, Triplets, certify, certify_by_sampling,
 };
 use tuplewise_core::{Problem, Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
@@ -251,16 +251,14 @@ impl Case {
     }
 
     fn options(self) -> ObjectiveOptions {
-        let mut options = ObjectiveOptions::default();
-        options.l2 = Penalty::Fixed(L2);
+        let options = ObjectiveOptions::default().with_l2(L2);
         match self {
-            Self::Ball => options.radius = Some(0.5),
-            Self::Squared => options.loss = Loss::Squared,
-            Self::SquaredHinge => options.loss = Loss::SquaredHinge,
-            Self::AllTriplets => options.triplets = Triplets::All,
-            _ => {}
+            Self::Ball => options.with_radius(0.5),
+            Self::Squared => options.with_loss(Loss::Squared),
+            Self::SquaredHinge => options.with_loss(Loss::SquaredHinge),
+            Self::AllTriplets => options.with_triplets(Triplets::All),
+            _ => options,
         }
-        options
     }
 }
 

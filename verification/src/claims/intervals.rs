@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use statrs::distribution::{Continuous, ContinuousCDF, Normal};
-use tuplewise::{DataOptions, Dataset, Error, FitOptions, Labels, Loss, Penalty, Scale, Table};
+use tuplewise::{Dataset, Error, FitOptions, Labels, Loss, ObjectiveOptions, Scale};
 use tuplewise_core::{Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
 
@@ -92,11 +92,12 @@ impl Scores {
 
 /// The features stay unscaled, so that the fit's objective is the population's.
 fn fit_options(seed: u64) -> FitOptions {
-    let mut options = FitOptions::default();
-    options.objective.l2 = Penalty::Fixed(L2);
-    options.objective.scale = Some(Scale::None);
-    options.seed = seed;
-    options
+    let objective = ObjectiveOptions::default()
+        .with_l2(L2)
+        .with_scale(Scale::None);
+    FitOptions::default()
+        .with_objective(objective)
+        .with_seed(seed)
 }
 
 fn draw_data(stream: &mut Stream) -> Result<Dataset, Error> {
@@ -108,8 +109,7 @@ fn draw_data(stream: &mut Stream) -> Result<Dataset, Error> {
             values.push(f64::from(is_positive) * shift + noise);
         }
     }
-    let table = Table::from_rows(&values, SHIFT.len(), None)?;
-    Dataset::with_labels(table, Labels::binary(classes), &DataOptions::default())
+    Dataset::from_rows(&values, SHIFT.len(), Labels::binary(classes))
 }
 
 /// The difference of a pair's scores is N(θ·shift, 2‖θ‖²).

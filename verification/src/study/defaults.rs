@@ -1,7 +1,7 @@
 //! How a study runs where it is not told.
 
 use tuplewise::{Error, Polynomial};
-use tuplewise_core::{Constraint, Problem, Schedule};
+use tuplewise_core::{Problem, Region, Schedule};
 use tuplewise_theory::Constants;
 
 pub(super) const BATCH: usize = 16;
@@ -49,9 +49,8 @@ pub(super) fn steps(problem: &Problem<'_>, batch: usize) -> u64 {
 }
 
 fn projection_factor(problem: &Problem<'_>) -> usize {
-    if problem.constraint() == Constraint::PositiveSemidefinite {
-        EIGENDECOMPOSITION_FACTOR
-    } else {
-        1
+    match problem.constraint().region() {
+        Region::Cone => EIGENDECOMPOSITION_FACTOR,
+        Region::Everywhere | Region::Ball { .. } => 1,
     }
 }

@@ -1,14 +1,12 @@
 //! Which hypotheses of the theorems a problem and a schedule meet.
 
-use tuplewise::{Analysis, Sampler};
+use tuplewise::{Analysis, Remedy, Sampler};
 use tuplewise_core::Settings;
 use tuplewise_report::number;
 use tuplewise_theory::Constants;
 
 /// A step computed as 1/l may come back a little above it.
 const ROUNDING: f64 = 1e-12;
-/// The detail where nothing bounds the error.
-const NO_ERROR_BOUND: &str = "Azuma's bound needs --radius";
 
 /// One hypothesis of the theorems, on this problem.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +69,7 @@ fn bounded_error(constants: &Constants) -> Hypothesis {
         holds: constants.error_bound.is_some(),
         detail: match constants.error_bound {
             Some(bound) => equation("M1", bound),
-            None => NO_ERROR_BOUND.into(),
+            None => format!("Azuma's bound needs a ball; {}", Remedy::SetRadius),
         },
     }
 }

@@ -1,5 +1,6 @@
 //! A study's verdict on the bounds in mean.
 
+use tuplewise::Remedy;
 use tuplewise_report::{Mark, Plot, number};
 use tuplewise_theory::Setting;
 
@@ -11,8 +12,6 @@ use crate::{
 };
 
 const STATEMENT: &str = "The mean squared error is under each bound at every checkpoint.";
-/// What to do about bounds that are vacuous.
-const REMEDY: &str = "Raise --l2 to see them at work; on a fit, rely on the certificate.";
 
 pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
     let mut lab = Lab::for_given_runs();
@@ -68,7 +67,9 @@ fn vacuous_remark(runs: &Runs<'_>) -> String {
     format!(
         "The bounds are vacuous: after {steps} steps the best is {best}, and the run starts at \
          {start}. They assume the worst curvature of any tuple and the least of any direction, so \
-         they need many times l/α = {condition} steps. {REMEDY}"
+         they need many times l/α = {condition} steps. To see them at work, {}; on a fit, rely on \
+         the certificate.",
+        Remedy::RaisePenalty
     )
 }
 

@@ -9,7 +9,7 @@ use tuplewise_verification::{Comparison, Curve, compare};
 
 use crate::{
     flags::{Data, Steps, Testing, whole},
-    output::{Failure, Output, figures::Figures, grouped, results, row, table},
+    output::{Failure, Output, figures::Figures, grouped, results, row, table, theory},
 };
 
 /// The share of the rows that is held out if no flag names the test data.
@@ -62,11 +62,7 @@ impl Compare {
 
     /// The flags as the options of a fit, which knows their ranges.
     fn fit_options(&self) -> Result<FitOptions, Error> {
-        let mut options = FitOptions::default();
-        options.objective = self.data.objective()?;
-        options.polynomial = Some(self.steps.polynomial());
-        options.batch = self.steps.batch;
-        Ok(options)
+        Ok(self.steps.options().with_objective(self.data.objective()?))
     }
 
     /// The training data and the test data.
@@ -101,7 +97,7 @@ impl Compare {
         train: &Objective,
         test: &Objective,
     ) -> Vec<Vec<String>> {
-        let settings = results::settings_flags(&comparison.settings);
+        let settings = theory::settings_flags(&comparison.settings);
         let mut rows = vec![row!["SGD", format!("{} runs of {settings}", self.runs)]];
         if let Some(size) = comparison.subsample {
             rows.push(row!["complete", subsample_text(size, train)]);
@@ -138,7 +134,7 @@ impl Compare {
             "samplers": comparison.curves.iter().map(curve_json).collect::<Value>(),
             "steps": comparison.checkpoints,
             "runs": self.runs,
-            "settings": results::settings_json(&comparison.settings),
+            "settings": theory::settings_json(&comparison.settings),
             "notes": comparison.notes,
         })
     }

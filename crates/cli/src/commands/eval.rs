@@ -1,9 +1,12 @@
 //! `tuplewise eval`.
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use serde_json::json;
-use tuplewise::{Error, Model, Task};
+use tuplewise::{Dataset, Error, Model};
 
 use crate::{
     flags::{Outcome, Reading, check_cutoff},
@@ -31,32 +34,15 @@ pub(crate) struct Eval {
 impl Eval {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         let started = Instant::now();
-        let model = self
-            .outcome
-            .missing
-            .into_iter()
-            .fold(Model::load(&self.model)?, Model::with_missing);
-        let model = self
-            .cutoff
-            .map(|cutoff| cutoff as usize)
-            .into_iter()
-            .fold(model, Model::with_cutoff);
-        if self.reference.is_some() && model.task() != Task::Metric {
+        let model = self.model()?;
+        if self.reference.is_some() && model.task().output() != tuplewise::Output::Transform {
             return Err(Failure::Usage(
                 "--reference applies only to a metric".into(),
             ));
         }
-        let load = |path: &PathBuf| {
-            let table = self
-                .reading
-                .read(path, self.outcome.group.as_deref().or(model.group_column()))?;
-            Ok::<_, Error>(model.dataset(table, &self.outcome.options())?)
-                .inspect(|data| output.notes(data.notes()))
-        };
-        let (data, reference) = (
-            load(&self.data)?,
-            self.reference.as_ref().map(load).transpose()?,
-        );
+        let load = |path: &Path| self.load(&model, path, output);
+        let data = load(&self.data)?;
+        let reference = self.reference.as_deref().map(load).transpose()?;
         check_cutoff(self.cutoff.is_some(), &data)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let evaluation = model.evaluate(&data, reference.as_ref())?;
@@ -69,14 +55,30 @@ impl Eval {
             json["notes"] = json!(data.notes());
             json
         };
-        output.result(json, || {
-            table(
-                &[
-                    results::data_rows(&data),
-                    results::evaluation_rows("test", model.task(), &evaluation),
-                ]
-                .concat(),
-            )
-        })
+        let text = || {
+            let mut rows = results::data_rows(&data);
+            rows.push(results::evaluation_row("test", model.task(), &evaluation));
+            table(&rows)
+        };
+        output.result(json, text)
+    }
+
+    /// The saved model, with the rules that the flags change.
+    fn model(&self) -> Result<Model, Error> {
+        let mut model = Model::load(&self.model)?;
+        if let Some(rule) = self.outcome.missing {
+            model = model.with_missing(rule);
+        }
+        if let Some(cutoff) = self.cutoff {
+            model = model.with_cutoff(cutoff as usize);
+        }
+        Ok(model)
+    }
+
+    fn load(&self, model: &Model, path: &Path, output: Output) -> Result<Dataset, Error> {
+        let group = self.outcome.group.as_deref().or(model.group_column());
+        let data = model.dataset(self.reading.read(path, group)?, &self.outcome.options())?;
+        output.notes(data.notes());
+        Ok(data)
     }
 }

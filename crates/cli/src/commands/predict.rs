@@ -2,7 +2,7 @@
 
 use std::{fmt::Write as _, io, path::PathBuf};
 
-use tuplewise::{Choice, Error, Missing, Model, Task};
+use tuplewise::{Choice, Error, Missing, Model, Prediction, Table};
 use tuplewise_report::spreadsheet_text;
 
 use crate::{
@@ -29,62 +29,68 @@ pub(crate) struct Predict {
 impl Predict {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         if output.json {
-            return Err(Failure::Usage(
-                "--json does not apply to predict, which writes CSV".into(),
-            ));
+            let problem = "--json does not apply to predict, which writes CSV";
+            return Err(Failure::Usage(problem.into()));
         }
-        let model = self
-            .missing
-            .as_deref()
-            .and_then(Missing::named)
-            .into_iter()
-            .fold(Model::load(&self.model)?, Model::with_missing);
+        let mut model = Model::load(&self.model)?;
+        if let Some(rule) = self.missing.as_deref().and_then(Missing::named) {
+            model = model.with_missing(rule);
+        }
         let table = self
             .reading
             .read(&self.data, self.keep.iter().map(String::as_str))?;
-        let kept = self
-            .keep
-            .iter()
-            .map(|name| table.find(name))
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Error::from)?;
+        let find = |name: &String| table.find(name).map_err(Error::from);
+        let kept = self.keep.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         let prediction = model.predict(&table)?;
         output.notes(&prediction.notes);
 
-        let mut header: Vec<String> = kept
-            .iter()
-            .map(|&column| spreadsheet_text(&table.names()[column]).into_owned())
-            .collect();
-        match model.task() {
-            Task::Metric => header.extend((1..=prediction.width).map(|k| format!("component_{k}"))),
-            _ => header.push("score".into()),
-        }
-        header.extend(model.calibration().map(|_| "probability".into()));
-        let mut texts: Vec<_> = kept.iter().map(|&column| table.texts(column)).collect();
-        let (mut writer, mut digits) =
-            (csv::Writer::from_writer(io::stdout().lock()), String::new());
-        let mut write = || {
-            writer.write_record(&header)?;
-            for values in prediction.values.chunks_exact(prediction.width) {
-                for text in texts.iter_mut().filter_map(Iterator::next) {
-                    writer.write_field(spreadsheet_text(&text).as_bytes())?;
-                }
-                for value in values
-                    .iter()
-                    .copied()
-                    .chain(model.calibration().map(|line| line.probability(values[0])))
-                {
-                    digits.clear();
-                    let _ = write!(digits, "{value:?}");
-                    writer.write_field(&digits)?;
-                }
-                writer.write_record(None::<&[u8]>)?;
-            }
-            Ok::<_, csv::Error>(writer.flush()?)
-        };
-        write().map_err(|error| match error.into_kind() {
+        write_csv(&model, &prediction, &table, &kept).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),
             other => Failure::Failed(format!("cannot write the output: {other:?}")),
         })
     }
+}
+
+/// The `kept` columns of the table, then the outputs, then any probability.
+fn write_csv(
+    model: &Model,
+    prediction: &Prediction,
+    table: &Table,
+    kept: &[usize],
+) -> csv::Result<()> {
+    let mut writer = csv::Writer::from_writer(io::stdout().lock());
+    for &column in kept {
+        writer.write_field(spreadsheet_text(&table.names()[column]).as_bytes())?;
+    }
+    writer.write_record(output_names(model))?;
+
+    let mut kept_cells: Vec<_> = kept.iter().map(|&column| table.texts(column)).collect();
+    let mut digits = String::new();
+    for outputs in prediction.values.chunks_exact(prediction.width) {
+        for text in kept_cells.iter_mut().filter_map(Iterator::next) {
+            writer.write_field(spreadsheet_text(&text).as_bytes())?;
+        }
+        let probability = model.calibration().map(|line| line.probability(outputs[0]));
+        for value in outputs.iter().chain(&probability) {
+            digits.clear();
+            // Writing to a string cannot fail.
+            let _ = write!(digits, "{value:?}");
+            writer.write_field(&digits)?;
+        }
+        writer.write_record(None::<&[u8]>)?;
+    }
+    Ok(writer.flush()?)
+}
+
+fn output_names(model: &Model) -> Vec<String> {
+    let mut names = match model.task().output() {
+        tuplewise::Output::Score => vec!["score".to_owned()],
+        _ => (1..=model.weights().len())
+            .map(|k| format!("component_{k}"))
+            .collect(),
+    };
+    if model.calibration().is_some() {
+        names.push("probability".into());
+    }
+    names
 }

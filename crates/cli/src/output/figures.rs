@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tuplewise::OutputFile;
 use tuplewise_report::{Page, Plot};
 
-use crate::output::{Failure, destination};
+use super::{failure::Failure, files::destination};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]

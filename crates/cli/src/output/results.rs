@@ -1,16 +1,14 @@
-//! Models, evaluations and schedules, as rows of text and as JSON.
+//! Data sets, models and evaluations, as rows of text and as JSON.
 
 use serde_json::{Value, json};
-use tuplewise::{
-    Choice, Dataset, Evaluation, Model, Sampler, Task, sgd::Settings, theory::Constants,
-};
-use tuplewise_report::number;
+use tuplewise::{Choice, Dataset, Evaluation, Model, Output, Task};
 
-use crate::output::{grouped, row};
+use super::table::{grouped, row};
 
 /// What was understood of a data set.
 pub(crate) fn data_rows(data: &Dataset) -> Vec<Vec<String>> {
-    let (rows, features) = (grouped(data.rows() as f64), grouped(data.features() as f64));
+    let rows = grouped(data.rows() as f64);
+    let features = grouped(data.features() as f64);
     vec![
         row!["data", format!("{rows} rows, {features} features")],
         row!["task", data.task().name()],
@@ -20,24 +18,18 @@ pub(crate) fn data_rows(data: &Dataset) -> Vec<Vec<String>> {
 
 /// The keys that `fit` and `eval` share.
 pub(crate) fn model_json(model: &Model) -> Value {
-    let (summary, weights) = (model.summary(), model.weights());
-    let features = 0..weights[0].len();
-    let (coefficients, components) = if model.task() == Task::Metric {
-        let entry = |i: usize, j: usize| weights.iter().map(|row| row[i] * row[j]).sum::<f64>();
-        let matrix: Vec<Vec<f64>> = features
-            .clone()
-            .map(|i| features.clone().map(|j| entry(i, j)).collect())
-            .collect();
-        (json!(matrix), json!(weights))
-    } else {
-        (json!(weights[0]), Value::Null)
+    let summary = model.summary();
+    let weights = model.weights();
+    let (coefficients, components) = match model.task().output() {
+        Output::Score => (json!(weights[0]), Value::Null),
+        _ => (json!(metric_matrix(weights)), json!(weights)),
     };
     json!({
         "task": model.task().name(),
         "rows": summary.rows,
-        "features": features.len(),
+        "features": weights[0].len(),
         "tuples": summary.tuples,
-        "positive": model.classes().map(|classes| classes.0),
+        "positive": model.classes().map(|(positive, _)| positive),
         "loss": summary.loss.name(),
         "l2": summary.l2,
         "scale": summary.scale.name(),
@@ -58,25 +50,39 @@ pub(crate) fn model_json(model: &Model) -> Value {
     })
 }
 
-/// The main measure with its interval, then the others.
-pub(crate) fn evaluation_rows(name: &str, task: Task, evaluation: &Evaluation) -> Vec<Vec<String>> {
-    let main = match task {
-        Task::Auc => "AUC",
-        Task::Survival => "Harrell's C",
-        Task::Metric => "3-NN accuracy",
-        _ => "concordance",
-    };
+/// LᵀL, from the rows of L.
+fn metric_matrix(components: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    let features = || 0..components[0].len();
+    let entry = |i: usize, j: usize| components.iter().map(|row| row[i] * row[j]).sum();
+    features()
+        .map(|i| features().map(|j| entry(i, j)).collect())
+        .collect()
+}
+
+/// The main measure with its interval, the other measures, and the rows behind them.
+pub(crate) fn evaluation_row(name: &str, task: Task, evaluation: &Evaluation) -> Vec<String> {
     let value = evaluation
         .concordance
         .or(evaluation.knn_accuracy)
         .unwrap_or(f64::NAN);
-    let interval = evaluation
-        .interval
-        .map_or(" (no interval)".into(), |[low, high]| {
-            format!(" (95%: {low:.4} to {high:.4})")
-        });
+    let interval = match evaluation.interval {
+        Some([low, high]) => format!("95%: {low:.4} to {high:.4}"),
+        None => "no interval".into(),
+    };
+    let main = format!("{} {value:.4} ({interval})", task.measure_name());
+    row![
+        name,
+        format!(
+            "{main}{}; {}",
+            other_measures(evaluation),
+            extent(evaluation)
+        )
+    ]
+}
+
+fn other_measures(evaluation: &Evaluation) -> String {
     let ndcg = format!("NDCG@{}", evaluation.cutoff.unwrap_or_default());
-    let others = [
+    let measures = [
         ("Gini", evaluation.gini),
         ("KS", evaluation.ks),
         (
@@ -87,88 +93,19 @@ pub(crate) fn evaluation_rows(name: &str, task: Task, evaluation: &Evaluation) -
         ("MAP", evaluation.map),
         ("Euclidean", evaluation.euclidean_knn_accuracy),
     ];
-    let mut text = format!("{main} {value:.4}{interval}");
-    text.extend(
-        others
-            .iter()
-            .filter_map(|(name, value)| Some(format!(", {name} {:.4}", (*value)?))),
-    );
-    text += &match evaluation
-        .queries
-        .filter(|&queries| queries < evaluation.rows)
-    {
-        Some(queries) => format!("; {} of the rows", grouped(queries as f64)),
-        None => format!("; {} rows", grouped(evaluation.rows as f64)),
+    let shown = |(name, value): (&str, Option<f64>)| Some(format!(", {name} {:.4}", value?));
+    measures.into_iter().filter_map(shown).collect()
+}
+
+fn extent(evaluation: &Evaluation) -> String {
+    let rows = match evaluation.queries {
+        Some(queries) if queries < evaluation.rows => {
+            format!("{} of the rows", grouped(queries as f64))
+        }
+        _ => format!("{} rows", grouped(evaluation.rows as f64)),
     };
-    text.extend(
-        evaluation
-            .events
-            .map(|events| format!(", {} events", grouped(events as f64))),
-    );
-    vec![row![name, text]]
-}
-
-/// The flags that give these settings.
-pub(crate) fn settings_flags(settings: &Settings) -> String {
-    let [step_size, decay, offset] = [
-        settings.schedule.step_size(),
-        settings.schedule.decay(),
-        settings.schedule.offset(),
-    ]
-    .map(number);
-    let sampler = match settings.sampler {
-        Sampler::Incomplete => String::new(),
-        other => format!(" --sampler {}", other.name()),
-    };
-    format!(
-        "--step-size {step_size} --decay {decay} --offset {offset} --batch {} --average {}{sampler}",
-        settings.batch,
-        settings.averaging.name()
-    )
-}
-
-pub(crate) fn settings_json(settings: &Settings) -> Value {
-    json!({
-        "step_size": settings.schedule.step_size(),
-        "decay": settings.schedule.decay(),
-        "offset": settings.schedule.offset(),
-        "batch": settings.batch,
-        "sampler": settings.sampler.name(),
-        "average": settings.averaging.name(),
-    })
-}
-
-/// Each constant's key, which is its flag in `bound`, its symbol and its value.
-fn named_constants(
-    constants: &Constants,
-) -> impl Iterator<Item = (&'static str, &'static str, f64)> {
-    [
-        ("strong_convexity", "α", Some(constants.strong_convexity)),
-        ("smoothness", "l", Some(constants.smoothness)),
-        ("risk_smoothness", "L", Some(constants.risk_smoothness)),
-        ("kernel_convexity", "μ", Some(constants.kernel_convexity)),
-        ("variance", "v1", Some(constants.variance)),
-        (
-            "initial_squared_error",
-            "a_1",
-            Some(constants.initial_squared_error),
-        ),
-        ("noise_bound", "M", constants.noise_bound),
-        ("error_bound", "M1", constants.error_bound),
-    ]
-    .into_iter()
-    .filter_map(|(key, symbol, value)| Some((key, symbol, value?)))
-}
-
-pub(crate) fn constants_text(constants: &Constants) -> String {
-    named_constants(constants)
-        .map(|(_, symbol, value)| format!("{symbol} = {}", number(value)))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-pub(crate) fn constants_json(constants: &Constants) -> Value {
-    named_constants(constants)
-        .map(|(key, _, value)| (key, value))
-        .collect()
+    match evaluation.events {
+        Some(events) => format!("{rows}, {} events", grouped(events as f64)),
+        None => rows,
+    }
 }

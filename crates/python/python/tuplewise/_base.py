@@ -50,6 +50,9 @@ PARAMETERS = """
     standard_errors_ : ndarray or None
         None for a metric, for wide sparse data, and on the boundary of a ball.
     certificate_ : Certificate
+    ending_ : str or None
+        Why SGD stopped: "certified", "settled", "steps", "budget" or "stalled". None for a
+        loaded model.
     objective_, l2_ : float
     notes_ : list of str
     """
@@ -67,6 +70,8 @@ class Certificate:
 
 class Estimator(BaseEstimator):
     """The parameters of every task."""
+
+    ending_: str | None
 
     def __init__(
         self,
@@ -126,7 +131,8 @@ class Estimator(BaseEstimator):
         parameters = self.get_params()
         if not isinstance(self.random_state, Integral):
             parameters["random_state"] = check_random_state(self.random_state).randint(2**31)
-        model, self.notes_, warning = _tuplewise.fit(self._rows(X), outcomes, parameters)
+        rows = self._rows(X)
+        model, self.ending_, self.notes_, warning = _tuplewise.fit(rows, outcomes, parameters)
         self._from_file = False
         self._adopt(model)
         if warning is not None:

@@ -236,7 +236,9 @@ def load(path: str | PathLike[str]) -> Any:
     estimator = _TASKS[facts["task"]](
         **{key: facts["summary"][key] for key in ("l2", "loss", "scale")}
     )
-    estimator._from_file, estimator.notes_ = True, []
+    estimator._from_file = True
+    estimator.ending_ = None
+    estimator.notes_ = []
     estimator._adopt(model)
     if facts["columns"] is not None:
         estimator.feature_names_in_ = np.array(facts["columns"], dtype=object)

@@ -1,92 +1,122 @@
-//! The default schedule: epochs, each from the last one's result, until the certificate suffices.
+//! The default schedule: [epochs](super::epoch), each from the best point so far.
 
 use super::{
-    epoch::{Anchor, Epochs},
-    pilot,
-    run::{Ending, Run, Solution},
+    anchor::Anchor,
+    driver::{Idle, Look, Position, Schedule, Stride},
+    epoch::Epochs,
+    landscape::{Derivatives, Landscape, Sums},
+    run::Run,
 };
-use crate::{
-    Error,
-    certificate::{Certifier, Effort},
-    objective::Exact,
-};
+use crate::{certificate::Evidence, error::Error, objective::Point};
 
-/// The share of the tolerance under which an estimated gap is worth a quick proof.
+/// The share of the tolerance under which an estimated gap is worth a proof from the Hessian.
+/// An estimate is trusted only that far, since it can be low by a good factor.
 const WORTH_PROVING: f64 = 0.1;
 /// The same for the row-by-row proof. Above it, that takes more Hessians than another epoch does.
-const WORTH_FULL_EFFORT: f64 = 0.01;
-/// After this many epochs in a row with no gain, the sums' precision has been reached.
-const PATIENCE: usize = 4;
+const WORTH_MANY_HESSIANS: f64 = 0.01;
+/// A gain of under this share of the objective is rounding.
+const LEAST_GAIN: f64 = 1e-15;
 
-pub(super) fn solve(
-    exact: Exact<'_>,
-    start: Vec<f64>,
-    run: &mut Run<'_>,
-) -> Result<Solution, Error> {
-    let (objective, tolerance) = (exact.objective, run.options.tolerance);
-    let certifier = run.timed(|| Certifier::new(exact));
-    let first = run.timed(|| objective.first_point(start))?;
-    let point = run.timed(|| objective.shrunk(first));
-    run.record(&point);
-    let point = pilot::improve(exact, point, run)?;
-    let (mut anchor, mut epochs) = (run.timed(|| Anchor::new(exact, point)), Epochs::new(exact));
-    let (mut gain, mut idle, mut ending) = (f64::INFINITY, 0, None);
-    loop {
-        let estimate = anchor
-            .estimate()
-            .filter(|_| !epochs.projecting)
-            .unwrap_or(gain);
-        let hessian = anchor
-            .hessian
-            .as_ref()
-            .map(|hessian| &hessian.0)
-            .filter(|_| ending.is_some() || estimate <= WORTH_PROVING * tolerance);
-        let is_last = ending.is_some() || estimate <= WORTH_FULL_EFFORT * tolerance;
-        let effort = if is_last { Effort::Full } else { Effort::Quick };
-        let certificate = run
-            .timed(|| certifier.certify(&anchor.point, &anchor.gradient, hessian, effort))
-            .against(tolerance);
-        if certificate.reached || objective.l2 == 0.0 && estimate <= WORTH_PROVING * tolerance {
-            ending = Some(Ending::Converged);
-        }
-        if let Some(ending) = ending {
-            let derivatives = anchor.hessian.map(|hessian| (anchor.gradient, hessian.0));
-            return Ok(Solution {
-                point: anchor.point,
-                derivatives,
-                certificate,
-                ending,
-                settings: None,
-            });
-        }
-        let better = loop {
-            let before = run.steps;
-            let better = epochs.run(&anchor, run)?;
-            gain = better
-                .as_ref()
-                .map_or(0.0, |point| anchor.point.value - point.value);
-            idle = if gain > 1e-15 * anchor.point.value {
-                0
-            } else {
-                idle + 1
-            };
-            ending = match () {
-                () if run.interrupted => Some(Ending::Interrupted),
-                () if run.steps == before => Some(Ending::Budget),
-                () => (idle >= PATIENCE && is_hopeless(&anchor, idle)).then_some(Ending::Stalled),
-            };
-            if better.is_some() || ending.is_some() {
-                break better;
-            }
+pub(super) struct Auto<'a> {
+    landscape: &'a dyn Landscape,
+    sums: &'a dyn Sums,
+    anchor: Anchor,
+    epochs: Epochs<'a>,
+    /// That of the last epoch, if it ran whole.
+    last_gain: Option<f64>,
+}
+
+impl<'a> Auto<'a> {
+    pub(super) fn new(
+        landscape: &'a dyn Landscape,
+        sums: &'a dyn Sums,
+        start: Point,
+        run: &mut Run<'_, '_>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            landscape,
+            sums,
+            anchor: run.timed(|| Anchor::new(landscape, sums, start))?,
+            epochs: Epochs::new(landscape, sums),
+            last_gain: None,
+        })
+    }
+
+    /// The quadratic model knows nothing of a constraint that binds. There, and without a Hessian,
+    /// the last gain stands in for it.
+    fn estimated_gap(&self) -> Option<f64> {
+        let by_model = self
+            .anchor
+            .estimated_gap()
+            .filter(|_| !self.epochs.is_projecting);
+        by_model.or(self.last_gain)
+    }
+
+    /// As much as the estimated gap suggests will pay.
+    fn evidence(&self, tolerance: f64, is_last: bool) -> Evidence<'_> {
+        let Some(curvature) = &self.anchor.curvature else {
+            return Evidence::GradientAlone;
         };
-        if let Some(point) = better {
-            run.record(&point);
-            anchor = run.timed(|| Anchor::new(exact, point));
+        let is_under = |share: f64| {
+            self.estimated_gap()
+                .is_some_and(|gap| gap <= share * tolerance)
+        };
+        if is_last || is_under(WORTH_MANY_HESSIANS) {
+            Evidence::ManyHessians(&curvature.hessian)
+        } else if is_under(WORTH_PROVING) {
+            Evidence::OneHessian(&curvature.hessian)
+        } else {
+            Evidence::GradientAlone
         }
     }
 }
 
-/// Whether more tuples cannot help, since the gain that is left is lost in rounding.
-fn is_hopeless(anchor: &Anchor, idle: usize) -> bool {
-    anchor.estimate().is_none_or(|left| left < 1e-12) || idle >= 2 * PATIENCE
+impl Schedule for Auto<'_> {
+    const LOOKS_AT_THE_START: bool = true;
+
+    fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
+        let epoch = self.epochs.run(&self.anchor, run)?;
+        self.last_gain = epoch.is_whole.then_some(epoch.gain);
+        let has_gained = epoch.gain > LEAST_GAIN * self.anchor.point.value.abs();
+        let stride = Stride {
+            is_worth_a_look: epoch.better.is_some(),
+            has_steps_left: epoch.steps > 0,
+            idle: (!has_gained).then(|| Idle {
+                estimated_gap: self.anchor.estimated_gap(),
+            }),
+        };
+        if let Some(point) = epoch.better {
+            run.record(&point);
+            self.anchor = run.timed(|| Anchor::new(self.landscape, self.sums, point))?;
+        }
+        Ok(stride)
+    }
+
+    fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
+        let Anchor {
+            point, gradient, ..
+        } = &self.anchor;
+        let evidence = self.evidence(run.options.tolerance, is_last);
+        Ok(Look {
+            certificate: run.timed(|| self.sums.certify(point, gradient, evidence)),
+            estimated_gap: self.estimated_gap().map(|gap| gap / WORTH_PROVING),
+        })
+    }
+
+    fn finish(self) -> Position {
+        let Anchor {
+            point,
+            gradient,
+            curvature,
+            ..
+        } = self.anchor;
+        Position {
+            point,
+            derivatives: curvature.map(|curvature| Derivatives {
+                gradient,
+                hessian: curvature.hessian,
+            }),
+            settings: None,
+        }
+    }
 }

@@ -1,13 +1,16 @@
 //! A head start on many rows. The first Hessians only point the way, so a part of the rows serves.
 
 use super::{
-    epoch::{Anchor, Epochs},
+    anchor::{Anchor, Curvature},
+    epoch::Epochs,
+    landscape::{Landscape, Sums},
+    margins::{MarginSums, Margins},
     run::Run,
 };
 use crate::{
-    Error, Objective,
-    numeric::norm,
-    objective::{Exact, Point},
+    error::Error,
+    linalg::norm,
+    objective::{Exact, Objective, Point},
 };
 
 /// The part has one row in this many.
@@ -16,60 +19,86 @@ const THINNING: usize = 8;
 const LEAST_ROWS: usize = 4_096;
 const ROWS_PER_COEFFICIENT: usize = 100;
 const MOST_EPOCHS: usize = 8;
+/// The part is fitted until its gap is under this many times its own sampling error.
+const ROUGHNESS: f64 = 10.0;
+
+/// Where the fit to the part ended, and its last Hessian.
+struct RoughFit {
+    theta: Vec<f64>,
+    curvature: Option<Curvature>,
+}
 
 /// Fits the part roughly, then runs one epoch on all rows with the part's Hessian. It returns
 /// `start` if that is already a fit, the rows are too few, or the result is no better.
-pub(super) fn improve(exact: Exact<'_>, start: Point, run: &mut Run<'_>) -> Result<Point, Error> {
-    let part = (norm(&start.theta) == 0.0).then(|| part(exact)).flatten();
-    let Some(small) = part.as_ref().and_then(Objective::exact) else {
+pub(super) fn improve(
+    landscape: &Margins<'_>,
+    sums: &MarginSums<'_>,
+    start: Point,
+    run: &mut Run<'_, '_>,
+) -> Result<Point, Error> {
+    let is_fresh = norm(&start.theta) == 0.0;
+    let part = if is_fresh { thinned(sums) } else { None };
+    let Some(part) = part.as_ref().and_then(Objective::exact) else {
         return Ok(start);
     };
-    // The part's minimiser is itself about this far above the whole's minimum.
-    let noise = start.theta.len() as f64 / small.sums.rows().len() as f64;
-    let (mut point, mut hessian) = (small.objective.first_point(start.theta.clone())?, None);
-    let mut epochs = Epochs::new(small);
-    for _ in 0..MOST_EPOCHS {
-        let anchor = run.timed(|| Anchor::new(small, point));
-        let is_last = anchor.estimate().is_none_or(|left| left < 10.0 * noise);
-        point = epochs.run(&anchor, run)?.unwrap_or(anchor.point);
-        hessian = anchor.hessian;
-        if is_last || run.interrupted {
-            break;
-        }
-    }
+    let rough = fit_roughly(part, start.theta.clone(), run)?;
 
-    let warm = run.timed(|| Some(exact.objective.shrunk(exact.objective.point(point.theta)?)));
+    let whole = sums.exact.objective;
+    let warm = run.timed(|| whole.point(rough.theta).map(|point| whole.shrunk(point)));
     let Some(warm) = warm.filter(|warm| warm.value < start.value) else {
         return Ok(start);
     };
     run.record(&warm);
-    let mut anchor = run.timed(|| Anchor::without_hessian(exact, warm));
-    anchor.hessian = hessian;
-    let better = Epochs::new(exact).run(&anchor, run)?;
-    Ok(better
-        .inspect(|point| run.record(point))
-        .unwrap_or(anchor.point))
+    let anchor = run.timed(|| Anchor::with_curvature(landscape, sums, warm, rough.curvature))?;
+    match Epochs::new(landscape, sums).run(&anchor, run)?.better {
+        Some(point) => {
+            run.record(&point);
+            Ok(point)
+        }
+        None => Ok(anchor.point),
+    }
 }
 
 /// The rows are in order of their labels, so the part keeps each label's share, or whole groups.
-fn part(exact: Exact<'_>) -> Option<Objective> {
-    let (objective, rows) = (exact.objective, exact.sums.rows());
+fn thinned(sums: &MarginSums<'_>) -> Option<Objective> {
+    let objective = sums.exact.objective;
+    let rows = sums.exact.sums.rows();
     let needed = LEAST_ROWS.max(ROWS_PER_COEFFICIENT * objective.dimension());
-    if rows.len() < THINNING * needed || !exact.hessian_is_cheap() {
+    if rows.len() < THINNING * needed || !sums.hessian_is_cheap() {
         return None;
     }
-    let unit = |at: usize| {
-        objective
-            .data
-            .labels
-            .groups
-            .get(rows[at])
-            .copied()
-            .unwrap_or(at)
-    };
-    let chosen = (0..rows.len()).filter(|&at| unit(at) % THINNING == 0);
-    let part: Vec<_> = chosen.map(|at| rows[at]).collect();
-    (needed / 2..rows.len() / 2)
-        .contains(&part.len())
-        .then(|| objective.among(&part).ok())?
+    let groups = &objective.data.labels.outcomes.groups;
+    let unit = |position: usize| groups.get(rows[position]).copied().unwrap_or(position);
+    let chosen = (0..rows.len()).filter(|&position| unit(position) % THINNING == 0);
+    let part: Vec<usize> = chosen.map(|position| rows[position]).collect();
+    // Groups of very unequal sizes can leave too few rows to learn from, or too many to save time.
+    let is_useful = (needed / 2..rows.len() / 2).contains(&part.len());
+    is_useful.then(|| objective.among(&part).ok())?
+}
+
+fn fit_roughly(part: Exact<'_>, start: Vec<f64>, run: &mut Run<'_, '_>) -> Result<RoughFit, Error> {
+    let kernel = part.objective.kernel();
+    let landscape = Margins::new(part.objective, &*kernel)?;
+    let sums = MarginSums::new(part);
+    // The part's minimiser is itself about this far above the whole's minimum.
+    let sampling_error = start.len() as f64 / sums.pass_length();
+
+    let mut epochs = Epochs::new(&landscape, &sums);
+    let mut point = landscape.first_point(start)?;
+    let mut curvature = None;
+    for _ in 0..MOST_EPOCHS {
+        let anchor = run.timed(|| Anchor::new(&landscape, &sums, point))?;
+        let is_near = anchor
+            .estimated_gap()
+            .is_none_or(|gap| gap < ROUGHNESS * sampling_error);
+        point = epochs.run(&anchor, run)?.better.unwrap_or(anchor.point);
+        curvature = anchor.curvature;
+        if is_near || run.is_interrupted() {
+            break;
+        }
+    }
+    Ok(RoughFit {
+        theta: point.theta,
+        curvature,
+    })
 }

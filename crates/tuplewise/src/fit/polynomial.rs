@@ -1,187 +1,215 @@
-//! The paper's schedule, certified at checkpoints.
+//! The paper's schedule: one run of SGD with steps γ1/(t + t0)^β, and checkpoints along it.
 
-use tuplewise_core::{Settings, Sgd, Stream};
+use tuplewise_core::{Averaging, Settings, Sgd, Stream};
 
 use super::{
-    epoch::{inverse, squared_decrement},
-    run::{Ending, Run, Solution},
-    stiffness::Stiffness,
+    anchor::model_gap,
+    driver::{Look, Position, Schedule, Stride},
+    landscape::{Derivatives, Landscape, Sums, with_penalty},
+    options::SolveOptions,
+    run::Run,
 };
 use crate::{
-    Averaging, Certificate, Error, Objective, Polynomial,
-    certificate::{Certifier, Effort, certify_by_sampling},
-    numeric::norm,
+    certificate::{Evidence, Looks},
+    error::Error,
+    linalg::regular_inverse,
     objective::Point,
 };
 
+/// With these the steps fall slowly, which suits an average of the iterates.
 const DECAY: f64 = 0.6;
 const OFFSET: f64 = 1000.0;
+const BATCH: usize = 16;
 /// The share of the largest stable step at which a run begins. Nearer to 1, the bias of an
 /// average outweighs its noise.
 const CAUTION: f64 = 0.5;
+/// The stream of a seed that measures the constants.
+const MEASURING_STREAM: u64 = u64::MAX - 1;
 /// The tuples before the first checkpoint. Each later one is half as far again.
 const FIRST_CHECKPOINT: u64 = 1 << 12;
 /// A run that ends with this many times its first objective has diverged.
 const DIVERGED: f64 = 10.0;
-/// The stream of a seed that measures the constants.
-const PILOT_STREAM: u64 = u64::MAX - 1;
+/// A sampled certificate draws one fresh tuple for this many of SGD, within these limits.
+const TUPLES_PER_FRESH: usize = 8;
+const LEAST_FRESH: usize = 1 << 14;
+const MOST_FRESH: usize = 1 << 20;
 
-/// The settings of a polynomial run, with what is not given set from the measured constants.
-pub(crate) fn default_settings(
-    objective: &Objective,
-    polynomial: &Polynomial,
-    batch: Option<usize>,
+/// The step size that the measured curvature at `origin` allows.
+pub(super) fn stable_step(
+    landscape: &dyn Landscape,
+    origin: &[f64],
+    batch: usize,
     seed: u64,
+) -> f64 {
+    let mut stream = Stream::numbered(seed, MEASURING_STREAM);
+    landscape.stiffness(origin, &mut stream).step_size(batch)
+}
+
+/// The settings that the options give, with what they leave open set from the curvature at `origin`.
+pub(super) fn settings(
+    landscape: &dyn Landscape,
+    origin: &[f64],
+    options: &SolveOptions,
 ) -> Result<Settings, Error> {
-    let stiffness = Stiffness::measure(
-        objective,
-        &objective.start(),
-        &mut Stream::numbered(seed, PILOT_STREAM),
-    );
-    let batch = batch.unwrap_or(16);
+    let polynomial = options.polynomial.clone().unwrap_or_default();
+    let batch = options.batch.unwrap_or(BATCH);
+    let first_step = CAUTION * stable_step(landscape, origin, batch, options.seed);
     Ok(
-        Settings::new(polynomial.schedule(CAUTION * stiffness.step_size(batch), DECAY, OFFSET)?)
+        Settings::new(polynomial.schedule(first_step, DECAY, OFFSET)?)
             .with_sampler(polynomial.sampler)
             .with_batch(batch)
             .with_averaging(polynomial.averaging.unwrap_or(Averaging::Weighted)),
     )
 }
 
-impl Objective {
-    /// The step size that the measured curvature at the start allows, for batches of `batch`.
-    pub fn stable_step(&self, batch: usize) -> f64 {
-        Stiffness::measure(self, &self.start(), &mut Stream::numbered(0, PILOT_STREAM))
-            .step_size(batch.max(1))
-    }
+pub(super) struct Decaying<'a> {
+    landscape: &'a dyn Landscape,
+    /// Without them, the certificates are sampled.
+    sums: Option<&'a dyn Sums>,
+    looks: Looks,
+    settings: Settings,
+    sgd: Sgd<'a>,
+    /// The step of the next checkpoint, and of the end.
+    next_checkpoint: u64,
+    last_step: u64,
+    first_value: f64,
+    /// At the last checkpoint.
+    point: Point,
+    derivatives: Option<Derivatives>,
 }
 
-pub(super) fn solve(
-    objective: &Objective,
-    polynomial: &Polynomial,
-    start: Vec<f64>,
-    run: &mut Run<'_>,
-) -> Result<Solution, Error> {
-    let settings = default_settings(objective, polynomial, run.options.batch, run.options.seed)?;
-    let (kernel, batch, tolerance) = (objective.kernel(), settings.batch, run.options.tolerance);
-    let mut sgd = Sgd::new(
-        objective.problem(&*kernel)?,
-        &settings,
-        &start,
-        run.stream(),
-    )?;
-    let total = polynomial.steps.unwrap_or(run.steps_left(batch));
-    run.budget = polynomial
-        .steps
-        .map_or(run.budget, |steps| steps.saturating_mul(batch as u64));
-    let first = run.timed(|| objective.first_point(start))?;
-    run.record(&first);
-
-    let certifier = objective
-        .exact()
-        .map(|exact| (exact, Certifier::new(exact)));
-    let (mut next, mut looks) = (FIRST_CHECKPOINT.div_ceil(batch as u64), 0.0);
-    loop {
-        let steps = next.min(total) - sgd.steps();
-        run.advance(&mut sgd, steps, batch)?;
-        next = next.saturating_add(next.div_ceil(2));
-        let is_last = sgd.steps() == total || run.interrupted;
-        let point = match run.timed(|| objective.point(sgd.solution().into_owned())) {
-            Some(point) if point.value <= DIVERGED * first.value || !is_last => point,
-            far => {
-                let (step_size, end) = (
-                    settings.schedule.step_size(),
-                    far.map_or(f64::INFINITY, |point| point.value),
-                );
-                return Err(Error::StepTooLarge {
-                    step: sgd.steps(),
-                    step_size,
-                    start: first.value,
-                    end,
-                });
-            }
-        };
-        run.record(&point);
-        if polynomial.steps.is_some() && !is_last {
-            continue;
+impl<'a> Decaying<'a> {
+    pub(super) fn new(
+        landscape: &'a dyn Landscape,
+        sums: Option<&'a dyn Sums>,
+        settings: Settings,
+        start: Point,
+        run: &mut Run<'_, '_>,
+    ) -> Result<Self, Error> {
+        let sgd = Sgd::new(landscape.problem(), &settings, &start.theta, run.stream())?;
+        let fixed_steps = run.options.fixed_steps();
+        if let Some(steps) = fixed_steps {
+            run.budget = steps.saturating_mul(settings.batch as u64);
         }
+        run.record(&start);
+        Ok(Self {
+            landscape,
+            sums,
+            looks: Looks::new(run.options.delta, fixed_steps.is_some()),
+            next_checkpoint: FIRST_CHECKPOINT.div_ceil(settings.batch as u64),
+            last_step: fixed_steps.unwrap_or(run.steps_left(settings.batch)),
+            settings,
+            sgd,
+            first_value: start.value,
+            point: start,
+            derivatives: None,
+        })
+    }
 
-        let (mut derivatives, mut settled) = (None, false);
-        let certificate = match &certifier {
-            Some((exact, certifier)) => run.timed(|| {
-                let gradient = exact.gradient(&point);
-                let hessian = (exact.has_hessian() && (is_last || exact.hessian_is_cheap()))
-                    .then(|| exact.hessian(&point, None));
-                let estimate = hessian.as_ref().map_or(f64::INFINITY, |hessian| {
-                    squared_decrement(&inverse(hessian), &gradient) / 2.0
-                });
-                settled = objective.l2 == 0.0 && estimate <= tolerance;
-                let certificate = certifier.certify(
-                    &point,
-                    &gradient,
-                    hessian
-                        .as_ref()
-                        .filter(|_| is_last || estimate <= tolerance),
-                    Effort::Full,
-                );
-                derivatives = hessian.map(|hessian| (gradient, hessian));
-                certificate
-            }),
-            None => {
-                // Look k has δ/(k(k+1)), and these add up to δ. A lone look has it all.
-                looks += 1.0;
-                let share = if polynomial.steps.is_some() {
-                    1.0
-                } else {
-                    looks * (looks + 1.0)
-                };
-                let (fresh, delta, mut stream) = (
-                    (run.tuples as usize / 8).clamp(1 << 14, 1 << 20),
-                    run.options.delta,
-                    run.stream(),
-                );
-                let certificate =
-                    run.timed(|| sampled(objective, &point, (fresh, delta / share), &mut stream))?;
-                Certificate {
-                    confidence: certificate.gap_bound.map_or(0.0, |_| 1.0 - delta),
-                    ..certificate
-                }
-            }
+    fn divergence(&self, end: f64) -> Error {
+        Error::StepTooLarge {
+            step: self.sgd.steps(),
+            step_size: self.settings.schedule.step_size(),
+            start: self.first_value,
+            end,
         }
-        .against(tolerance);
-        let ending = match () {
-            () if certificate.reached || settled => Ending::Converged,
-            () if run.interrupted => Ending::Interrupted,
-            () if polynomial.steps.is_some() => Ending::Steps,
-            () if is_last => Ending::Budget,
-            () => continue,
-        };
-        return Ok(Solution {
+    }
+
+    /// A kernel of a user's own may start at zero or below, where a ratio says nothing.
+    fn has_diverged(&self) -> bool {
+        self.first_value > 0.0 && !(self.point.value <= DIVERGED * self.first_value)
+    }
+
+    fn exact_look(
+        &mut self,
+        sums: &dyn Sums,
+        tolerance: f64,
+        is_last: bool,
+    ) -> Result<Look, Error> {
+        let point = &self.point;
+        let gradient = with_penalty(
+            &self.landscape.problem(),
             point,
-            derivatives,
+            &sums.loss_gradient(point)?,
+        );
+        let hessian = (is_last || sums.hessian_is_cheap())
+            .then(|| sums.hessian(point))
+            .flatten();
+        let estimated_gap = hessian
+            .as_ref()
+            .map(|hessian| model_gap(&regular_inverse(hessian), &gradient));
+
+        let is_worth_proving = is_last || estimated_gap.is_some_and(|gap| gap <= tolerance);
+        let evidence = Evidence::fullest(hessian.as_ref().filter(|_| is_worth_proving));
+        let certificate = sums.certify(point, &gradient, evidence);
+        self.derivatives = hessian.map(|hessian| Derivatives { gradient, hessian });
+        Ok(Look {
             certificate,
-            ending,
-            settings: Some(settings),
-        });
+            estimated_gap,
+        })
+    }
+
+    fn sampled_look(&mut self, tuples_drawn: u64, mut stream: Stream) -> Result<Look, Error> {
+        let theta = &self.point.theta;
+        let bound = self.landscape.gradient_bound(theta);
+        let fresh = (tuples_drawn as usize / TUPLES_PER_FRESH).clamp(LEAST_FRESH, MOST_FRESH);
+        Ok(Look {
+            certificate: self.looks.certify(
+                &self.landscape.problem(),
+                theta,
+                bound,
+                fresh,
+                &mut stream,
+            )?,
+            estimated_gap: None,
+        })
     }
 }
 
-fn sampled(
-    objective: &Objective,
-    point: &Point,
-    look: (usize, f64),
-    stream: &mut Stream,
-) -> Result<Certificate, Error> {
-    let (kernel, longest) = (
-        objective.kernel(),
-        objective.features().diameter().unwrap_or(f64::INFINITY),
-    );
-    let steepest = objective.loss.slope(-longest * norm(&point.theta)).abs();
-    certify_by_sampling(
-        &objective.problem(&*kernel)?,
-        &point.theta,
-        0.0,
-        steepest * longest,
-        look,
-        stream,
-    )
+impl Schedule for Decaying<'_> {
+    const LOOKS_AT_THE_START: bool = false;
+
+    fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
+        let steps = self.next_checkpoint.min(self.last_step) - self.sgd.steps();
+        run.take_steps(&mut self.sgd, steps, self.settings.batch)?;
+        self.next_checkpoint = self
+            .next_checkpoint
+            .saturating_add(self.next_checkpoint.div_ceil(2));
+
+        let point = run.timed(|| self.landscape.point(self.sgd.solution().into_owned()));
+        self.point = point.ok_or_else(|| self.divergence(f64::INFINITY))?;
+        run.record(&self.point);
+        Ok(Stride {
+            is_worth_a_look: run.options.fixed_steps().is_none(),
+            has_steps_left: self.sgd.steps() < self.last_step,
+            // The objective rises and falls with the noise, so a stride without gain means nothing.
+            idle: None,
+        })
+    }
+
+    fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
+        // Early steps may overshoot, and later, shorter ones recover. So only the end counts.
+        if is_last && self.has_diverged() {
+            return Err(self.divergence(self.point.value));
+        }
+        match self.sums {
+            Some(sums) => {
+                let tolerance = run.options.tolerance;
+                run.timed(|| self.exact_look(sums, tolerance, is_last))
+            }
+            None => {
+                let tuples_drawn = run.tuples;
+                let stream = run.stream();
+                run.timed(|| self.sampled_look(tuples_drawn, stream))
+            }
+        }
+    }
+
+    fn finish(self) -> Position {
+        Position {
+            point: self.point,
+            derivatives: self.derivatives,
+            settings: Some(self.settings),
+        }
+    }
 }

@@ -1,20 +1,22 @@
-//! What both schedules share: the budget, the observer, the clock and the learning curve.
+//! The accounts of a run: its budget, its streams, its clock and its learning curve.
 
 use std::{
     ops::ControlFlow,
     time::{Duration, Instant},
 };
 
-use nalgebra::DMatrix;
-use tuplewise_core::{Constraint, Settings, Sgd, Stream};
+use tuplewise_core::{Sgd, Stream};
 
-use crate::{Certificate, FitOptions, Objective, objective::Point};
+use super::{landscape::Cost, options::SolveOptions};
+use crate::objective::Point;
 
 /// The default budget, in tuples times the numbers that each one reads.
 const WORK: f64 = 1e10;
-/// Matrix products get through this many times more of that work in a second.
+/// Drawing a tuple costs about as much as reading this many numbers.
+const DRAW_COST: f64 = 20.0;
+/// Matrix products get through this many times more work in a second.
 const MATRIX_SPEED: f64 = 8.0;
-/// The work between two calls of the observer.
+/// The work between two calls of the observer, which is a few milliseconds.
 const SLICE: f64 = 4e6;
 
 /// How far a fit has come.
@@ -43,72 +45,67 @@ pub struct Checkpoint {
     pub gap_bound: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Ending {
-    Converged,
-    Steps,
-    Budget,
-    Stalled,
-    Interrupted,
-}
-
-pub(super) struct Solution {
-    pub(super) point: Point,
-    /// The gradient and the Hessian there, if the second was formed.
-    pub(super) derivatives: Option<(Vec<f64>, DMatrix<f64>)>,
-    pub(super) certificate: Certificate,
-    pub(super) ending: Ending,
-    pub(super) settings: Option<Settings>,
-}
-
-pub(super) struct Run<'a> {
-    pub(super) options: &'a FitOptions,
+/// What lasts over all the runs of one fit, such as those of cross-validation.
+pub(crate) struct Monitor<'a> {
     observer: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    /// Whether the observer has broken, after which no run takes a step.
+    pub(crate) is_interrupted: bool,
+    /// The time spent on exact sums and certificates.
+    pub(crate) certifying: Duration,
+}
+
+impl<'a> Monitor<'a> {
+    pub(crate) fn new(observer: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>) -> Self {
+        Self {
+            observer,
+            is_interrupted: false,
+            certifying: Duration::ZERO,
+        }
+    }
+}
+
+/// One minimisation. It starts afresh, so that a fit does not depend on the trials before it.
+pub(super) struct Run<'a, 'm> {
+    pub(super) options: &'a SolveOptions,
+    monitor: &'a mut Monitor<'m>,
     pub(super) steps: u64,
     pub(super) tuples: u64,
     pub(super) budget: u64,
-    pub(super) interrupted: bool,
-    pub(super) certifying: Duration,
+    pub(super) curve: Vec<Checkpoint>,
     /// The tuples between two calls of the observer.
-    slice: f64,
+    slice: u64,
     streams: u64,
-    curve: Vec<Checkpoint>,
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(
-        options: &'a FitOptions,
-        observer: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Self {
-        let (certifying, curve) = Default::default();
+impl<'a, 'm> Run<'a, 'm> {
+    pub(super) fn new(options: &'a SolveOptions, monitor: &'a mut Monitor<'m>, cost: Cost) -> Self {
+        let work = cost.per_tuple + DRAW_COST;
+        let speed = if cost.is_by_products {
+            MATRIX_SPEED
+        } else {
+            1.0
+        };
         Self {
             options,
-            observer,
+            monitor,
             steps: 0,
             tuples: 0,
-            budget: 0,
-            interrupted: false,
-            certifying,
-            slice: 0.0,
+            budget: options.max_tuples.unwrap_or((WORK * speed / work) as u64),
+            curve: Vec::new(),
+            slice: (SLICE / work) as u64,
             streams: 0,
-            curve,
         }
     }
 
-    /// Starts the counts afresh, so that a fit does not depend on the trials before it.
-    pub(super) fn begin(&mut self, objective: &Objective) {
-        let work = objective.features().work() + 20.0;
-        (self.steps, self.tuples, self.streams, self.slice) = (0, 0, 0, SLICE / work);
-        let by_products =
-            objective.constraint == Constraint::PositiveSemidefinite && objective.is_exact();
-        let allowed = WORK * if by_products { MATRIX_SPEED } else { 1.0 };
-        self.budget = self.options.max_tuples.unwrap_or((allowed / work) as u64);
-        self.curve.clear();
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.monitor.is_interrupted
     }
 
+    /// A stream that nothing else in this run has.
     pub(super) fn stream(&mut self) -> Stream {
+        let stream = Stream::numbered(self.options.seed, self.streams);
         self.streams += 1;
-        Stream::numbered(self.options.seed, self.streams - 1)
+        stream
     }
 
     /// The steps of `batch` tuples that the budget still allows.
@@ -116,42 +113,50 @@ impl<'a> Run<'a> {
         self.budget.saturating_sub(self.tuples) / batch as u64
     }
 
-    /// Takes `steps` steps, or fewer if the observer breaks.
-    pub(super) fn advance(
+    /// Takes `steps` steps of `batch` tuples, or fewer if the observer breaks.
+    pub(super) fn take_steps(
         &mut self,
         sgd: &mut Sgd<'_>,
         mut steps: u64,
         batch: usize,
     ) -> Result<(), tuplewise_core::Error> {
-        while steps > 0 && !self.interrupted {
-            let (slice, before) = (
-                steps.min(1 + self.slice as u64 / batch as u64),
-                (sgd.steps(), sgd.tuples_drawn()),
-            );
-            let outcome = sgd.run(slice);
-            self.steps += sgd.steps() - before.0;
-            self.tuples += sgd.tuples_drawn() - before.1;
-            outcome?;
-            let objective = self.curve.last().map(|checkpoint| checkpoint.objective);
-            self.interrupted = (self.observer)(&Progress {
-                tuples: self.tuples,
-                budget: self.budget,
-                objective,
-            })
-            .is_break();
+        while steps > 0 && !self.is_interrupted() {
+            let slice = steps.min(1 + self.slice / batch as u64);
+            self.take_slice(sgd, slice)?;
+            self.notify();
             steps -= slice;
         }
         Ok(())
+    }
+
+    /// Counts the steps that were taken, even if the last one diverged.
+    fn take_slice(&mut self, sgd: &mut Sgd<'_>, steps: u64) -> Result<(), tuplewise_core::Error> {
+        let steps_before = sgd.steps();
+        let tuples_before = sgd.tuples_drawn();
+        let outcome = sgd.run(steps);
+        self.steps += sgd.steps() - steps_before;
+        self.tuples += sgd.tuples_drawn() - tuples_before;
+        outcome
+    }
+
+    fn notify(&mut self) {
+        let progress = Progress {
+            tuples: self.tuples,
+            budget: self.budget,
+            objective: self.curve.last().map(|checkpoint| checkpoint.objective),
+        };
+        self.monitor.is_interrupted = (self.monitor.observer)(&progress).is_break();
     }
 
     /// Counts the time of `work` as certifying.
     pub(super) fn timed<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
         let result = work();
-        self.certifying += started.elapsed();
+        self.monitor.certifying += started.elapsed();
         result
     }
 
+    /// Adds a point to the learning curve.
     pub(super) fn record(&mut self, point: &Point) {
         self.curve.push(Checkpoint {
             steps: self.steps,
@@ -159,17 +164,5 @@ impl<'a> Run<'a> {
             objective: point.value,
             gap_bound: None,
         });
-    }
-
-    pub(super) fn finished_curve(&self, solution: &Solution) -> Vec<Checkpoint> {
-        let sure = solution
-            .certificate
-            .gap_bound
-            .filter(|_| solution.certificate.confidence == 1.0);
-        let bounded = |checkpoint: &Checkpoint| Checkpoint {
-            gap_bound: sure.map(|gap| gap + (checkpoint.objective - solution.point.value)),
-            ..*checkpoint
-        };
-        self.curve.iter().map(bounded).collect()
     }
 }

@@ -1,14 +1,17 @@
-//! The curvatures that limit the step size, estimated from sampled tuples.
+//! The curvatures that limit the step size, and the sampled tuples that estimate them.
 
-use tuplewise_core::{Batch, Stream};
+use tuplewise_core::{Batch, Problem, Stream};
 
-use crate::{
-    Objective,
-    numeric::{dot, norm, plus},
-};
+use crate::linalg::{minus, norm, plus};
 
+/// Enough tuples, and rounds of the power method, for a curvature to within a small factor.
 const TUPLES: usize = 4096;
 const ITERATIONS: usize = 8;
+/// A flat objective gets the step of this curvature, and not an infinite one.
+const LEAST_CURVATURE: f64 = 1e-100;
+/// Tuples that are measured one by one read about this many numbers in all, but are at least so many.
+const SINGLES_BUDGET: usize = 1 << 24;
+const LEAST_SINGLES: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stiffness {
@@ -19,60 +22,88 @@ pub(super) struct Stiffness {
 }
 
 impl Stiffness {
-    /// At `theta`, by the power method on differences of a batch's gradient.
-    pub(super) fn measure(objective: &Objective, theta: &[f64], stream: &mut Stream) -> Self {
-        let (kernel, arity, zero) = (
-            objective.kernel(),
-            objective.space().arity(),
-            vec![0.0; theta.len()],
-        );
-        let mut tuples = vec![0; TUPLES * arity];
-        objective.space().draw(stream, &mut tuples);
-        let mut scratch = Vec::new();
-        let mut gradient = |at: &[f64], tuples: &[usize]| {
-            let (mut sum, weight) = (zero.clone(), arity as f64 / tuples.len() as f64);
-            kernel.add_gradients(
-                at,
-                &mut Batch::new(tuples, arity, &mut scratch),
-                weight,
-                &mut sum,
-            );
-            sum
-        };
-        // At θ = 0 a tuple's gradient is ℓ′(0)·z.
-        let (mut second, mut fourth) = (f64::MIN_POSITIVE, 0.0);
-        for tuple in tuples
-            .chunks_exact(arity)
-            .take((1 << 24) / theta.len() + 32)
-        {
-            let length = norm(&gradient(&zero, tuple)) / objective.loss.slope(0.0);
-            (second, fourth) = (second + length.powi(2), fourth + length.powi(4));
-        }
-        let squared_length = fourth / second;
-
-        let (base, nudge) = (
-            gradient(theta, &tuples),
-            1e-3 / squared_length.sqrt().max(1e-30),
-        );
-        let mut direction: Vec<f64> = theta.iter().map(|_| stream.unit() - 0.5).collect();
-        let mut top = 0.0;
-        for _ in 0..ITERATIONS {
-            let moved = plus(
-                theta,
-                nudge / norm(&direction).max(f64::MIN_POSITIVE.sqrt()),
-                &direction,
-            );
-            direction = plus(&gradient(&moved, &tuples), -1.0, &base);
-            top = dot(&direction, &direction).sqrt() / nudge;
-        }
-        Self {
-            risk: top + objective.l2,
-            tuple: objective.loss.max_curvature() * squared_length,
-        }
-    }
-
     /// The inverse of a batch's expected smoothness.
     pub(super) fn step_size(self, batch: usize) -> f64 {
-        (self.risk + self.tuple / batch as f64).max(1e-100).recip()
+        (self.risk + self.tuple / batch as f64)
+            .max(LEAST_CURVATURE)
+            .recip()
+    }
+}
+
+/// Some tuples of a problem. Nothing here includes the penalty.
+pub(super) struct Probe<'a> {
+    problem: Problem<'a>,
+    /// The rows of the tuples, one tuple after another.
+    pub(super) tuples: Vec<usize>,
+}
+
+impl<'a> Probe<'a> {
+    pub(super) fn draw(problem: Problem<'a>, stream: &mut Stream) -> Self {
+        let mut tuples = vec![0; TUPLES * problem.space().arity()];
+        problem.space().draw(stream, &mut tuples);
+        Self { problem, tuples }
+    }
+
+    /// As many of the tuples as can be afforded one by one.
+    pub(super) fn singles(&self) -> impl Iterator<Item = &[usize]> {
+        let affordable = SINGLES_BUDGET / self.problem.dimension() + LEAST_SINGLES;
+        self.tuples
+            .chunks_exact(self.problem.space().arity())
+            .take(affordable)
+    }
+
+    /// The mean gradient of some `tuples`.
+    pub(super) fn gradient(&self, theta: &[f64], tuples: &[usize]) -> Vec<f64> {
+        let arity = self.problem.space().arity();
+        let share = arity as f64 / tuples.len() as f64;
+        let mut sum = vec![0.0; theta.len()];
+        let mut scratch = Vec::new();
+        let mut batch = Batch::new(tuples, arity, &mut scratch);
+        self.problem
+            .kernel()
+            .add_gradients(theta, &mut batch, share, &mut sum);
+        sum
+    }
+
+    /// The largest eigenvalue of the mean Hessian of some `tuples`. It is the power method, with
+    /// the change in their gradient over a move of length `nudge` for each product.
+    pub(super) fn curvature(
+        &self,
+        theta: &[f64],
+        tuples: &[usize],
+        nudge: f64,
+        stream: &mut Stream,
+    ) -> f64 {
+        let base = self.gradient(theta, tuples);
+        let mut direction: Vec<f64> = theta.iter().map(|_| stream.unit() - 0.5).collect();
+        for _ in 0..ITERATIONS {
+            let length = norm(&direction).max(f64::MIN_POSITIVE.sqrt());
+            let moved = plus(theta, nudge / length, &direction);
+            direction = minus(&self.gradient(&moved, tuples), &base);
+        }
+        norm(&direction) / nudge
+    }
+}
+
+/// Σx²/Σx of positive values: a mean in which each weighs as much as it is. That is how much a
+/// tuple's curvature matters to SGD, since a stiff tuple has a large gradient too.
+pub(super) struct SelfWeightedMean {
+    sum: f64,
+    squares: f64,
+}
+
+impl SelfWeightedMean {
+    pub(super) const EMPTY: Self = Self {
+        sum: f64::MIN_POSITIVE,
+        squares: 0.0,
+    };
+
+    pub(super) fn add(&mut self, value: f64) {
+        self.sum += value;
+        self.squares += value * value;
+    }
+
+    pub(super) fn value(&self) -> f64 {
+        self.squares / self.sum
     }
 }

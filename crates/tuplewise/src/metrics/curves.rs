@@ -1,62 +1,82 @@
 //! The ROC curve of two classes, and the volume under the ROC surface of several.
 
-use super::Ranked;
+use super::ranked::Ranked;
 
-/// A point is kept once the curve has moved this far.
+/// A point is kept once the curve has moved this far, which is under a pixel of a plot.
 const RESOLUTION: f64 = 0.002;
+/// With more grades the volume is too small to read, and each tie costs their square.
 const MAX_GRADES: usize = 32;
 
+pub(super) struct Roc {
+    /// The false and the true positive rate at each point.
+    pub(super) curve: Vec<[f64; 2]>,
+    /// Kolmogorov and Smirnov's distance: the largest difference between the two.
+    pub(super) separation: f64,
+}
+
 impl Ranked<'_> {
-    /// For two classes without groups: the curve, and the Kolmogorov–Smirnov distance.
-    pub(crate) fn roc(&self) -> (Vec<[f64; 2]>, f64) {
+    /// For two classes without groups.
+    pub(super) fn roc(&self) -> Roc {
         let tier = &self.pairs.tiers()[0];
-        let (mut passed, mut curve, mut separation) = ([0, 0], vec![[0.0; 2]], 0.0f64);
+        let progress = |[false_rate, true_rate]: [f64; 2]| false_rate + true_rate;
+        let mut negatives = 0;
+        let mut positives = 0;
+        let mut separation = 0.0f64;
         let mut previous = [0.0; 2];
-        for tie in self.ties(0..self.order.len()).rev() {
-            tie.iter()
-                .for_each(|row| passed[usize::from(row.1 >= tier.upper.start)] += 1);
-            let point = [
-                passed[0] as f64 / tier.lower.len() as f64,
-                passed[1] as f64 / tier.upper.len() as f64,
-            ];
+        let mut curve = vec![previous];
+        for tie in self.ties(self.positions()).rev() {
+            let tied_positives = tie
+                .iter()
+                .filter(|row| row.position >= tier.upper.start)
+                .count();
+            positives += tied_positives;
+            negatives += tie.len() - tied_positives;
+            let false_rate = negatives as f64 / tier.lower.len() as f64;
+            let true_rate = positives as f64 / tier.upper.len() as f64;
+            separation = separation.max((true_rate - false_rate).abs());
+
             let kept = curve[curve.len() - 1];
-            if point[0] + point[1] > kept[0] + kept[1] + RESOLUTION && previous != kept {
+            if false_rate + true_rate > progress(kept) + RESOLUTION && previous != kept {
                 curve.push(previous);
             }
-            (previous, separation) = (point, separation.max((point[1] - point[0]).abs()));
+            previous = [false_rate, true_rate];
         }
         curve.push(previous);
-        (curve, separation)
+        Roc { curve, separation }
     }
 
     /// The chance that one random row of each grade is in the right order, ties broken at random.
-    pub(crate) fn volume(&self) -> Option<f64> {
+    pub(super) fn volume(&self) -> Option<f64> {
         let tiers = self.pairs.tiers();
-        let sizes: Vec<f64> = [&tiers[0].lower]
-            .into_iter()
-            .chain(tiers.iter().map(|tier| &tier.upper))
-            .map(|rows| rows.len() as f64)
-            .collect();
+        let mut sizes = vec![tiers[0].lower.len() as f64];
+        sizes.extend(tiers.iter().map(|tier| tier.upper.len() as f64));
         if sizes.len() > MAX_GRADES {
             return None;
         }
         // The chance that the lowest k grades are in order, all among the scores passed so far.
-        let (mut ordered, mut shares) = (vec![0.0; sizes.len() + 1], vec![0.0; sizes.len()]);
+        let mut ordered = vec![0.0; sizes.len() + 1];
         ordered[0] = 1.0;
-        for tie in self.ties(0..self.order.len()) {
+        let mut shares = vec![0.0; sizes.len()];
+        for tie in self.ties(self.positions()) {
             shares.fill(0.0);
             for row in tie {
-                let grade = tiers.partition_point(|tier| tier.upper.start <= row.1);
+                let grade = tiers.partition_point(|tier| tier.upper.start <= row.position);
                 shares[grade] += sizes[grade].recip();
             }
-            for top in (1..=sizes.len()).rev() {
-                let mut all_tied = 1.0;
-                for first in (0..top).rev().take_while(|&grade| shares[grade] > 0.0) {
-                    all_tied *= shares[first] / (top - first) as f64;
-                    ordered[top] += ordered[first] * all_tied;
-                }
-            }
+            pass_tie(&mut ordered, &shares);
         }
         ordered.pop()
+    }
+}
+
+/// The lowest `top` grades can also be in order with those from `first` on all in this tie, which
+/// holds these `shares` of the grades. Of k tied rows, one order in k! is right.
+fn pass_tie(ordered: &mut [f64], shares: &[f64]) {
+    for top in (1..=shares.len()).rev() {
+        let mut all_tied = 1.0;
+        for first in (0..top).rev().take_while(|&grade| shares[grade] > 0.0) {
+            all_tied *= shares[first] / (top - first) as f64;
+            ordered[top] += ordered[first] * all_tied;
+        }
     }
 }

@@ -2,47 +2,44 @@
 
 use tuplewise_core::DenseRows;
 
-use crate::{
-    neighbours::{Nearest, search},
-    numeric::Z_95,
-};
+use crate::linalg::{Nearest, search};
+
+const VOTERS: usize = 3;
 
 /// Points, and the class of each.
-type Labelled<'a> = (&'a DenseRows<f64>, &'a [f64]);
-
-/// The share of up to `queries` evenly spaced rows whose class wins among their 3 nearest in
-/// `reference`, or else among the other rows. Of three different classes, the nearest wins.
-pub(crate) fn neighbour_accuracy(
-    data: Labelled<'_>,
-    reference: Option<Labelled<'_>>,
-    queries: usize,
-) -> f64 {
-    let ((points, classes), (known, known_classes)) = (data, reference.unwrap_or(data));
-    let count = queries.min(classes.len());
-    let mut nearest: Vec<Nearest> = (0..count)
-        .map(|k| Nearest::new(k * classes.len() / count, 3))
-        .collect();
-    search(
-        points,
-        &mut nearest,
-        known,
-        &(0..known.rows()).collect::<Vec<_>>(),
-    );
-    let is_right = |nearest: &&Nearest| {
-        let vote = |place: usize| nearest.found.get(place).map(|found| known_classes[found.1]);
-        Some(classes[nearest.query])
-            == if vote(1).is_some() && vote(1) == vote(2) {
-                vote(1)
-            } else {
-                vote(0)
-            }
-    };
-    nearest.iter().filter(is_right).count() as f64 / count as f64
+pub(crate) struct Classified<'a> {
+    pub(crate) points: DenseRows<f64>,
+    pub(crate) classes: &'a [f64],
 }
 
-/// Wilson's 95% interval for a share of `trials`.
-pub(crate) fn wilson_interval(share: f64, trials: usize) -> [f64; 2] {
-    let pull = Z_95 * Z_95 / trials as f64;
-    let spread = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
-    [-spread, spread].map(|side| ((share + pull / 2.0 + side) / (1.0 + pull)).clamp(0.0, 1.0))
+/// The share of `queries` evenly spaced rows whose class wins among their 3 nearest in
+/// `reference`, or else among the other rows.
+pub(crate) fn neighbour_accuracy(
+    data: &Classified<'_>,
+    reference: Option<&Classified<'_>>,
+    queries: usize,
+) -> f64 {
+    let known = reference.unwrap_or(data);
+    let query = |k: usize| Nearest::new(k * data.classes.len() / queries, VOTERS);
+    let mut nearest: Vec<Nearest> = (0..queries).map(query).collect();
+    search(
+        &data.points,
+        &mut nearest,
+        &known.points,
+        &Vec::from_iter(0..known.points.rows()),
+    );
+
+    let is_right = |nearest: &&Nearest| {
+        let votes: Vec<f64> = nearest.rows().map(|row| known.classes[row]).collect();
+        winner(&votes) == Some(data.classes[nearest.query])
+    };
+    nearest.iter().filter(is_right).count() as f64 / queries as f64
+}
+
+/// The nearest wins, unless the other two agree.
+fn winner(votes: &[f64]) -> Option<f64> {
+    match *votes {
+        [_, second, third] if second == third => Some(second),
+        _ => votes.first().copied(),
+    }
 }

@@ -1,16 +1,41 @@
 //! The measures of learning to rank.
 
-use super::Ranked;
+use std::{f64::consts::LN_2, ops::Range};
+
+use super::ranked::Ranked;
+
+/// Those of one group, or their means over the groups.
+#[derive(Default)]
+pub(super) struct Retrieval {
+    pub(super) ndcg: f64,
+    pub(super) average_precision: f64,
+}
 
 impl Ranked<'_> {
-    /// NDCG@`cutoff` and the mean average precision. A group with nothing relevant scores 0 in
-    /// both, as in LETOR. Tied rows share their discounts, and the precision at the tie's end.
-    pub(crate) fn retrieval(&self, cutoff: usize) -> (f64, f64) {
+    /// Any grade above the lowest is relevant. A group with none scores 0 in both, as in LETOR.
+    pub(super) fn retrieval(&self, cutoff: usize) -> Retrieval {
         let lowest = self
-            .labels
+            .outcomes
             .values
             .iter()
-            .fold(f64::MAX, |low, &grade| low.min(grade));
+            .copied()
+            .fold(f64::MAX, f64::min);
+        let groups = self.groups();
+        let mut total = Retrieval::default();
+        for group in &groups {
+            if self.label(group.end - 1) > lowest {
+                total.ndcg += self.ndcg(group.clone(), lowest, cutoff);
+                total.average_precision += self.average_precision(group.clone(), lowest);
+            }
+        }
+        Retrieval {
+            ndcg: total.ndcg / groups.len() as f64,
+            average_precision: total.average_precision / groups.len() as f64,
+        }
+    }
+
+    /// Tied rows share their discounts.
+    fn ndcg(&self, group: Range<usize>, lowest: f64, cutoff: usize) -> f64 {
         let discount = |rank: usize| {
             if rank < cutoff {
                 (rank as f64 + 2.0).log2().recip()
@@ -18,33 +43,41 @@ impl Ranked<'_> {
                 0.0
             }
         };
-        let (groups, mut ndcg, mut map) = (self.groups(), 0.0, 0.0);
-        for group in groups
-            .iter()
-            .filter(|group| self.label(group.end - 1) > lowest)
-        {
-            // Gains are relative to the group's best, so that large grades do not overflow.
-            let best = self.label(group.end - 1);
-            let gain = |position: usize| {
-                (self.label(position) - best).exp2()
-                    * -((lowest - self.label(position)) * std::f64::consts::LN_2).exp_m1()
-            };
-            let ideal: f64 = group
-                .clone()
-                .rev()
-                .enumerate()
-                .map(|(rank, position)| gain(position) * discount(rank))
-                .sum();
-            let (mut rank, mut found, mut gained, mut precision) = (0, 0.0, 0.0, 0.0);
-            for tie in self.ties(group.clone()).rev() {
-                let shared = (rank..rank + tie.len()).map(discount).sum::<f64>() / tie.len() as f64;
-                gained += shared * tie.iter().map(|row| gain(row.1)).sum::<f64>();
-                let relevant = tie.iter().filter(|row| self.label(row.1) > lowest).count() as f64;
-                (rank, found) = (rank + tie.len(), found + relevant);
-                precision += relevant * found / rank as f64;
-            }
-            (ndcg, map) = (ndcg + gained / ideal, map + precision / found);
+        // 2^(grade − lowest) − 1, over 2^(best − lowest), so that large grades do not overflow.
+        let best = self.label(group.end - 1);
+        let gain = |position: usize| {
+            let grade = self.label(position);
+            (grade - best).exp2() * -((lowest - grade) * LN_2).exp_m1()
+        };
+        let best_first = group.clone().rev().enumerate();
+        let ideal: f64 = best_first
+            .map(|(rank, position)| gain(position) * discount(rank))
+            .sum();
+
+        let mut rank = 0;
+        let mut gained = 0.0;
+        for tie in self.ties(group).rev() {
+            let shared = (rank..rank + tie.len()).map(discount).sum::<f64>() / tie.len() as f64;
+            gained += shared * tie.iter().map(|row| gain(row.position)).sum::<f64>();
+            rank += tie.len();
         }
-        (ndcg / groups.len() as f64, map / groups.len() as f64)
+        gained / ideal
+    }
+
+    /// Tied rows all get the precision at the tie's end.
+    fn average_precision(&self, group: Range<usize>, lowest: f64) -> f64 {
+        let mut rank = 0;
+        let mut found = 0.0;
+        let mut precisions = 0.0;
+        for tie in self.ties(group).rev() {
+            let relevant = tie
+                .iter()
+                .filter(|row| self.label(row.position) > lowest)
+                .count() as f64;
+            rank += tie.len();
+            found += relevant;
+            precisions += relevant * found / rank as f64;
+        }
+        precisions / found
     }
 }

@@ -1,33 +1,31 @@
 //! An encoder applied to one table, whose cells have been checked.
 
-use tuplewise_io::{Row, Value};
+use std::ops::Range;
 
-use super::{Encoder, Levels, encoder::Encoding};
-use crate::{Error, Missing, Table, error::count, numeric::in_lanes};
+use tuplewise_io::{Row, Table};
+
+use super::{encoder::Encoder, source::Source};
+use crate::{
+    error::{Error, Remedy},
+    linalg::in_lanes,
+};
 
 /// Values stay within this, so that their squares can be added up.
 const MAX_VALUE: f64 = 1e100;
+/// The slot of an index that is no feature.
 const UNUSED: u32 = u32::MAX;
+/// The fewest rows that are worth checking on a thread of their own.
+const GRAIN: usize = 1 << 14;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     pub(crate) features: usize,
+    /// For a table with columns.
     sources: Vec<Source>,
     /// Whether every source is a column of numbers with one feature.
-    plain: bool,
-    /// The feature of each index of a sparse table.
+    is_plain: bool,
+    /// For a sparse table, the feature of each index.
     slots: Vec<u32>,
-}
-
-#[derive(Clone, Debug)]
-struct Source {
-    column: usize,
-    /// Its first feature.
-    feature: usize,
-    mean: f64,
-    /// The levels met, and how many of them the model knows.
-    levels: Option<(Levels, usize)>,
-    indicator: Option<usize>,
 }
 
 impl Binding {
@@ -40,76 +38,14 @@ impl Binding {
     ) -> Result<Self, Error> {
         let mut binding = Self {
             features: encoder.features(),
-            sources: Vec::new(),
-            plain: true,
-            slots: Vec::new(),
+            sources: sources(encoder, &encoder.locate(table, skipped)?),
+            is_plain: true,
+            slots: slots(encoder, table, notes)?,
         };
-        match (table.indices(), encoder.indices.as_slice()) {
-            (Some(_), []) => binding.slots = numbered_inputs(encoder, table)?,
-            (Some(range), indices) => {
-                binding.slots =
-                    vec![UNUSED; range.end.min(indices[indices.len() - 1] as usize + 1)];
-                let known = indices
-                    .iter()
-                    .take_while(|&&index| (index as usize) < range.end);
-                known
-                    .zip(0..)
-                    .for_each(|(&index, feature)| binding.slots[index as usize] = feature);
-                let (first, last) = (indices[0], indices[indices.len() - 1]);
-                let is_outside = |row: Row<'_>| {
-                    let used = row.entries().0;
-                    used.first() == Some(&0) && first > 0 || used.last() > Some(&last)
-                };
-                // A matrix may declare columns that it never uses.
-                if (range.end > binding.slots.len() || range.start == 0 && first > 0)
-                    && table.iter(0..table.rows()).any(is_outside)
-                {
-                    notes.push(format!("{}: feature indices outside {first} to {last} are unknown to the model, and ignored", table.name()));
-                }
-            }
-            (None, []) => {
-                let mut feature = 0;
-                for (input, column) in encoder.inputs.iter().zip(encoder.locate(table, skipped)?) {
-                    let (mean, levels) = match &input.encoding {
-                        Encoding::Mean(mean) => (*mean, None),
-                        Encoding::Levels(levels) => (0.0, Some((Levels::of(levels), levels.len()))),
-                    };
-                    let indicator = input.indicator.then(|| feature + input.width() - 1);
-                    binding.sources.push(Source {
-                        column,
-                        feature,
-                        mean,
-                        levels,
-                        indicator,
-                    });
-                    feature += input.width();
-                }
-            }
-            (None, indices) => {
-                let columns: Vec<_> = (0..table.names().len())
-                    .filter(|k| !skipped.contains(k))
-                    .collect();
-                if columns.len() != indices.len() {
-                    let (found, needed) = (columns.len(), indices.len());
-                    let problem = format!(
-                        "it has {found} columns of features, and the model, trained on sparse data, needs {needed}"
-                    );
-                    return Err(Error::columns(table, problem));
-                }
-                let source = |(feature, column)| Source {
-                    column,
-                    feature,
-                    mean: 0.0,
-                    levels: None,
-                    indicator: None,
-                };
-                binding.sources = columns.into_iter().enumerate().map(source).collect();
-            }
-        }
         for source in &mut binding.sources {
-            if source.levels.is_some() || !table.is_numeric(source.column) {
+            if !source.is_plain(table) {
                 source.check(table, encoder.missing, notes)?;
-                binding.plain = false;
+                binding.is_plain = false;
             }
         }
         binding.check_sizes(table)?;
@@ -121,177 +57,162 @@ impl Binding {
     pub(crate) fn for_each(&self, row: Row<'_>, mut visit: impl FnMut(usize, f64)) {
         let (indices, values) = row.entries();
         for (&index, &value) in indices.iter().zip(values) {
-            if let Some(&feature) = self
-                .slots
-                .get(index as usize)
-                .filter(|&&slot| slot != UNUSED)
-            {
-                visit(feature as usize, value);
+            if let Some(feature) = self.feature_of(index) {
+                visit(feature, value);
             }
         }
-        if self.plain {
+        if self.is_plain {
             let cells = row.numbers();
-            return self
-                .sources
-                .iter()
-                .for_each(|source| visit(source.feature, cells[source.column]));
-        }
-        for Source {
-            column,
-            feature,
-            mean,
-            levels,
-            indicator,
-        } in &self.sources
-        {
-            let value = row.value(*column);
-            match (levels, value) {
-                (None, Value::Number(number)) => visit(*feature, number),
-                (None, _) => visit(*feature, *mean),
-                (Some((levels, known)), _) => {
-                    if let Some(level) = levels
-                        .get(value)
-                        .filter(|level| (1..*known).contains(level))
-                    {
-                        visit(feature + level - 1, 1.0);
-                    }
-                }
+            for source in &self.sources {
+                visit(source.feature, cells[source.column]);
             }
-            if let (Some(indicator), Value::Missing) = (indicator, value) {
-                visit(*indicator, 1.0);
+        } else {
+            for source in &self.sources {
+                source.visit(row.value(source.column), &mut visit);
             }
         }
     }
 
+    #[inline(always)]
+    fn feature_of(&self, index: u32) -> Option<usize> {
+        let slot = self.slots.get(index as usize)?;
+        (*slot != UNUSED).then_some(*slot as usize)
+    }
+
+    /// Refuses the first value that is too large, or is missing from sparse data.
     fn check_sizes(&self, table: &Table) -> Result<(), Error> {
-        let too_large = |value: f64| format!("{value:e} passes the limit of ±1e100");
-        let check = |(index, row): (usize, Row<'_>)| {
-            let (cells, (indices, values)) = (row.numbers(), row.entries());
-            if cells
+        let lanes = in_lanes(table.rows(), GRAIN, |lane| {
+            lane.clone()
+                .zip(table.iter(lane))
+                .try_for_each(|(number, row)| {
+                    self.check_cells(table, number, row.numbers())?;
+                    self.check_entries(table, number, row)
+                })
+        });
+        lanes.into_iter().collect()
+    }
+
+    #[inline]
+    fn check_cells(&self, table: &Table, number: usize, cells: &[f64]) -> Result<(), Error> {
+        let is_faulty = |cell: f64| cell.abs() > MAX_VALUE;
+        if any_without_branches(cells, is_faulty)
+            && let Some(source) = self
+                .sources
                 .iter()
-                .fold(false, |any, cell| any | (cell.abs() > MAX_VALUE))
-                && let Some(source) = self
-                    .sources
-                    .iter()
-                    .find(|source| cells[source.column].abs() > MAX_VALUE)
-            {
-                return Err(Error::cell(
-                    table,
-                    index,
-                    source.column,
-                    too_large(cells[source.column]),
-                ));
-            }
-            let is_bad = |value: f64| !(value.abs() <= MAX_VALUE);
-            let is_used = |index: u32| {
-                self.slots
-                    .get(index as usize)
-                    .is_some_and(|&slot| slot != UNUSED)
-            };
-            if values.iter().fold(false, |any, &value| any | is_bad(value))
-                && let Some((column, &value)) = indices
-                    .iter()
-                    .zip(values)
-                    .find(|entry| is_used(*entry.0) && is_bad(*entry.1))
-            {
-                let missing = "the value is missing; in sparse data only --missing drop applies, and not to predictions";
+                .find(|source| is_faulty(cells[source.column]))
+        {
+            let problem = too_large(cells[source.column]);
+            return Err(Error::cell(table, number, source.column, problem));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_entries(&self, table: &Table, number: usize, row: Row<'_>) -> Result<(), Error> {
+        let (indices, values) = row.entries();
+        let is_faulty = |value: f64| !(value.abs() <= MAX_VALUE);
+        if !any_without_branches(values, is_faulty) {
+            return Ok(());
+        }
+        for (&index, &value) in indices.iter().zip(values) {
+            if is_faulty(value) && self.feature_of(index).is_some() {
                 let problem = if value.is_nan() {
-                    missing.into()
+                    format!("the value is missing; {}", Remedy::DropSparseMissing)
                 } else {
                     too_large(value)
                 };
                 return Err(Error::Cell {
-                    place: table.place(index),
-                    column: column.to_string(),
+                    place: table.place(number),
+                    column: index.to_string(),
                     problem,
                 });
             }
-            Ok(())
-        };
-        in_lanes(table.rows(), 1 << 14, |rows| {
-            rows.clone().zip(table.iter(rows)).try_for_each(check)
-        })
-        .into_iter()
-        .collect()
-    }
-}
-
-/// The slots of a sparse table for a model whose inputs are numbered columns of numbers.
-fn numbered_inputs(encoder: &Encoder, table: &Table) -> Result<Vec<u32>, Error> {
-    let plain = encoder
-        .inputs
-        .iter()
-        .all(|input| matches!(input.encoding, Encoding::Mean(_)) && !input.indicator);
-    if encoder.layout.header
-        || !plain
-        || table
-            .indices()
-            .is_some_and(|range| range.start == 0 || range.end > encoder.inputs.len() + 1)
-    {
-        return Err(Error::columns(
-            table,
-            "it is in a sparse format, and the model was trained on a table with other columns",
-        ));
-    }
-    Ok([UNUSED]
-        .into_iter()
-        .chain(0..encoder.inputs.len() as u32)
-        .collect())
-}
-
-impl Source {
-    /// Refuses text among numbers, applies the rule for missing values, and learns each spelling.
-    fn check(
-        &mut self,
-        table: &Table,
-        rule: Missing,
-        notes: &mut Vec<String>,
-    ) -> Result<(), Error> {
-        let (mut missing, mut first_missing, mut unseen) = (0, None, 0);
-        for (row, value) in table.column(self.column).enumerate() {
-            match (&mut self.levels, value) {
-                (_, Value::Missing) => {
-                    (missing, first_missing) = (missing + 1, first_missing.or(Some(row)))
-                }
-                (Some((levels, known)), _) => {
-                    unseen += usize::from(levels.add(value) >= Some(*known))
-                }
-                (None, Value::Text(text)) => {
-                    return Err(Error::cell(
-                        table,
-                        row,
-                        self.column,
-                        format!("`{text}` is not a number"),
-                    ));
-                }
-                (None, Value::Number(_)) => {}
-            }
-        }
-        let (file, name) = (table.name(), &table.names()[self.column]);
-        if let Some(row) =
-            first_missing.filter(|_| self.indicator.is_none() || rule == Missing::Error)
-        {
-            let cells = count(missing, "missing value");
-            if rule == Missing::Error {
-                let problem = format!(
-                    "the column has {cells}, the first here; --missing mean fills them in, and --missing drop leaves their rows out of a fit or an evaluation"
-                );
-                return Err(Error::cell(table, row, self.column, problem));
-            }
-            let stand_in = if self.levels.is_some() {
-                "the reference level"
-            } else {
-                "the training mean"
-            };
-            notes.push(format!(
-                "{file}: column `{name}` has {cells}, scored as {stand_in}"
-            ));
-        }
-        if let Some((levels, known)) = self.levels.as_ref().filter(|_| unseen > 0) {
-            let (rows, example, reference) =
-                (count(unseen, "row"), &levels.list[*known], &levels.list[0]);
-            notes.push(format!("{file}: column `{name}` has {rows} with a level unseen in training, such as `{example}`, scored as `{reference}`"));
         }
         Ok(())
     }
+}
+
+/// `Iterator::any` stops early, which keeps it from using vector instructions.
+#[inline(always)]
+fn any_without_branches(values: &[f64], test: impl Fn(f64) -> bool) -> bool {
+    values.iter().fold(false, |any, &value| any | test(value))
+}
+
+fn too_large(value: f64) -> String {
+    format!("{value:e} passes the limit of ±{MAX_VALUE:e}")
+}
+
+/// A source for each of the `columns` in which the encoder's inputs, or its indices, were found.
+fn sources(encoder: &Encoder, columns: &[usize]) -> Vec<Source> {
+    let mut sources = Vec::new();
+    let mut feature = 0;
+    for (place, &column) in columns.iter().enumerate() {
+        match encoder.inputs.get(place) {
+            Some(input) => {
+                sources.push(Source::new(input, column, feature));
+                feature += input.width();
+            }
+            None => sources.push(Source::of_index(column, place)),
+        }
+    }
+    sources
+}
+
+fn slots(encoder: &Encoder, table: &Table, notes: &mut Vec<String>) -> Result<Vec<u32>, Error> {
+    let Some(range) = table.indices() else {
+        return Ok(Vec::new());
+    };
+    let Some((&first, &last)) = encoder.indices.first().zip(encoder.indices.last()) else {
+        return slots_of_numbered_columns(encoder, table, range);
+    };
+    let mut slots = vec![UNUSED; range.end.min(last as usize + 1)];
+    for (&index, feature) in encoder.indices.iter().zip(0..) {
+        if let Some(slot) = slots.get_mut(index as usize) {
+            *slot = feature;
+        }
+    }
+    notes.extend(note_on_unknown_indices(table, range, first, last));
+    Ok(slots)
+}
+
+/// Points out a row with an index past `last`, or with a 0 where the model counts from 1.
+fn note_on_unknown_indices(
+    table: &Table,
+    range: Range<usize>,
+    first: u32,
+    last: u32,
+) -> Option<String> {
+    let is_unknown = |index: u32| index > last || index == 0 && first > 0;
+    let has_unknown = |row: Row<'_>| {
+        let (indices, _) = row.entries();
+        let mut ends = indices.first().into_iter().chain(indices.last());
+        ends.any(|&index| is_unknown(index))
+    };
+    // A matrix may declare columns that it never uses, so its range alone does not tell.
+    let may_have = is_unknown(range.start as u32) || is_unknown(range.end as u32 - 1);
+    (may_have && table.iter(0..table.rows()).any(has_unknown)).then(|| {
+        format!(
+            "{}: feature indices outside {first} to {last} are unknown to the model, and ignored",
+            table.name()
+        )
+    })
+}
+
+/// Index k of a sparse table stands for column k, if the model's inputs are unnamed numbers.
+fn slots_of_numbered_columns(
+    encoder: &Encoder,
+    table: &Table,
+    range: Range<usize>,
+) -> Result<Vec<u32>, Error> {
+    let inputs = &encoder.inputs;
+    let are_plain = inputs
+        .iter()
+        .all(|input| !input.has_levels() && !input.indicator);
+    let is_within = range.start > 0 && range.end <= inputs.len() + 1;
+    if encoder.layout.header || !are_plain || !is_within {
+        let problem =
+            "it is in a sparse format, and the model was trained on a table with other columns";
+        return Err(Error::columns(table, problem));
+    }
+    Ok([UNUSED].into_iter().chain(0..inputs.len() as u32).collect())
 }

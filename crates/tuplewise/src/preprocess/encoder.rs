@@ -1,15 +1,18 @@
-//! Which features a table's columns give. This is the preprocessor that a model file stores.
+//! The pipeline's first step: which features a table's columns give.
 
 use serde::{Deserialize, Serialize};
-use tuplewise_io::Value;
+use tuplewise_io::{MAX_INDEX, Table};
 
-use super::{Column, Layout, Level, Levels, note_on_spellings};
-use crate::{DataOptions, Error, Missing, Table, choice, error::count};
-
-/// The most levels of one column.
-const MAX_LEVELS: usize = 10_000;
-/// Up to this index every index is a feature; in a wider file only those that occur are.
-const ALL_INDICES: usize = 1 << 20;
+use super::{
+    input::{Encoding, Input},
+    options::Missing,
+    selection::{ALL_INDICES, Selection},
+};
+use crate::{
+    choice,
+    data::{FileColumn, Layout},
+    error::Error,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Encoder {
@@ -17,117 +20,30 @@ pub(crate) struct Encoder {
     #[serde(with = "choice")]
     pub(crate) missing: Missing,
     /// The features of a file with columns.
-    pub(crate) inputs: Vec<Input>,
+    pub(super) inputs: Vec<Input>,
     /// Those of a sparse file, in increasing order. The first is 0 only if that file counts from 0.
-    pub(crate) indices: Vec<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Input {
-    #[serde(flatten)]
-    pub(crate) column: Column,
-    #[serde(flatten)]
-    pub(crate) encoding: Encoding,
-    /// Whether one more feature marks a missing value.
-    pub(crate) indicator: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Encoding {
-    /// One feature, with this mean for a missing value.
-    Mean(f64),
-    /// A feature for each level but the first, which is the reference.
-    Levels(Vec<Level>),
-}
-
-impl Input {
-    pub(crate) fn width(&self) -> usize {
-        usize::from(self.indicator)
-            + match &self.encoding {
-                Encoding::Mean(_) => 1,
-                Encoding::Levels(levels) => levels.len().saturating_sub(1),
-            }
-    }
+    pub(super) indices: Vec<u32>,
 }
 
 impl Encoder {
-    /// The columns that may be features: all but those `taken`, ignored, or unnamed row numbers.
-    pub(crate) fn candidates(
+    /// Learns the levels of the selected columns, and the means of those that lack a value.
+    pub(super) fn fit(
         table: &Table,
-        taken: &[usize],
-        options: &DataOptions,
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<usize>, Error> {
-        if table.indices().is_some() {
-            return match options.categorical.is_empty() {
-                true => Ok(Vec::new()),
-                false => Err(Error::option(
-                    "categorical",
-                    "does not apply to a LIBSVM file",
-                )),
-            };
-        }
-        let find = |names: &[String]| {
-            names
-                .iter()
-                .map(|name| table.find(name))
-                .collect::<Result<Vec<_>, _>>()
-        };
-        let (ignored, categorical) = (find(&options.ignore)?, find(&options.categorical)?);
-        let mut columns = Vec::new();
-        for column in
-            (0..table.names().len()).filter(|k| !taken.contains(k) && !ignored.contains(k))
-        {
-            let name = &table.names()[column];
-            if table.column(column).all(|value| value == Value::Missing) {
-                notes.push(format!("column `{name}` has no values, and is ignored"));
-            } else if table.holds_row_names(column) && !categorical.contains(&column) {
-                notes.push(format!(
-                    "column {} has no name, so it is taken for row numbers and ignored",
-                    column + 1
-                ));
-            } else {
-                if counts_rows(table, column) {
-                    notes.push(format!("column `{name}` counts the rows, but is used as a feature; if it is an identifier, leave it out with --ignore"));
-                }
-                columns.push(column);
-            }
-        }
-        Ok(columns)
-    }
-
-    /// Decides what each of `columns` holds. The means are filled in by [`set_means`](Self::set_means).
-    pub(crate) fn fit(
-        table: &Table,
-        columns: &[usize],
-        targets: Vec<usize>,
-        options: &DataOptions,
+        layout: Layout,
+        selection: Selection,
+        missing: Missing,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let categorical = options
-            .categorical
-            .iter()
-            .map(|name| table.find(name))
-            .collect::<Result<Vec<_>, _>>()?;
-        let input = |&column: &usize| {
-            inspect(
-                table,
-                column,
-                categorical.contains(&column),
-                options.missing,
-                notes,
-            )
-        };
+        let mut inputs = Vec::new();
+        for &column in &selection.columns {
+            let is_categorical = selection.categorical.contains(&column);
+            inputs.push(Input::fit(table, column, is_categorical, missing, notes)?);
+        }
         let encoder = Self {
-            layout: Layout {
-                header: table.has_header(),
-                columns: table.names().len(),
-                targets,
-            },
-            missing: options.missing,
-            inputs: columns.iter().map(input).collect::<Result<_, _>>()?,
-            indices: indices(table, &options.ignore)?,
+            layout,
+            missing,
+            inputs,
+            indices: selection.indices,
         };
         if encoder.features() == 0 {
             return Err(Error::columns(table, "no column is left to be a feature"));
@@ -135,21 +51,71 @@ impl Encoder {
         Ok(encoder)
     }
 
-    /// Takes the means of the columns that had no missing value from those of the features.
-    pub(crate) fn set_means(&mut self, means: &[f64]) {
+    /// Fits anew to a part of the same rows. Each column stays the kind that the whole showed it
+    /// to be, and nothing else is kept.
+    pub(super) fn refit(&self, part: &Table, notes: &mut Vec<String>) -> Result<Self, Error> {
+        let position = |input: &Input| input.column.position;
+        let with_levels = self.inputs.iter().filter(|input| input.has_levels());
+        let mut selection = Selection {
+            columns: self.inputs.iter().map(position).collect(),
+            categorical: with_levels.map(position).collect(),
+            indices: self.indices.clone(),
+        };
+        selection.retain_filled(part, notes);
+        Self::fit(part, self.layout.clone(), selection, self.missing, notes)
+    }
+
+    /// Whether this may be what [`refit`](Self::refit) makes of `whole`, or of a sibling of it.
+    pub(super) fn is_part_of(&self, whole: &Self) -> bool {
+        let has_input = |input: &Input| whole.columns().any(|column| *column == input.column);
+        let has_index = |index: &u32| whole.indices.binary_search(index).is_ok();
+        let is_wide = whole
+            .indices
+            .last()
+            .is_some_and(|&last| last as usize >= ALL_INDICES);
+        self.layout == whole.layout
+            && self.inputs.iter().all(has_input)
+            && (self.indices == whole.indices || is_wide && self.indices.iter().all(has_index))
+    }
+
+    /// Takes the means of the columns that lack no value from `means`, one for each feature.
+    pub(super) fn set_means(&mut self, means: &[f64]) {
         let mut feature = 0;
         for input in &mut self.inputs {
-            if let (Encoding::Mean(mean), false) = (&mut input.encoding, input.indicator) {
+            if let Encoding::Mean(mean) = &mut input.encoding
+                && !input.indicator
+            {
                 *mean = means[feature];
             }
             feature += input.width();
         }
     }
 
-    /// Where another table with columns has the inputs. `skipped` are known to be something else.
+    /// The columns of the training file that give features.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &FileColumn> {
+        self.inputs.iter().map(|input| &input.column)
+    }
+
+    /// The columns of another table that give features. `skipped` are known to be something else.
     pub(crate) fn locate(&self, table: &Table, skipped: &[usize]) -> Result<Vec<usize>, Error> {
-        let columns: Vec<_> = self.inputs.iter().map(|input| &input.column).collect();
-        self.layout.locate(table, &columns, skipped)
+        if table.indices().is_some() {
+            return Ok(Vec::new());
+        }
+        if self.indices.is_empty() {
+            let columns: Vec<_> = self.columns().collect();
+            return self.layout.locate(table, &columns, skipped);
+        }
+        let all = 0..table.names().len();
+        let columns: Vec<usize> = all.filter(|column| !skipped.contains(column)).collect();
+        if columns.len() != self.indices.len() {
+            let problem = format!(
+                "it has {} columns of features, and the model, trained on sparse data, needs {}",
+                columns.len(),
+                self.indices.len()
+            );
+            return Err(Error::columns(table, problem));
+        }
+        Ok(columns)
     }
 
     pub(crate) fn features(&self) -> usize {
@@ -157,22 +123,9 @@ impl Encoder {
     }
 
     pub(crate) fn feature_names(&self) -> Vec<String> {
-        let mut names: Vec<String> = self.indices.iter().map(u32::to_string).collect();
-        for Input {
-            column: Column { name, .. },
-            encoding,
-            indicator,
-        } in &self.inputs
-        {
-            match encoding {
-                Encoding::Mean(_) => names.push(name.clone()),
-                Encoding::Levels(levels) => {
-                    names.extend(levels.iter().skip(1).map(|level| format!("{name}={level}")))
-                }
-            }
-            names.extend(indicator.then(|| format!("{name} is missing")));
-        }
-        names
+        let of_indices = self.indices.iter().map(u32::to_string);
+        let of_columns = self.inputs.iter().flat_map(Input::feature_names);
+        of_indices.chain(of_columns).collect()
     }
 
     /// Whether the parts of an encoder read from a file fit together.
@@ -180,163 +133,16 @@ impl Encoder {
         let Layout {
             columns, targets, ..
         } = &self.layout;
-        let positions = || self.inputs.iter().map(|input| input.column.position);
-        let distinct = |input: &Input| match &input.encoding {
-            Encoding::Levels(levels) => {
-                !levels.is_empty() && Levels::of(levels).list.len() == levels.len()
-            }
-            Encoding::Mean(_) => true,
-        };
-        (self.inputs.is_empty() || self.indices.is_empty())
-            && self.features() > 0
-            && self.indices.is_sorted_by(|a, b| a < b)
+        let has_sound_indices = self.indices.is_sorted_by(|a, b| a < b)
             && self
                 .indices
-                .last()
-                .is_none_or(|&last| (last as usize) < tuplewise_io::MAX_INDEX)
-            && targets.is_sorted_by(|a, b| a < b)
-            && positions()
-                .chain(targets.iter().copied())
-                .all(|position| position < *columns)
-            && self.inputs.iter().all(distinct)
+                .iter()
+                .all(|&index| (index as usize) < MAX_INDEX);
+        let has_sound_columns = targets.is_sorted_by(|a, b| a < b)
+            && targets.iter().all(|target| target < columns)
+            && self.columns().all(|column| column.position < *columns)
+            && self.inputs.iter().all(Input::is_sound);
+        let has_one_format = self.inputs.is_empty() || self.indices.is_empty();
+        has_sound_indices && has_sound_columns && has_one_format && self.features() > 0
     }
-}
-
-/// Whether a column goes up by one in each of at least ten rows.
-fn counts_rows(table: &Table, column: usize) -> bool {
-    let Some(Value::Number(first)) = table.column(column).next() else {
-        return false;
-    };
-    let mut cells = table.column(column).enumerate();
-    table.rows() >= 10 && cells.all(|(row, value)| value == Value::Number(first + row as f64))
-}
-
-fn indices(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
-    let Some(range) = table.indices() else {
-        return Ok(Vec::new());
-    };
-    let mut wanted = vec![range.end <= ALL_INDICES; range.end];
-    if range.end > ALL_INDICES {
-        table
-            .iter(0..table.rows())
-            .flat_map(|row| row.entries().0)
-            .for_each(|&index| wanted[index as usize] = true);
-    }
-    for name in ignore {
-        let index = name
-            .trim()
-            .parse()
-            .ok()
-            .filter(|index| range.contains(index))
-            .ok_or_else(|| {
-                let (first, last) = (range.start, range.end - 1);
-                Error::columns(
-                    table,
-                    format!("`{name}` is not among its feature indices, {first} to {last}"),
-                )
-            })?;
-        wanted[index] = false;
-    }
-    Ok(range
-        .filter(|&index| wanted[index])
-        .map(|index| index as u32)
-        .collect())
-}
-
-/// Whether a text is a number with a unit, a currency or grouped digits.
-fn is_dressed_number(text: &str) -> bool {
-    let bare = text.replace(|c: char| c.is_whitespace() || ",.'’%$€£¥()".contains(c), "");
-    bare.contains(|c: char| c.is_ascii_digit()) && bare.parse::<f64>().is_ok()
-}
-
-fn inspect(
-    table: &Table,
-    column: usize,
-    categorical: bool,
-    missing: Missing,
-    notes: &mut Vec<String>,
-) -> Result<Input, Error> {
-    let input = |encoding, indicator| {
-        Ok(Input {
-            column: Column::at(table, column),
-            encoding,
-            indicator,
-        })
-    };
-    if table.is_numeric(column) && !categorical {
-        return input(Encoding::Mean(0.0), false);
-    }
-    let (mut numbers, mut texts, mut dressed, mut sum, mut first_text) = (0, 0, 0, 0.0, None);
-    for (row, value) in table.column(column).enumerate() {
-        match value {
-            Value::Number(number) => (numbers, sum) = (numbers + 1, sum + number),
-            Value::Text(text) => {
-                first_text = first_text.or(Some((row, text)));
-                dressed += usize::from(
-                    text.contains(|c: char| c.is_ascii_digit()) && is_dressed_number(text),
-                );
-                texts += 1;
-            }
-            Value::Missing => {}
-        }
-    }
-    let name = &table.names()[column];
-    let indicator = missing == Missing::Mean && numbers + texts < table.rows();
-    if indicator {
-        let cells = count(table.rows() - numbers - texts, "missing value");
-        notes.push(format!("column `{name}` has {cells}; a feature marks them"));
-    }
-    match first_text.filter(|_| !categorical) {
-        None if !categorical => {
-            return input(Encoding::Mean(sum / numbers.max(1) as f64), indicator);
-        }
-        Some((row, text)) if numbers > 0 || 2 * dressed > texts => {
-            let decimal = if text.contains(',') {
-                "give --decimal, "
-            } else {
-                ""
-            };
-            let problem = format!(
-                "`{text}` is not a plain number ({} in the column like it); correct it, {decimal}\
-                 or name the column in --categorical or --ignore",
-                count(texts, "cell")
-            );
-            return Err(Error::cell(table, row, column, problem));
-        }
-        _ => {}
-    }
-
-    let mut levels = Levels::default();
-    table
-        .column(column)
-        .take_while(|&value| levels.add(value).is_none_or(|level| level < MAX_LEVELS))
-        .count();
-    let distinct = levels.list.len();
-    if distinct > MAX_LEVELS || !categorical && distinct >= 4 && 10 * distinct > 8 * texts {
-        let how = if distinct > MAX_LEVELS {
-            "has over 10000 levels"
-        } else {
-            "is different in nearly every row"
-        };
-        return Err(Error::columns(
-            table,
-            format!("column `{name}` {how}, like an identifier; leave it out with --ignore"),
-        ));
-    }
-    let levels = levels.sorted();
-    if let Some(reference) = levels.first() {
-        notes.push(format!(
-            "column `{name}` is one-hot encoded: {}, against `{reference}`",
-            count(distinct, "level")
-        ));
-    }
-    notes.extend(note_on_spellings(table, column));
-    input(
-        if distinct == 0 {
-            Encoding::Mean(0.0)
-        } else {
-            Encoding::Levels(levels)
-        },
-        indicator,
-    )
 }

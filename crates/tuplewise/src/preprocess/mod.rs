@@ -1,15 +1,21 @@
-//! From a table's cells to scaled features.
+//! From a table's cells to the rows that SGD reads. See [`Pipeline`].
 
 mod binding;
+mod encoded;
 mod encoder;
-mod layout;
-mod levels;
-mod reduce;
+mod input;
+mod moments;
+mod options;
+mod pipeline;
+mod reduction;
 mod scaling;
+mod selection;
+mod source;
 
 pub(crate) use binding::Binding;
+pub(crate) use encoded::Encoded;
 pub(crate) use encoder::Encoder;
-pub(crate) use layout::{Column, Layout};
-pub(crate) use levels::{Level, Levels, note_on_spellings};
-pub(crate) use reduce::leading_directions;
+pub use options::{Missing, Precision, Scale};
+pub(crate) use pipeline::{Pipeline, Recipe};
 pub(crate) use scaling::Scaling;
+pub(crate) use selection::Selection;

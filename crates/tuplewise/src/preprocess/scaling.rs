@@ -1,17 +1,25 @@
-//! Each feature's centre and scale, and the matrix that SGD reads.
+//! The pipeline's second step: each feature's centre and scale.
 
 use rayon::prelude::*;
 use tuplewise_core::{DenseRows, Element, SparseRows};
+use tuplewise_io::{Row, Table};
 
-use super::Binding;
-use crate::{Error, Scale, Table, numeric::in_lanes};
+use super::{binding::Binding, moments::Moments, options::Scale};
+use crate::error::Error;
 
 /// Data with a smaller share of non-zero values count as sparse.
 const SPARSE_SHARE: f64 = 0.05;
 /// Scaled values stay within this, which an `f32` holds and whose fourth power an `f64` does.
 const MAX_SCALED: f64 = 1e30;
-/// The cells converted before more of the table is freed.
+/// A range under this share of the values' size is rounding, which must not become a feature.
+const ROUNDING: f64 = 8.0 * f64::EPSILON;
+/// Under this deviation the squares have vanished, and the range stands in for it.
+const LEAST_DEVIATION: f64 = 1e-150;
+/// The inverse of a smaller size would overflow in the first product.
+const LEAST_SIZE: f64 = 1e-290;
+/// The cells converted before more of the table is freed, and the parts in which threads take them.
 const WAVE: usize = 1 << 20;
+const PARTS_PER_WAVE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scaling {
@@ -19,145 +27,51 @@ pub(crate) struct Scaling {
     /// What each feature is multiplied by.
     pub(crate) factors: Vec<f64>,
     pub(crate) scale: Scale,
-    pub(crate) is_sparse: bool,
-}
-
-/// Sums over a feature's non-zero values, less its value in the first row so that few digits cancel.
-#[derive(Clone, Copy)]
-struct Moments {
-    shift: f64,
-    count: f64,
-    sum: f64,
-    squares: f64,
-    least: f64,
-    most: f64,
+    pub(super) is_sparse: bool,
 }
 
 impl Scaling {
-    /// It depends on the values alone, never on the file's format.
+    /// Without a `scale`, it is max-abs for sparse data and standard for the rest.
     pub(crate) fn fit(
         table: &Table,
         binding: &Binding,
         scale: Option<Scale>,
     ) -> Result<Self, Error> {
-        let empty = Moments {
-            shift: 0.0,
-            count: 0.0,
-            sum: 0.0,
-            squares: 0.0,
-            least: f64::MAX,
-            most: f64::MIN,
-        };
-        let mut start = vec![empty; binding.features];
-        table
-            .iter(0..1)
-            .for_each(|row| binding.for_each(row, |k, x| start[k].shift = x));
-        let lane = |rows| {
-            let mut moments = start.clone();
-            for row in table.iter(rows) {
-                binding.for_each(row, |k, x| {
-                    let (m, present) = (&mut moments[k], f64::from(x != 0.0));
-                    let offset = present * (x - m.shift);
-                    (m.count, m.sum, m.squares) = (
-                        m.count + present,
-                        m.sum + offset,
-                        m.squares + offset * offset,
-                    );
-                    m.least = if x < m.least { x } else { m.least };
-                    m.most = if x > m.most { x } else { m.most };
-                });
-            }
-            moments
-        };
-        let lanes = in_lanes(table.rows(), (1 << 13).max(4 * binding.features), lane);
-
-        let (n, stored) = (
-            table.rows() as f64,
-            lanes.iter().flatten().map(|m| m.count).sum::<f64>(),
-        );
-        let is_sparse = stored < SPARSE_SHARE * n * binding.features as f64;
+        let moments = Moments::of_features(table, binding);
+        let nonzeros: f64 = moments.iter().map(|feature| feature.nonzero_rows).sum();
+        let is_sparse = nonzeros < SPARSE_SHARE * table.rows() as f64 * binding.features as f64;
         let scale = scale.unwrap_or(if is_sparse {
             Scale::MaxAbs
         } else {
             Scale::Standard
         });
-        let (mut means, mut factors) = (Vec::new(), Vec::new());
-        for (k, &Moments { shift, .. }) in start.iter().enumerate() {
-            let total =
-                |part: fn(&Moments) -> f64| lanes.iter().map(|lane| part(&lane[k])).sum::<f64>();
-            let zeros = n - total(|m| m.count);
-            let ends = lanes
-                .iter()
-                .map(|lane| (lane[k].least, lane[k].most))
-                .chain((zeros > 0.0).then_some((0.0, 0.0)));
-            let (least, most) =
-                ends.fold((f64::MAX, f64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-            let offset = (total(|m| m.sum) - zeros * shift) / n;
-            let deviation =
-                ((total(|m| m.squares) + zeros * shift * shift) / n - offset * offset).sqrt();
-            let largest = most.max(-least);
-            let size = match scale {
-                // A spread of a few last digits is rounding, which must not be blown up to a feature.
-                Scale::Standard if most - least <= 8.0 * f64::EPSILON * largest => largest,
-                // Under 1e-150 the squares vanish, and the range stands in.
-                Scale::Standard if deviation > 1e-150 => deviation,
-                Scale::Standard => most - least,
-                Scale::MaxAbs => largest,
-                Scale::None => 1.0,
-            };
-            let factor = if least < most && size > 1e-290 {
-                size.recip()
-            } else {
-                1.0
-            };
-            if (most - least) * factor > MAX_SCALED {
-                return Err(Error::option(
-                    "scale",
-                    format!("none leaves values as large as {largest:e}, past the limit of 1e30"),
-                ));
-            }
-            means.push(if least < most { shift + offset } else { least });
-            factors.push(factor);
-        }
+        let factors = moments.iter().map(|feature| factor(feature, scale));
         Ok(Self {
-            means,
-            factors,
+            means: moments.iter().map(|feature| feature.mean).collect(),
+            factors: factors.collect::<Result<_, _>>()?,
             scale,
             is_sparse,
         })
     }
 
-    /// The centred and scaled rows. The table is freed as they are made.
+    /// The centred and scaled rows. The table is freed as they are made, from its end.
     pub(crate) fn dense<T: Element>(
         &self,
         mut table: Table,
         binding: &Binding,
     ) -> Result<DenseRows<T>, Error> {
         let mut matrix = DenseRows::<T>::zeros(table.rows(), binding.features)?;
-        let (wave, mut end) = (WAVE.div_ceil(binding.features), table.rows());
+        let wave_rows = WAVE.div_ceil(binding.features);
+        let part_rows = wave_rows.div_ceil(PARTS_PER_WAVE);
+        let mut end = table.rows();
         while end > 0 {
-            let first = end.saturating_sub(wave);
-            let mut outputs: Vec<&mut [T]> =
-                matrix.iter_mut_from(first).take(end - first).collect();
-            let part = wave.div_ceil(8);
-            outputs
-                .par_chunks_mut(part)
+            let first = end.saturating_sub(wave_rows);
+            let mut wave: Vec<&mut [T]> = matrix.iter_mut_from(first).take(end - first).collect();
+            wave.par_chunks_mut(part_rows)
                 .enumerate()
-                .for_each(|(index, outputs)| {
-                    let mut values = vec![0.0; binding.features];
-                    for (out, row) in outputs
-                        .iter_mut()
-                        .zip(table.iter(first + index * part..end))
-                    {
-                        binding.for_each(row, |k, x| values[k] = x);
-                        for ((out, x), (mean, factor)) in out
-                            .iter_mut()
-                            .zip(&mut values)
-                            .zip(self.means.iter().zip(&self.factors))
-                        {
-                            *out = T::narrow((std::mem::take(x) - mean) * factor);
-                        }
-                    }
+                .for_each(|(part, outputs)| {
+                    let rows = table.iter(first + part * part_rows..end);
+                    self.write_rows(binding, rows, outputs);
                 });
             table.release_from(first);
             end = first;
@@ -165,16 +79,60 @@ impl Scaling {
         Ok(matrix)
     }
 
+    fn write_rows<'a, T: Element>(
+        &self,
+        binding: &Binding,
+        rows: impl Iterator<Item = Row<'a>>,
+        outputs: &mut [&mut [T]],
+    ) {
+        let mut values = vec![0.0; binding.features];
+        for (output, row) in outputs.iter_mut().zip(rows) {
+            binding.for_each(row, |feature, x| values[feature] = x);
+            let cells = output.iter_mut().zip(&mut values);
+            for ((out, x), (mean, factor)) in cells.zip(self.means.iter().zip(&self.factors)) {
+                // Taking the value leaves a zero for the next row.
+                *out = T::narrow((std::mem::take(x) - mean) * factor);
+            }
+        }
+    }
+
     /// The scaled rows, not centred, which changes no difference between two of them.
-    pub(crate) fn sparse(&self, table: &Table, binding: &Binding) -> Result<SparseRows, Error> {
-        let (mut matrix, mut entries) = (SparseRows::new(binding.features)?, Vec::new());
+    pub(super) fn sparse(&self, table: &Table, binding: &Binding) -> Result<SparseRows, Error> {
+        let mut matrix = SparseRows::new(binding.features)?;
+        let mut entries = Vec::new();
         for row in table.iter(0..table.rows()) {
             entries.clear();
-            binding.for_each(row, |k, x| {
-                entries.extend((x != 0.0).then(|| (k, x * self.factors[k])))
+            binding.for_each(row, |feature, x| {
+                if x != 0.0 {
+                    entries.push((feature, x * self.factors[feature]));
+                }
             });
             matrix.push(&entries)?;
         }
         Ok(matrix)
     }
+}
+
+/// What a feature is multiplied by.
+fn factor(feature: &Moments, scale: Scale) -> Result<f64, Error> {
+    let range = feature.most - feature.least;
+    let largest = feature.most.max(-feature.least);
+    let size = match scale {
+        Scale::Standard if range <= ROUNDING * largest => largest,
+        Scale::Standard if feature.deviation > LEAST_DEVIATION => feature.deviation,
+        Scale::Standard => range,
+        Scale::MaxAbs => largest,
+        Scale::None => 1.0,
+    };
+    let factor = if range > 0.0 && size > LEAST_SIZE {
+        size.recip()
+    } else {
+        1.0
+    };
+    if range * factor > MAX_SCALED {
+        let problem =
+            format!("none leaves values as large as {largest:e}, past the limit of {MAX_SCALED:e}");
+        return Err(Error::option("scale", problem));
+    }
+    Ok(factor)
 }

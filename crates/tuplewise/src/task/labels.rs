@@ -1,37 +1,25 @@
-//! What is known of each row's outcome.
+//! Outcomes, with the task that they are for.
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
-use tuplewise_core::{OrderedPairs, Standing, Stream};
-
-use crate::{Error, Task};
-
-/// The stream of a seed that splits the rows.
-const SPLIT_STREAM: u64 = u64::MAX;
+use super::{
+    definition::{Measure, Role},
+    kind::Task,
+};
+use crate::{
+    choice::Choice,
+    data::{Outcomes, numbered, places},
+    error::{Error, count},
+};
 
 /// One outcome for each row, and perhaps a group.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
-    task: Task,
-    /// 0 or 1, the grade, the time, or the class's number.
-    pub(crate) values: Vec<f64>,
-    /// Empty unless the task is survival.
-    pub(crate) events: Vec<bool>,
-    /// Numbered from 0 as they first appear, or empty.
-    pub(crate) groups: Vec<usize>,
+    pub(super) task: Task,
+    pub(crate) outcomes: Outcomes,
 }
 
-/// Numbers the distinct keys as they first appear.
-fn numbered<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> impl Iterator<Item = usize> {
-    let mut known = FxHashMap::default();
-    keys.into_iter().map(move |key| {
-        let next = known.len();
-        *known.entry(key).or_insert(next)
-    })
-}
-
-fn refuse(problem: String) -> Error {
+fn refusal(problem: String) -> Error {
     Error::Columns {
         file: "the labels".into(),
         problem,
@@ -39,22 +27,12 @@ fn refuse(problem: String) -> Error {
 }
 
 impl Labels {
-    pub(super) fn new(task: Task, values: Vec<f64>, events: Vec<bool>) -> Self {
-        Self {
-            task,
-            values,
-            events,
-            groups: Vec::new(),
-        }
-    }
-
     /// For [`Task::Auc`]: whether each row is positive.
     pub fn binary(positive: impl IntoIterator<Item = bool>) -> Self {
-        Self::new(
-            Task::Auc,
-            positive.into_iter().map(f64::from).collect(),
-            Vec::new(),
-        )
+        Self {
+            task: Task::Auc,
+            outcomes: Outcomes::graded(positive.into_iter().map(f64::from).collect()),
+        }
     }
 
     /// For [`Task::Rank`]: each row's grade.
@@ -62,11 +40,7 @@ impl Labels {
     /// # Errors
     /// If one is not finite.
     pub fn grades(grades: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
-        let grades: Vec<f64> = grades.into_iter().collect();
-        match grades.iter().find(|grade| !grade.is_finite()) {
-            Some(grade) => Err(refuse(format!("a grade is {grade}"))),
-            None => Ok(Self::new(Task::Rank, grades, Vec::new())),
-        }
+        Self::from_numbers(Task::Rank, grades, [])
     }
 
     /// For [`Task::Survival`]: each row's time, and whether it ended in the event.
@@ -75,24 +49,42 @@ impl Labels {
     /// If a time is negative or not finite.
     pub fn survival(outcomes: impl IntoIterator<Item = (f64, bool)>) -> Result<Self, Error> {
         let (times, events): (Vec<f64>, Vec<bool>) = outcomes.into_iter().unzip();
-        match times
-            .iter()
-            .find(|time| !(0.0..f64::INFINITY).contains(*time))
-        {
-            Some(time) => Err(refuse(format!(
-                "a time is {time}, but must be finite and at least 0"
-            ))),
-            None => Ok(Self::new(Task::Survival, times, events)),
-        }
+        Self::from_numbers(Task::Survival, times, events)
     }
 
     /// For [`Task::Metric`]: each row's class.
     pub fn classes<K: Hash + Eq>(classes: impl IntoIterator<Item = K>) -> Self {
-        Self::new(
-            Task::Metric,
-            numbered(classes).map(|class| class as f64).collect(),
-            Vec::new(),
-        )
+        Self {
+            task: Task::Metric,
+            outcomes: Outcomes::graded(numbered(classes).map(|class| class as f64).collect()),
+        }
+    }
+
+    /// For a task that is chosen at run time: each row's 0 or 1, grade, time or class. Times have
+    /// an event each, and the others have none.
+    ///
+    /// # Errors
+    /// If a value or the number of events does not suit the task.
+    pub fn from_numbers(
+        task: Task,
+        values: impl IntoIterator<Item = f64>,
+        events: impl IntoIterator<Item = bool>,
+    ) -> Result<Self, Error> {
+        let values: Vec<f64> = values.into_iter().collect();
+        let events: Vec<bool> = events.into_iter().collect();
+        let needed = if task.takes(Role::Event) {
+            values.len()
+        } else {
+            0
+        };
+        if events.len() != needed {
+            let (given, task) = (count(events.len(), "event"), task.name());
+            return Err(refusal(format!(
+                "they have {given}, where {task} needs {needed}"
+            )));
+        }
+        let outcomes = task.definition().accept(values, events).map_err(refusal)?;
+        Ok(Self { task, outcomes })
     }
 
     /// Compares rows only within their groups, which are opaque keys in any order.
@@ -100,21 +92,24 @@ impl Labels {
     /// # Errors
     /// If there is not one key for each row, or the task is a metric.
     pub fn with_groups<K: Hash + Eq>(
-        self,
+        mut self,
         keys: impl IntoIterator<Item = K>,
     ) -> Result<Self, Error> {
-        let groups: Vec<usize> = numbered(keys).collect();
-        if self.task == Task::Metric {
-            return Err(Error::option("group", "does not apply to a metric"));
+        if !self.task.takes(Role::Group) {
+            let problem = format!("does not apply to the task {}", self.task.name());
+            return Err(Error::option("group", problem));
         }
+        let groups: Vec<usize> = numbered(keys).collect();
         if groups.len() != self.len() {
-            return Err(refuse(format!(
+            let problem = format!(
                 "there are {} labels but {} groups",
                 self.len(),
                 groups.len()
-            )));
+            );
+            return Err(refusal(problem));
         }
-        Ok(Self { groups, ..self })
+        self.outcomes.groups = groups;
+        Ok(self)
     }
 
     /// The task.
@@ -122,74 +117,43 @@ impl Labels {
         self.task
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.values.len()
-    }
-
-    pub(crate) fn select(&self, rows: impl Iterator<Item = usize> + Clone) -> Self {
-        Self {
-            task: self.task,
-            values: rows.clone().map(|row| self.values[row]).collect(),
-            events: rows
-                .clone()
-                .filter_map(|row| self.events.get(row).copied())
-                .collect(),
-            groups: numbered(rows.filter_map(|row| self.groups.get(row))).collect(),
-        }
-    }
-
     /// The number of groups, which is 0 if there are none.
     pub fn group_count(&self) -> usize {
-        self.groups.iter().max().map_or(0, |last| last + 1)
+        self.outcomes.group_count()
     }
 
-    /// The pairs among `rows` that a score should order.
-    pub(crate) fn pairs(&self, rows: impl Iterator<Item = usize>) -> Result<OrderedPairs, Error> {
-        let standing = |row: usize| {
-            match self.events.get(row) {
-                Some(&event) => Standing::survival(row, self.values[row], event),
-                None => Standing::graded(row, self.values[row]),
-            }
-            .in_group(self.groups.get(row).copied().unwrap_or(0))
-        };
-        Ok(OrderedPairs::new(rows.map(standing))?)
+    /// Whether their evaluation has NDCG@k, and so a use for a cutoff.
+    pub fn has_ndcg(&self) -> bool {
+        self.measures().contains(&Measure::Retrieval)
+    }
+
+    /// What is reported of a score, beside its concordance.
+    pub(crate) fn measures(&self) -> &'static [Measure] {
+        self.task.definition().measures(&self.outcomes)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.outcomes.len()
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            task: self.task,
+            outcomes: self.outcomes.select(rows),
+        }
     }
 
     /// A place in (0, 1) for each row, such that any interval of places is a random part of the
-    /// data that keeps each class's share, or keeps groups whole.
-    pub(crate) fn spread(&self, seed: u64) -> Vec<f64> {
-        let strata: Vec<usize> = match self.task {
-            _ if !self.groups.is_empty() => vec![0; self.group_count()],
-            Task::Survival => self.events.iter().map(|&event| event.into()).collect(),
-            _ => numbered(
-                self.values
-                    .iter()
-                    .map(|value| (value + 0.0).to_bits().rotate_left(16)),
-            )
-            .collect(),
-        };
-        let mut members = vec![Vec::new(); strata.iter().max().map_or(0, |last| last + 1)];
-        strata
+    /// data that keeps groups whole or, without groups, keeps each stratum's share.
+    pub(crate) fn places(&self, seed: u64) -> Vec<f64> {
+        if !self.outcomes.has_groups() {
+            return places(&self.task.definition().strata(&self.outcomes), seed);
+        }
+        let of_groups = places(&vec![0; self.group_count()], seed);
+        self.outcomes
+            .groups
             .iter()
-            .enumerate()
-            .for_each(|(unit, &stratum)| members[stratum].push(unit));
-        // Many small strata, such as continuous grades, would all round the same way.
-        let staggered = members.len() > 2;
-        let (mut stream, mut places) = (
-            Stream::numbered(seed, SPLIT_STREAM),
-            vec![0.0; strata.len()],
-        );
-        for units in &mut members {
-            stream.shuffle(units);
-            let phase = if staggered { 1.0 - stream.unit() } else { 0.5 };
-            (0..)
-                .zip(&*units)
-                .for_each(|(k, &unit)| places[unit] = (f64::from(k) + phase) / units.len() as f64);
-        }
-        if self.groups.is_empty() {
-            places
-        } else {
-            self.groups.iter().map(|&group| places[group]).collect()
-        }
+            .map(|&group| of_groups[group])
+            .collect()
     }
 }

@@ -1,29 +1,29 @@
-//! The four tasks: how each reads its labels, forms its tuples and is scored. Nothing outside
-//! this module asks which task it serves.
+//! What each task is: its labels, its tuples, its output and its measures.
+//!
+//! No other layer asks which task it serves. A task is one file that implements
+//! [`Definition`](definition::Definition), and a variant of [`Task`] that points to it.
 
-mod evaluate;
+mod auc;
+mod definition;
+mod design;
+mod edges;
+mod kind;
 mod labels;
-mod outcomes;
-mod predictor;
+mod metric;
+mod neighbourhoods;
+mod options;
+mod rank;
+mod survival;
 mod target;
 mod tuples;
 
-pub(crate) use evaluate::Assessor;
+pub(crate) use definition::Measure;
+pub use definition::Output;
+pub use design::MAX_METRIC_FEATURES;
+pub(crate) use design::{Design, DesignOptions, components};
+pub use kind::Task;
 pub use labels::Labels;
-pub(crate) use predictor::Predictor;
+pub use options::DataOptions;
 pub(crate) use target::Target;
-pub(crate) use tuples::{Design, SAMPLED_TUPLES, Tuples};
-
-/// What is learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Task {
-    /// A score that is higher for the positive class.
-    Auc,
-    /// A score that is higher for a better grade, within groups if there are any.
-    Rank,
-    /// A score that is higher for an earlier event, from right-censored times.
-    Survival,
-    /// A Mahalanobis distance that is smaller within a class.
-    Metric,
-}
+pub use tuples::Triplets;
+pub(crate) use tuples::{MAX_ROWS_FOR_ALL_TRIPLETS, SAMPLED_TUPLES, Tuples};

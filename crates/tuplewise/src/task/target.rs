@@ -1,196 +1,128 @@
-//! The columns that hold the outcome, and the task that they set.
+//! The task and the columns of its labels, as training settled them and a model remembers them.
 
 use serde::{Deserialize, Serialize};
+use tuplewise_io::Table;
 
-use crate::{
-    Choice, DataOptions, Error, Table, Task, choice,
-    preprocess::{Column, Layout, Level},
+use super::{
+    definition::{Names, Role},
+    kind::Task,
+    labels::Labels,
+    options::DataOptions,
 };
-
-/// Where a table has its outcome.
-pub(crate) struct Roles {
-    /// The label, or the survival time.
-    pub(super) outcome: usize,
-    pub(super) event: Option<usize>,
-    pub(super) group: Option<usize>,
-}
-
-impl Roles {
-    pub(crate) fn all(&self) -> Vec<usize> {
-        [self.outcome]
-            .into_iter()
-            .chain(self.event)
-            .chain(self.group)
-            .collect()
-    }
-
-    pub(crate) fn targets(&self) -> Vec<usize> {
-        let mut targets: Vec<usize> = [self.outcome].into_iter().chain(self.event).collect();
-        targets.sort_unstable();
-        targets
-    }
-}
+use crate::{
+    choice::{self, Choice},
+    data::{FileColumn, Layout, Level, Roles},
+    error::{Error, Remedy, count, option_set_to},
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Target {
     #[serde(with = "choice")]
     pub(crate) task: Task,
     /// The label, or the survival time. Labels that were given apart from a table have no column.
-    pub(super) outcome: Option<Column>,
-    pub(super) event: Option<Column>,
-    pub(crate) group: Option<Column>,
-    /// The positive class, or the mark of an event.
-    pub(super) positive: Option<Level>,
-    /// For two classes, the other one. For a metric, the classes met so far.
-    pub(crate) classes: Vec<Level>,
+    outcome: Option<FileColumn>,
+    event: Option<FileColumn>,
+    pub(crate) group: Option<FileColumn>,
+    #[serde(flatten)]
+    names: Names,
 }
 
 impl Target {
+    /// For labels that are given apart from a table.
     pub(crate) fn unnamed(task: Task) -> Self {
         Self {
             task,
             outcome: None,
             event: None,
             group: None,
-            positive: None,
-            classes: Vec::new(),
+            names: Names::default(),
         }
     }
 
-    /// The positive class, and the negative one unless it is all the rest.
-    pub(crate) fn two_classes(&self) -> Option<(&Level, Option<&Level>)> {
-        self.positive
-            .as_ref()
-            .filter(|_| self.task == Task::Auc)
-            .map(|positive| (positive, self.classes.first()))
-    }
-
-    pub(crate) fn name_classes(&mut self, negative: Level, positive: Level) {
-        (self.positive, self.classes) = (Some(positive), vec![negative]);
-    }
-
-    /// Whether a target read from a file has its columns where the layout says.
-    pub(crate) fn is_sound(&self, layout: &Layout) -> bool {
-        let is_target = |column: &Column| layout.targets.contains(&column.position);
-        self.outcome.iter().chain(&self.event).all(is_target)
-            && self
-                .group
-                .as_ref()
-                .is_none_or(|group| group.position < layout.columns)
-    }
-
-    /// The columns that the options name.
-    pub(crate) fn find_columns(
+    /// Settles the task, and finds the columns that the options name in a training table.
+    pub(crate) fn find(
         table: &Table,
         options: &DataOptions,
         notes: &mut Vec<String>,
-    ) -> Result<Roles, Error> {
+    ) -> Result<(Self, Roles), Error> {
         options.check()?;
-        let find = |name: &Option<String>| name.as_deref().map(|name| table.find(name)).transpose();
-        let own = |column: usize| {
-            table
-                .indices()
-                .and(table.names().get(column))
-                .map(|_| column)
+        let named = |role: Role| options.given(role).map(|name| table.find(name)).transpose();
+        let outcome = named(Role::Time)?.or(named(Role::Label)?);
+        let Some(outcome) = outcome.or(fixed_column(table, Role::Label)) else {
+            let columns = table.list_columns();
+            let problem = format!("{}; the columns are {columns}", Remedy::NameLabel);
+            return Err(Error::columns(table, problem));
         };
-        let outcome = find(&options.time)?
-            .or(find(&options.label)?)
-            .or(own(0))
-            .ok_or_else(|| {
-                Error::columns(
-                    table,
-                    format!(
-                        "name the label's column with --label; the columns are {}",
-                        table.list_columns()
-                    ),
-                )
-            })?;
-        let group = find(&options.group)?.or(own(1).filter(|_| options.task != Some(Task::Metric)));
-        if group.is_none() && own(1).is_some() {
-            notes.push("a metric compares all rows, so each `qid:` is ignored".into());
+        let mut group = named(Role::Group)?.or(fixed_column(table, Role::Group));
+        let task = options.task_for(group.is_some());
+        if group.is_some() && !task.takes(Role::Group) {
+            group = None;
+            notes.push(format!(
+                "a {} compares all rows, so each `qid:` is ignored",
+                task.name()
+            ));
         }
+        let event = named(Role::Event)?;
         let roles = Roles {
             outcome,
-            event: find(&options.event)?,
+            event,
             group,
         };
-        let all = roles.all();
-        match all
-            .iter()
-            .enumerate()
-            .find(|(k, column)| all[..*k].contains(column))
-        {
-            Some((_, &twice)) => Err(Error::columns(
-                table,
-                format!("column `{}` is given two roles", table.names()[twice]),
-            )),
-            None => Ok(roles),
-        }
+        roles.require_distinct(table)?;
+
+        let column = |position: usize| FileColumn::at(table, position);
+        let target = Self {
+            task,
+            outcome: Some(column(outcome)),
+            event: event.map(column),
+            group: group.map(column),
+            names: named_classes(options).unwrap_or_default(),
+        };
+        Ok((target, roles))
     }
 
-    /// Settles the task and the positive class.
-    pub(crate) fn new(table: &Table, roles: &Roles, options: &DataOptions) -> Result<Self, Error> {
-        let task = options.task.unwrap_or(match roles {
-            Roles { event: Some(_), .. } => Task::Survival,
-            Roles { group: Some(_), .. } if options.positive.is_none() => Task::Rank,
-            _ => Task::Auc,
-        });
-        let column = |position: usize| Column::at(table, position);
-        Ok(Self {
-            outcome: Some(column(roles.outcome)),
-            event: roles.event.map(column),
-            group: roles.group.map(column),
-            positive: options.positive.as_deref().map(Level::parse),
-            ..Self::unnamed(task)
-        })
-    }
-
-    /// This target's columns in another table, unless the options name others.
+    /// This target's columns in another table. A column or a positive class in `options` takes the
+    /// place of its own.
     pub(crate) fn locate(
         &mut self,
         layout: &Layout,
         table: &Table,
         options: &DataOptions,
     ) -> Result<Roles, Error> {
-        let (task, survival) = (self.task, self.task == Task::Survival);
-        if let Some(option) = options.misfit(task) {
-            return Err(Error::option(
-                option,
-                format!("does not apply to a model of --task {}", task.name()),
-            ));
+        let task = self.task;
+        if let Some(role) = options.misfit(task) {
+            let task = option_set_to("task", task.name());
+            let problem = format!("does not apply to a model of {task}");
+            return Err(Error::option(role.option(), problem));
         }
-        let find = |given: &Option<String>, known: &Option<Column>, own: usize| match (given, known)
-        {
-            (Some(name), _) => Ok(Some(table.find(name)?)),
-            _ if table.indices().is_some() && own < table.names().len() => Ok(Some(own)),
-            (None, Some(column)) => Ok::<_, Error>(Some(layout.locate(table, &[column], &[])?[0])),
-            (None, None) => Ok(None),
-        };
-        let needs = |option| {
-            Error::option(
-                option,
-                "is needed, since the model does not know that column's name",
-            )
-        };
-        let (named, option) = if survival {
-            (&options.time, "time")
-        } else {
-            (&options.label, "label")
-        };
-        let outcome = find(named, &self.outcome, 0)?.ok_or_else(|| needs(option))?;
-        let event = match self.task {
-            Task::Survival => {
-                Some(find(&options.event, &self.event, usize::MAX)?.ok_or_else(|| needs("event"))?)
+        let find = |role: Role, known: &Option<FileColumn>| -> Result<Option<usize>, Error> {
+            match (options.given(role), fixed_column(table, role), known) {
+                _ if !task.takes(role) => Ok(None),
+                (Some(name), _, _) => Ok(Some(table.find(name)?)),
+                (None, Some(position), _) => Ok(Some(position)),
+                (None, None, Some(column)) => Ok(layout.locate(table, &[column], &[])?.pop()),
+                (None, None, None) => Ok(None),
             }
-            _ => None,
         };
-        let group = if self.task == Task::Metric {
-            None
+        let require = |role: Role, known: &Option<FileColumn>| {
+            let problem = "is needed, since the model does not know that column's name";
+            find(role, known)?.ok_or_else(|| Error::option(role.option(), problem))
+        };
+
+        let outcome_role = if task.takes(Role::Time) {
+            Role::Time
         } else {
-            find(&options.group, &self.group, 1)?
+            Role::Label
         };
-        if let Some(positive) = &options.positive {
-            (self.positive, self.classes) = (Some(Level::parse(positive)), Vec::new());
+        let outcome = require(outcome_role, &self.outcome)?;
+        let event = if task.takes(Role::Event) {
+            Some(require(Role::Event, &self.event)?)
+        } else {
+            None
+        };
+        let group = find(Role::Group, &self.group)?;
+        if let Some(names) = named_classes(options) {
+            self.names = names;
         }
         Ok(Roles {
             outcome,
@@ -198,58 +130,94 @@ impl Target {
             group,
         })
     }
+
+    /// Reads the labels, and remembers the classes that it meets.
+    pub(crate) fn read(
+        &mut self,
+        table: &Table,
+        roles: &Roles,
+        notes: &mut Vec<String>,
+    ) -> Result<Labels, Error> {
+        roles.require_values(table)?;
+        let task = self.task;
+        let outcomes = task
+            .definition()
+            .read(table, roles, &mut self.names, notes)?;
+        let labels = Labels { task, outcomes };
+        match roles.group {
+            Some(column) => labels.with_groups(table.texts(column)),
+            None => Ok(labels),
+        }
+    }
+
+    /// Refuses labels that form no pair or triplet.
+    pub(crate) fn require_tuples(&self, labels: &Labels, file: &str) -> Result<(), Error> {
+        match self.task.definition().lack_of_tuples(&labels.outcomes) {
+            Some(lack) => Err(Error::NoTuples {
+                file: file.into(),
+                problem: format!("{lack} ({})", self.describe(labels)),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// The labels in words: their column, their classes and their counts.
+    pub(crate) fn describe(&self, labels: &Labels) -> String {
+        let mut text = self
+            .task
+            .definition()
+            .describe(&labels.outcomes, &self.names);
+        if let Some(column) = &self.outcome {
+            text = format!("{}: {text}", column.name);
+        }
+        if labels.outcomes.has_groups() {
+            text += &format!(", in {}", count(labels.group_count(), "group"));
+        }
+        text
+    }
+
+    /// For binary labels: the positive class, and the negative one unless it is all the rest.
+    pub(crate) fn two_classes(&self) -> Option<(String, Option<String>)> {
+        let positive = self
+            .names
+            .positive
+            .as_ref()
+            .filter(|_| self.task.is_binary())?;
+        let negative = self.names.classes.first();
+        Some((positive.to_string(), negative.map(Level::to_string)))
+    }
+
+    /// Names the classes of binary labels. It does nothing to others.
+    pub(crate) fn name_classes(&mut self, positive: &str, negative: &str) {
+        if self.task.is_binary() {
+            self.names = Names {
+                positive: Some(Level::parse(positive)),
+                classes: vec![Level::parse(negative)],
+            };
+        }
+    }
+
+    /// Whether a target read from a file has its columns where the layout says.
+    pub(crate) fn is_sound(&self, layout: &Layout) -> bool {
+        let is_target = |column: &FileColumn| layout.targets.contains(&column.position);
+        let is_within = |column: &FileColumn| column.position < layout.columns;
+        self.outcome.iter().chain(&self.event).all(is_target) && self.group.iter().all(is_within)
+    }
 }
 
-impl DataOptions {
-    /// Checks that the options suit one task.
-    ///
-    /// # Errors
-    /// The first option that contradicts another.
-    pub fn check(&self) -> Result<(), Error> {
-        let (survival, task) = (self.time.is_some(), self.task);
-        let with_task = || {
-            format!(
-                "does not apply to --task {}",
-                task.map_or("survival", Task::name)
-            )
-        };
-        Err(match () {
-            () if survival && task.is_some_and(|task| task != Task::Survival) => {
-                Error::option("time", with_task())
-            }
-            () if survival && self.event.is_none() => Error::option(
-                "event",
-                "is needed with --time, to tell events from censored times",
-            ),
-            () if survival && self.label.is_some() => {
-                Error::option("label", "does not apply with --time and --event")
-            }
-            () if !survival && (self.event.is_some() || task == Some(Task::Survival)) => {
-                Error::option("time", "is needed for survival")
-            }
-            () => match task.and_then(|task| self.misfit(task)) {
-                Some(option) => Error::option(option, with_task()),
-                None => return Ok(()),
-            },
-        })
-    }
+/// Where a LIBSVM file has a role's column: it starts with the outcome, then perhaps a `qid:`.
+fn fixed_column(table: &Table, role: Role) -> Option<usize> {
+    let position = match role {
+        Role::Label | Role::Time => 0,
+        Role::Group => 1,
+        Role::Event | Role::Positive => return None,
+    };
+    (table.indices().is_some() && position < table.names().len()).then_some(position)
+}
 
-    /// The first option given that `task` has no use for.
-    fn misfit(&self, task: Task) -> Option<&'static str> {
-        let survival = task == Task::Survival;
-        let misfits = [
-            ("label", self.label.is_some() && survival),
-            ("time", self.time.is_some() && !survival),
-            ("event", self.event.is_some() && !survival),
-            (
-                "positive",
-                self.positive.is_some() && matches!(task, Task::Rank | Task::Metric),
-            ),
-            ("group", self.group.is_some() && task == Task::Metric),
-        ];
-        misfits
-            .into_iter()
-            .find(|misfit| misfit.1)
-            .map(|misfit| misfit.0)
-    }
+fn named_classes(options: &DataOptions) -> Option<Names> {
+    Some(Names {
+        positive: Some(Level::parse(options.positive.as_ref()?)),
+        classes: Vec::new(),
+    })
 }

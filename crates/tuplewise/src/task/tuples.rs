@@ -1,226 +1,144 @@
-//! Each task as a tuple space and a kernel.
+//! The pairs or the triplets among some rows.
 
 use std::sync::Arc;
 
-use nalgebra::DMatrix;
 use tuplewise_core::{
-    ClassTriplets, Constraint, DenseRows, NeighbourTriplets, Neighbourhood, OrderedPairs, Standing,
-    Stream, TupleSpace, pack_symmetric,
+    ClassTriplets, DenseRows, NeighbourTriplets, Neighbourhood, OrderedPairs, Standing, Stream,
+    TupleSpace,
 };
 
+use super::{edges::Edges, neighbourhoods::neighbourhoods};
 use crate::{
-    Error, Labels, MAX_METRIC_FEATURES, ObjectiveOptions, Precision, Table, Task, Triplets,
-    features::{Edges, Features, transform},
-    neighbours,
-    preprocess::{Binding, Scaling, leading_directions},
-    sums::PairSums,
+    choice::choices,
+    data::{Features, Outcomes},
+    error::Error,
 };
 
-/// Sparse data with more features than this are stored as sparse rows.
-const DENSE_FEATURES: usize = 256;
-/// A metric on more features than this is learned on that many principal components.
-const METRIC_FEATURES: usize = 50;
-/// Exact sums over all class triplets visit every ordered pair of rows, up to this many.
-const MAX_EDGES: usize = 1 << 20;
-
-/// Past it the objective is estimated on this many triplets, always the same ones.
+/// Exact sums over all class triplets visit every ordered pair of rows, which limits the rows.
+pub(crate) const MAX_ROWS_FOR_ALL_TRIPLETS: usize = 1024;
+/// Where exact sums cost too much, the objective is estimated on this many tuples, always the same.
 pub(crate) const SAMPLED_TUPLES: usize = 100_000;
+/// The stream that draws them.
+const SAMPLE_STREAM: u64 = u64::MAX - 2;
 
-/// The scaled rows.
-#[derive(Clone)]
-pub(crate) enum Design {
-    Scores(Arc<dyn Features>),
-    Metric {
-        points: Arc<DenseRows<f64>>,
-        /// The principal directions, as columns, if the points are their coordinates.
-        basis: Option<Arc<DMatrix<f64>>>,
-    },
+/// Which triplets a metric learns from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Triplets {
+    /// Each row with its 3 nearest classmates and its 10 nearest others.
+    #[default]
+    Neighbours,
+    /// Each row with every classmate and every other row, as in the paper.
+    All,
 }
 
-/// The tuples among some rows.
+choices!(Triplets {
+    Neighbours: "neighbours",
+    All: "all",
+});
+
 pub(crate) struct Tuples {
+    /// What SGD draws from.
     pub(crate) space: Arc<dyn TupleSpace + Send>,
     /// Each tuple's margin is θ times the difference of two of these rows.
     pub(crate) features: Arc<dyn Features>,
-    /// `None` if exact sums cost too much. The rows are then those of [`SAMPLED_TUPLES`] pairs.
-    pub(crate) sums: Option<PairSums>,
+    /// Those two rows, for every tuple. `None` if they are too many. The rows are then those of
+    /// [`SAMPLED_TUPLES`] tuples, two after two.
+    pub(crate) pairs: Option<Arc<OrderedPairs>>,
 }
 
-impl Design {
-    pub(crate) fn new(
-        task: Task,
-        table: Table,
-        binding: &Binding,
-        scaling: &Scaling,
-        options: &ObjectiveOptions,
-        notes: &mut Vec<String>,
-    ) -> Result<Self, Error> {
-        let features = binding.features;
-        if task != Task::Metric {
-            if options.triplets != Triplets::default() {
-                return Err(Error::option("triplets", "applies only to --task metric"));
-            }
-            return Ok(Self::Scores(match options.precision {
-                _ if scaling.is_sparse && features > DENSE_FEATURES => {
-                    Arc::new(scaling.sparse(&table, binding)?)
-                }
-                Precision::Double => Arc::new(scaling.dense::<f64>(table, binding)?),
-                Precision::Single => Arc::new(scaling.dense::<f32>(table, binding)?),
-            }));
-        }
-        if options.radius.is_some() {
-            return Err(Error::option(
-                "radius",
-                "does not apply to a metric, which is kept positive semi-definite",
-            ));
-        }
-        if features > MAX_METRIC_FEATURES {
-            return Err(Error::Limit(format!(
-                "a metric takes up to {MAX_METRIC_FEATURES} features, and {} has {features}",
-                table.name()
-            )));
-        }
-        let points = scaling.dense(table, binding)?;
-        if features <= METRIC_FEATURES {
-            return Ok(Self::Metric {
-                points: Arc::new(points),
-                basis: None,
-            });
-        }
-        notes.push(format!("the metric is learned, and certified, on the {METRIC_FEATURES} leading principal components of the {features} features"));
-        let basis = leading_directions(&points, METRIC_FEATURES);
-        Ok(Self::Metric {
-            points: Arc::new(transform(&points, &basis.transpose())?),
-            basis: Some(Arc::new(basis)),
-        })
-    }
-
-    /// Whether evaluating the task needs the training rows.
-    pub(crate) fn needs_reference(task: Task) -> bool {
-        task == Task::Metric
-    }
-
-    /// About what a fit needs for each row, besides its features.
-    pub(crate) fn bytes_per_row(task: Task) -> usize {
-        if task == Task::Metric { 2_500 } else { 200 }
-    }
-
-    /// The same features for other rows.
-    pub(crate) fn like(
-        &self,
-        table: Table,
-        binding: &Binding,
-        scaling: &Scaling,
-    ) -> Result<Self, Error> {
-        Ok(match self {
-            Self::Scores(features) if features.is_sparse() => {
-                Self::Scores(Arc::new(scaling.sparse(&table, binding)?))
-            }
-            Self::Scores(_) => Self::Scores(Arc::new(scaling.dense::<f64>(table, binding)?)),
-            Self::Metric { basis, .. } => {
-                let mut points = scaling.dense(table, binding)?;
-                if let Some(basis) = basis {
-                    points = transform(&points, &basis.transpose())?;
-                }
-                Self::Metric {
-                    points: Arc::new(points),
-                    basis: basis.clone(),
-                }
-            }
-        })
-    }
-
-    pub(crate) fn constraint(&self, radius: Option<f64>) -> Constraint {
-        match self {
-            Self::Scores(_) => radius.map_or(Constraint::None, Constraint::Ball),
-            Self::Metric { .. } => Constraint::PositiveSemidefinite,
-        }
-    }
-
-    /// θ_1: a zero score, or the Euclidean distance.
-    pub(crate) fn start(&self) -> Vec<f64> {
-        match self {
-            Self::Scores(features) => vec![0.0; features.dimension()],
-            Self::Metric { points, .. } => {
-                pack_symmetric(&DMatrix::identity(points.features(), points.features()))
-            }
-        }
-    }
-
-    pub(crate) fn tuples(
-        &self,
-        labels: &Labels,
+impl Tuples {
+    pub(super) fn pairs(
+        features: &Arc<dyn Features>,
+        outcomes: &Outcomes,
         rows: &[usize],
-        triplets: Triplets,
-    ) -> Result<Tuples, Error> {
-        let points = match self {
-            Self::Scores(features) => {
-                let pairs = Arc::new(labels.pairs(rows.iter().copied())?);
-                return Ok(Tuples {
-                    space: pairs.clone(),
-                    features: features.clone(),
-                    sums: Some(PairSums::new(pairs)),
-                });
-            }
-            Self::Metric { points, .. } => points,
-        };
-        let class = |row: usize| labels.values[row] as usize;
-        let (space, (features, sums)): (Arc<dyn TupleSpace + Send>, _) = match triplets {
+    ) -> Result<Self, Error> {
+        let pairs = Arc::new(outcomes.pairs(rows.iter().copied())?);
+        Ok(Self {
+            space: pairs.clone(),
+            features: features.clone(),
+            pairs: Some(pairs),
+        })
+    }
+
+    pub(super) fn triplets(
+        points: &Arc<DenseRows<f64>>,
+        outcomes: &Outcomes,
+        rows: &[usize],
+        which: Triplets,
+    ) -> Result<Self, Error> {
+        let class = |row: usize| outcomes.values[row] as usize;
+        match which {
             Triplets::Neighbours => {
-                let lists = neighbours::neighbourhoods(points, rows, class);
-                let edges = as_pairs(points, &lists)?;
-                (Arc::new(NeighbourTriplets::new(lists)?), edges)
+                let lists = neighbourhoods(points, rows, class);
+                let (edges, pairs) = as_pairs_of_edges(points, &lists)?;
+                Ok(Self::of_edges(
+                    NeighbourTriplets::new(lists)?,
+                    edges,
+                    Some(pairs),
+                ))
             }
             Triplets::All => {
-                let whole = |&anchor: &usize| {
-                    let others = rows.iter().filter(|&&row| row != anchor);
-                    let (near, far) = others.partition(|&&row| class(row) == class(anchor));
-                    Neighbourhood::new(anchor, near, far)
-                };
                 let space = ClassTriplets::new(rows.iter().map(|&row| (row, class(row))))?;
-                let edges = if rows.len().pow(2) <= MAX_EDGES {
-                    as_pairs(points, &rows.iter().map(whole).collect::<Vec<_>>())?
-                } else {
-                    let mut sample = vec![0; 3 * SAMPLED_TUPLES];
-                    space.draw(&mut Stream::numbered(0, u64::MAX - 2), &mut sample);
-                    let ends = sample
-                        .chunks_exact(3)
-                        .flat_map(|t| [[t[0], t[2]], [t[0], t[1]]]);
-                    (Edges::new(points.clone(), ends.collect()), None)
-                };
-                (Arc::new(space), edges)
+                if rows.len() > MAX_ROWS_FOR_ALL_TRIPLETS {
+                    let edges = sampled_edges(points, &space);
+                    return Ok(Self::of_edges(space, edges, None));
+                }
+                let (edges, pairs) = as_pairs_of_edges(points, &whole_neighbourhoods(rows, class))?;
+                Ok(Self::of_edges(space, edges, Some(pairs)))
             }
-        };
-        Ok(Tuples {
-            space,
-            features: Arc::new(features),
-            sums,
-        })
+        }
     }
+
+    fn of_edges(
+        space: impl TupleSpace + Send + 'static,
+        edges: Edges,
+        pairs: Option<OrderedPairs>,
+    ) -> Self {
+        Self {
+            space: Arc::new(space),
+            features: Arc::new(edges),
+            pairs: pairs.map(Arc::new),
+        }
+    }
+}
+
+/// Each row with all its classmates and all the others.
+fn whole_neighbourhoods(rows: &[usize], class: impl Fn(usize) -> usize) -> Vec<Neighbourhood> {
+    let around = |&anchor: &usize| {
+        let others = rows.iter().filter(|&&row| row != anchor);
+        let (near, far) = others.partition(|&&row| class(row) == class(anchor));
+        Neighbourhood::new(anchor, near, far)
+    };
+    rows.iter().map(around).collect()
 }
 
 /// A triplet is a pair of edges from one anchor, in which the far edge should be the longer.
-fn as_pairs(
+fn as_pairs_of_edges(
     points: &Arc<DenseRows<f64>>,
     lists: &[Neighbourhood],
-) -> Result<(Edges, Option<PairSums>), Error> {
-    let (mut ends, mut standings) = (Vec::new(), Vec::new());
-    for Neighbourhood {
-        anchor, near, far, ..
-    } in lists
-    {
-        for (grade, others) in [(0.0, near), (1.0, far)] {
+) -> Result<(Edges, OrderedPairs), Error> {
+    let mut ends = Vec::new();
+    let mut standings = Vec::new();
+    for list in lists {
+        for (grade, others) in [(0.0, &list.near), (1.0, &list.far)] {
             for &other in others {
-                standings.push(Standing::graded(ends.len(), grade).in_group(*anchor));
-                ends.push([*anchor, other]);
+                standings.push(Standing::graded(ends.len(), grade).in_group(list.anchor));
+                ends.push([list.anchor, other]);
             }
         }
     }
-    let pairs = (!lists.is_empty())
-        .then(|| OrderedPairs::new(standings))
-        .transpose()?;
     Ok((
         Edges::new(points.clone(), ends),
-        pairs.map(|pairs| PairSums::new(Arc::new(pairs))),
+        OrderedPairs::new(standings)?,
     ))
+}
+
+/// The far edge, then the near edge, of each sampled triplet.
+fn sampled_edges(points: &Arc<DenseRows<f64>>, space: &ClassTriplets) -> Edges {
+    let mut sample = vec![0; 3 * SAMPLED_TUPLES];
+    space.draw(&mut Stream::numbered(0, SAMPLE_STREAM), &mut sample);
+    let (triplets, _) = sample.as_chunks();
+    let edges = |&[anchor, near, far]: &[usize; 3]| [[anchor, far], [anchor, near]];
+    Edges::new(points.clone(), triplets.iter().flat_map(edges).collect())
 }

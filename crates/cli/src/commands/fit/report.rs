@@ -2,185 +2,196 @@
 
 use std::path::Path;
 
-use tuplewise::{Evaluation, Fit, FitOptions};
+use tuplewise::{Checkpoint, Evaluation, Fit, sgd::unpack_symmetric};
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 
-use crate::{
-    commands::fit::{by_importance, coefficient_rows},
-    output::row,
-};
+use super::{coefficients, findings::Findings};
+use crate::output::row;
 
 /// The coefficients in the plot, and in the table.
 const PLOTTED: usize = 30;
 const LISTED: usize = 500;
 
-pub(crate) fn page(
-    path: &Path,
-    fit: &Fit,
-    options: &FitOptions,
-    test: Option<&Evaluation>,
-    rows: &[Vec<String>],
-    notes: &[String],
-) -> Page {
+const ON_THE_GAP: &str = "The final certificate proves a lower bound on the minimum. \
+    The certified gap is each checkpoint's distance from that bound.";
+const ON_THE_FORECAST: &str =
+    "The forecast is the mean gap by Theorem 1 at finite t. It is no bound.";
+const ON_COEFFICIENTS: &str = "The plot is on the scaled features, so that sizes compare; \
+    the table is in the file's units. An interval covers the minimiser of the penalised population risk.";
+const ON_THE_METRIC: &str = "Each bar is the weight of one direction of the scaled features. \
+    The Euclidean distance gives each a weight of 1, and --components keeps the heaviest.";
+
+pub(super) fn page(path: &Path, findings: &Findings) -> Page {
+    let fit = &findings.fit;
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let summary = Section::new("Summary")
-        .with_table([&[row!["", ""]], rows].concat())
-        .with_text(notes.iter().map(|note| format!("Note: {note}.")));
     let mut page = Page::new(format!("A fit to {name}"), "Made by tuplewise fit.")
-        .with(summary)
-        .with(learning(fit, options));
-    if !fit.model.summary().train.roc.is_empty() {
-        page = page.with(roc(&fit.model.summary().train, test));
+        .with(summary(findings))
+        .with(convergence(fit, findings.options.tolerance));
+    let train = &fit.model.summary().train;
+    if !train.roc.is_empty() {
+        page = page.with(roc(train, findings.test.as_ref()));
     }
-    let order = by_importance(fit);
-    page.with(if order.is_empty() {
-        directions(fit)
-    } else {
-        coefficients(fit, &order)
+    page.with(match coefficients::by_importance(fit) {
+        Some(features) => coefficients(fit, &features),
+        None => metric(fit),
     })
 }
 
-fn learning(fit: &Fit, options: &FitOptions) -> Section {
-    let curve = || fit.curve.iter().filter(|checkpoint| checkpoint.tuples > 0);
-    let at = |value: &dyn Fn(&tuplewise::Checkpoint) -> Option<f64>| {
-        curve()
-            .filter_map(|c| Some([c.tuples as f64, value(c)?]))
-            .collect::<Vec<_>>()
-    };
-    let mut plots = vec![
-        Plot::new(
-            "Learning curve",
-            Axis::log("tuples drawn"),
-            Axis::linear("objective"),
-        )
-        .with("objective", Mark::Points, at(&|c| Some(c.objective))),
-    ];
-    let mut text = vec![
-        "The final certificate proves a lower bound on the minimum. The certified gap is each checkpoint's distance from that bound.",
-    ];
-    if curve().any(|checkpoint| checkpoint.gap_bound.is_some()) {
-        let analyzed = fit.settings.as_ref().and_then(|settings| {
-            fit.objective
-                .analyze()
-                .ok()?
-                .forecast(settings, &fit.objective.start())
-                .ok()
-        });
-        text.extend(
-            analyzed
-                .as_ref()
-                .map(|_| "The forecast is the mean gap by Theorem 1 at finite t. It is no bound."),
-        );
-        let gaps = Plot::new(
-            "Distance from the minimum",
+fn summary(findings: &Findings) -> Section {
+    // A page takes a table's first row for its header, and this table has none.
+    let mut rows = vec![row!["", ""]];
+    rows.extend(findings.summary_rows());
+    let notes = findings.notes.iter().map(|note| format!("Note: {note}."));
+    Section::new("Summary").with_table(rows).with_text(notes)
+}
+
+fn convergence(fit: &Fit, tolerance: f64) -> Section {
+    let objective = along_the_curve(fit, |at| Some(at.objective));
+    let learning = Plot::new(
+        "Learning curve",
+        Axis::log("tuples drawn"),
+        Axis::linear("objective"),
+    );
+    let mut plots = vec![learning.with("objective", Mark::Points, objective)];
+    let mut text = Vec::new();
+
+    let gaps = along_the_curve(fit, |at| at.gap_bound);
+    if !gaps.is_empty() {
+        let forecast = forecast(fit);
+        text.push(ON_THE_GAP);
+        if forecast.is_some() {
+            text.push(ON_THE_FORECAST);
+        }
+        let title = "Distance from the minimum";
+        let plot = Plot::new(
+            title,
             Axis::log("tuples drawn"),
             Axis::log("objective − minimum"),
         )
-        .with("certified gap", Mark::Points, at(&|c| c.gap_bound))
+        .with("certified gap", Mark::Points, gaps)
+        .with("forecast", Mark::Line, forecast.unwrap_or_default())
         .with(
-            "forecast",
-            Mark::Line,
-            at(&|c| Some(analyzed.as_ref()?(c.steps).ok()?.excess_risk)),
-        )
-        .with("tolerance", Mark::Guide, at(&|_| Some(options.tolerance)));
-        plots.push(gaps);
-    } else {
-        text.clear();
+            "tolerance",
+            Mark::Guide,
+            along_the_curve(fit, |_| Some(tolerance)),
+        );
+        plots.push(plot);
     }
     if !fit.trials.is_empty() {
         let trials = fit.trials.iter().map(|trial| [trial.l2, trial.loss]);
-        plots.push(
-            Plot::new(
-                "Cross-validation",
-                Axis::log("penalty λ"),
-                Axis::linear("held-out loss"),
-            )
-            .with("mean over the folds", Mark::Points, trials),
+        let plot = Plot::new(
+            "Cross-validation",
+            Axis::log("penalty λ"),
+            Axis::linear("held-out loss"),
         );
+        plots.push(plot.with("mean over the folds", Mark::Points, trials));
     }
     Section::new("Convergence")
         .with_text(text)
         .with_plots(&plots)
 }
 
+/// A value against the tuples drawn, at each checkpoint but the start, which a log axis cannot show.
+fn along_the_curve(fit: &Fit, value: impl Fn(&Checkpoint) -> Option<f64>) -> Vec<[f64; 2]> {
+    let checkpoints = fit.curve.iter().filter(|at| at.tuples > 0);
+    checkpoints
+        .filter_map(|at| Some([at.tuples as f64, value(at)?]))
+        .collect()
+}
+
+/// The excess risk by Theorem 1, if the paper's schedule ran and the theorem applies.
+fn forecast(fit: &Fit) -> Option<Vec<[f64; 2]>> {
+    let settings = fit.settings.as_ref()?;
+    let analysis = fit.objective.analyze().ok()?;
+    let forecast = analysis.forecast(settings, &fit.objective.start()).ok()?;
+    Some(along_the_curve(fit, |at| {
+        Some(forecast(at.steps).ok()?.excess_risk)
+    }))
+}
+
 fn roc(train: &Evaluation, test: Option<&Evaluation>) -> Section {
-    let mut plot = Plot::new(
+    let with_curve = |plot: Plot, name: &str, evaluation: &Evaluation| {
+        let auc = evaluation.concordance.unwrap_or(f64::NAN);
+        plot.with(
+            format!("{name}, AUC {auc:.4}"),
+            Mark::Line,
+            evaluation.roc.clone(),
+        )
+    };
+    let empty = Plot::new(
         "ROC curve",
         Axis::linear("false positive rate"),
         Axis::linear("true positive rate"),
     );
-    for (name, evaluation) in [("train", train)]
-        .into_iter()
-        .chain(test.map(|test| ("test", test)))
-    {
-        plot = plot.with(
-            format!(
-                "{name}, AUC {:.4}",
-                evaluation.concordance.unwrap_or(f64::NAN)
-            ),
-            Mark::Line,
-            evaluation.roc.clone(),
-        );
+    let mut plot = with_curve(empty, "train", train);
+    if let Some(test) = test {
+        plot = with_curve(plot, "test", test);
     }
-    Section::new("Ranking quality").with_plots([&plot.with(
-        "chance",
-        Mark::Guide,
-        [[0.0; 2], [1.0; 2]],
-    )])
+    let plot = plot.with("chance", Mark::Guide, [[0.0; 2], [1.0; 2]]);
+    Section::new("Ranking quality").with_plots([&plot])
 }
 
-fn coefficients(fit: &Fit, order: &[usize]) -> Section {
-    let (names, shown) = (
-        fit.model.feature_names(),
-        &order[..PLOTTED.min(order.len())],
-    );
-    let intervals = fit.model.intervals();
-    let point = |(place, &k): (usize, &usize)| {
-        let unit = Some(fit.theta[k] / fit.model.weights()[0][k])
-            .filter(|unit| unit.is_finite())
-            .unwrap_or(1.0);
-        let [low, high] = intervals.as_ref().map_or([fit.theta[k]; 2], |intervals| {
-            intervals[k].map(|end| end * unit)
-        });
-        [fit.theta[k], place as f64, low, high]
-    };
-    let title = if shown.len() < order.len() {
+fn coefficients(fit: &Fit, features: &[usize]) -> Section {
+    Section::new("Coefficients")
+        .with_text([ON_COEFFICIENTS])
+        .with_plots([&coefficient_plot(fit, features)])
+        .with_table(coefficients::rows(&fit.model, features, LISTED))
+}
+
+fn coefficient_plot(fit: &Fit, features: &[usize]) -> Plot {
+    let shown = &features[..PLOTTED.min(features.len())];
+    let title = if shown.len() < features.len() {
         format!("The {PLOTTED} largest coefficients")
     } else {
         "Coefficients".into()
     };
-    let plot = Plot::new(
+    let names = fit.model.feature_names();
+    let names = Axis::named(
+        shown
+            .iter()
+            .map(|&feature| names[feature].clone())
+            .collect(),
+    );
+
+    let intervals = fit.model.intervals();
+    let point = |(place, &feature): (usize, &usize)| {
+        let scaled = fit.theta[feature];
+        // The intervals are in the file's units. A coefficient of 0 does not show its unit.
+        let unit = scaled / fit.model.weights()[0][feature];
+        let unit = if unit.is_finite() { unit } else { 1.0 };
+        let [low, high] = match &intervals {
+            Some(intervals) => intervals[feature].map(|end| end * unit),
+            None => [scaled; 2],
+        };
+        [scaled, place as f64, low, high]
+    };
+    let legend = if intervals.is_some() {
+        "estimate and 95% interval"
+    } else {
+        "estimate"
+    };
+    Plot::new(
         title,
         Axis::linear("coefficient of the scaled feature"),
-        Axis::named(shown.iter().map(|&k| names[k].clone()).collect()),
+        names,
     )
     .with("", Mark::Guide, [[0.0, -1.0], [0.0, shown.len() as f64]])
-    .with_ranges(
-        if intervals.is_some() {
-            "estimate and 95% interval"
-        } else {
-            "estimate"
-        },
-        Mark::Points,
-        shown.iter().enumerate().map(point),
-    );
-    Section::new("Coefficients")
-        .with_text(["The plot is on the scaled features, so that sizes compare; the table is in the file's units. An interval covers the minimiser of the penalised population risk."])
-        .with_plots([&plot])
-        .with_table(coefficient_rows(&fit.model, &order[..LISTED.min(order.len())]))
+    .with_ranges(legend, Mark::Points, shown.iter().enumerate().map(point))
 }
 
-fn directions(fit: &Fit) -> Section {
-    let mut values: Vec<f64> = tuplewise::sgd::unpack_symmetric(&fit.theta)
-        .symmetric_eigenvalues()
-        .iter()
-        .map(|value| value.max(0.0))
-        .collect();
-    values.sort_by(|a, b| b.total_cmp(a));
+fn metric(fit: &Fit) -> Section {
+    let eigenvalues = unpack_symmetric(&fit.theta).symmetric_eigenvalues();
+    let mut weights: Vec<f64> = eigenvalues.iter().map(|value| value.max(0.0)).collect();
+    weights.sort_by(|a, b| b.total_cmp(a));
     let bars = (1..)
-        .zip(values)
-        .map(|(place, value)| [f64::from(place), value]);
+        .zip(weights)
+        .map(|(place, weight)| [f64::from(place), weight]);
+    let plot = Plot::new(
+        "Eigenvalues of the metric",
+        Axis::linear("direction"),
+        Axis::linear("weight"),
+    );
     Section::new("The metric")
-        .with_text(["Each bar is the weight of one direction of the scaled features. The Euclidean distance gives each a weight of 1, and --components keeps the heaviest."])
-        .with_plots([&Plot::new("Eigenvalues of the metric", Axis::linear("direction"), Axis::linear("weight")).with("", Mark::Bars, bars)])
+        .with_text([ON_THE_METRIC])
+        .with_plots([&plot.with("", Mark::Bars, bars)])
 }

@@ -84,12 +84,11 @@ impl Verify {
 
     /// The flags as the options of a fit, which knows their ranges.
     fn fit_options(&self) -> Result<FitOptions, Error> {
-        let mut options = FitOptions::default();
-        options.objective = self.data.objective()?;
-        options.polynomial = Some(self.steps.polynomial());
-        options.batch = self.steps.batch;
-        options.delta = self.delta.unwrap_or(options.delta);
-        Ok(options)
+        let options = self.steps.options().with_objective(self.data.objective()?);
+        Ok(match self.delta {
+            Some(delta) => options.with_delta(delta),
+            None => options,
+        })
     }
 
     /// The first flag given that says how SGD runs.

@@ -10,7 +10,7 @@ use tuplewise_report::{Page, Section, number};
 use tuplewise_verification::{Findings, Hypothesis, Measurement, Study};
 
 use super::outcomes::{BLANK, EVIDENCE, outcome_json, verdict_rows, with_sections};
-use crate::output::{grouped, results, row, table};
+use crate::output::{grouped, row, table, theory};
 
 /// What was studied.
 pub(super) struct Subject {
@@ -73,9 +73,9 @@ impl<'a> Report<'a> {
         json!({
             "claims": findings.outcomes.iter().map(outcome_json).collect::<Value>(),
             "errata": [],
-            "constants": results::constants_json(&self.constants),
+            "constants": theory::constants_json(&self.constants),
             "rate_constant": self.rate_constant.as_ref().ok(),
-            "settings": results::settings_json(&findings.settings),
+            "settings": theory::settings_json(&findings.settings),
             "hypotheses": findings.hypotheses.iter().map(hypothesis_json).collect::<Value>(),
             "checkpoints": findings.measurements.iter().map(measurement_json).collect::<Value>(),
             "vacuous": findings.vacuous,
@@ -94,13 +94,9 @@ impl<'a> Report<'a> {
             Ok(value) => number(*value),
             Err(error) => format!("no value: {error}"),
         };
-        let sgd = format!(
-            "{} runs of {}",
-            self.runs,
-            results::settings_flags(settings)
-        );
+        let sgd = format!("{} runs of {}", self.runs, theory::settings_flags(settings));
         let mut rows = self.subject.rows.clone();
-        rows.push(row!["constants", results::constants_text(&self.constants)]);
+        rows.push(row!["constants", theory::constants_text(&self.constants)]);
         rows.push(row![symbol, rate_constant]);
         rows.push(row!["SGD", sgd]);
         rows

@@ -1,0 +1,154 @@
+//! What a fit found, as text and as JSON.
+
+use serde_json::{Value, json};
+use tuplewise::{Choice, Evaluation, Fit, FitOptions, Scale};
+use tuplewise_report::number;
+
+use super::coefficients;
+use crate::output::{grouped, results, row, table, theory};
+
+/// The coefficients that are printed. JSON and the model file have them all.
+const SHOWN: usize = 10;
+/// A bound is printed to four digits. It is first raised by the most that this can take off, so
+/// that the printed one is true as well.
+const ROUNDING_UP: f64 = 1.0 + 5e-4;
+
+pub(super) struct Findings {
+    pub(super) fit: Fit,
+    pub(super) options: FitOptions,
+    pub(super) test: Option<Evaluation>,
+    /// What was understood of the training data.
+    pub(super) data_rows: Vec<Vec<String>>,
+    /// Those of the data and of the fit, and its warning.
+    pub(super) notes: Vec<String>,
+    pub(super) load_seconds: f64,
+}
+
+impl Findings {
+    pub(super) fn json(&self) -> Value {
+        let fit = &self.fit;
+        let mut json = results::model_json(&fit.model);
+        json["test"] = json!(self.test);
+        json["schedule"] = json!(if fit.settings.is_some() {
+            "polynomial"
+        } else {
+            "auto"
+        });
+        json["settings"] = json!(fit.settings.as_ref().map(theory::settings_json));
+        json["ending"] = json!(fit.ending.name());
+        json["cross_validation"] = json!(fit.trials);
+        json["seconds"] = json!({
+            "load": self.load_seconds,
+            "fit": fit.fit_seconds,
+            "certify": fit.certify_seconds,
+        });
+        json["notes"] = json!(self.notes);
+        json
+    }
+
+    pub(super) fn text(&self) -> String {
+        let seconds = format!(
+            "load {:.3}, fit {:.3}, certify {:.3}",
+            self.load_seconds, self.fit.fit_seconds, self.fit.certify_seconds
+        );
+        let mut rows = self.summary_rows();
+        rows.push(row!["seconds", seconds]);
+        table(&rows) + &self.coefficients_text()
+    }
+
+    pub(super) fn summary_rows(&self) -> Vec<Vec<String>> {
+        let model = &self.fit.model;
+        let mut rows = self.data_rows.clone();
+        rows.push(row!["SGD", self.sgd_text()]);
+        rows.push(row!["objective", self.objective_text()]);
+        rows.extend(self.certificate_rows());
+        rows.push(results::evaluation_row(
+            "train",
+            model.task(),
+            &model.summary().train,
+        ));
+        if let Some(test) = &self.test {
+            rows.push(results::evaluation_row("test", model.task(), test));
+        }
+        rows
+    }
+
+    fn sgd_text(&self) -> String {
+        let summary = self.fit.model.summary();
+        let steps = grouped(summary.steps as f64);
+        let tuples = grouped(summary.tuples_drawn as f64);
+        let schedule = self
+            .fit
+            .settings
+            .as_ref()
+            .map_or("auto schedule".into(), theory::settings_flags);
+        format!("{steps} steps on {tuples} sampled tuples, {schedule}")
+    }
+
+    fn objective_text(&self) -> String {
+        let summary = self.fit.model.summary();
+        let estimate = if summary.objective_is_exact {
+            ""
+        } else {
+            " (an estimate)"
+        };
+        let tuples = if self.fit.objective.space().arity() == 2 {
+            "pairs"
+        } else {
+            "triplets"
+        };
+        let chosen = if self.fit.trials.is_empty() {
+            ""
+        } else {
+            " by cross-validation"
+        };
+        let scale = if summary.scale == Scale::None {
+            "no"
+        } else {
+            summary.scale.name()
+        };
+        format!(
+            "{:.7}{estimate}: {} loss on {} {tuples}, λ = {}{chosen}, {scale} scaling",
+            summary.objective,
+            summary.loss.name(),
+            grouped(summary.tuples),
+            number(summary.l2),
+        )
+    }
+
+    fn certificate_rows(&self) -> Vec<Vec<String>> {
+        let certificate = self.fit.model.summary().certificate;
+        let Some(gap) = certificate.gap_bound else {
+            return vec![row!["certificate", "none"]];
+        };
+        let bound = format!(
+            "at most {} above the minimum ({}, confidence {}); tolerance {} {}",
+            number(gap * ROUNDING_UP),
+            certificate.method.name(),
+            certificate.confidence,
+            number(self.options.tolerance),
+            if certificate.reached {
+                "reached"
+            } else {
+                "NOT reached"
+            },
+        );
+        let caveat = "this bounds the optimisation error only, not the error on new data";
+        vec![row!["certificate", bound], row!["", caveat]]
+    }
+
+    fn coefficients_text(&self) -> String {
+        let Some(features) = coefficients::by_importance(&self.fit) else {
+            return String::new();
+        };
+        let mut text = format!(
+            "\n{}",
+            table(&coefficients::rows(&self.fit.model, &features, SHOWN))
+        );
+        if features.len() > SHOWN {
+            let rest = features.len() - SHOWN;
+            text += &format!("… and {rest} with smaller effects; --json lists them all\n");
+        }
+        text
+    }
+}

@@ -1,0 +1,38 @@
+//! The progress bar, and Ctrl-C.
+
+use std::{
+    ops::ControlFlow,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use tuplewise::Progress;
+
+use crate::output::Output;
+
+/// What a shell reports for a program that SIGINT has ended.
+const INTERRUPTED_STATUS: i32 = 130;
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Shows progress, and ends the fit at the first Ctrl-C. A second ends the program.
+pub(super) fn observer(output: Output) -> impl FnMut(&Progress) -> ControlFlow<()> {
+    // Without the handler Ctrl-C still ends the program, so a failure to set it is no error.
+    let _ = ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(INTERRUPTED_STATUS);
+        }
+    });
+    let bar = output.progress("{bar:20} {human_pos} of at most {human_len} tuples, {elapsed}{msg}");
+    move |progress| {
+        bar.set_length(progress.budget);
+        bar.set_position(progress.tuples);
+        if let Some(value) = progress.objective {
+            bar.set_message(format!(", objective {value:.6}"));
+        }
+        if IS_INTERRUPTED.load(Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}

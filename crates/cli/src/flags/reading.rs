@@ -1,0 +1,53 @@
+//! The flags that say how a text file is read.
+
+use std::path::Path;
+
+use clap::Args;
+use tuplewise::{Error, ReadOptions, Table, io::Decimal};
+
+use super::values::choice;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading text files (each is detected if not given)")]
+pub(crate) struct Reading {
+    /// The separator of a CSV file: a character, `tab` or `space`
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    /// Whether the first row names the columns
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// The decimal mark
+    #[arg(long, value_name = "MARK", value_parser = choice::<Decimal>())]
+    decimal: Option<Decimal>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or as its byte-order mark says]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl Reading {
+    /// `verbatim` are the columns whose text must be kept as typed.
+    pub(crate) fn read<'a>(
+        &self,
+        path: &Path,
+        verbatim: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Table, Error> {
+        let options = ReadOptions::default()
+            .with_delimiter(self.delimiter)
+            .with_header(self.header)
+            .with_decimal(self.decimal)
+            .with_encoding(self.encoding.as_deref())
+            .with_verbatim(verbatim);
+        Ok(Table::read(path, &options)?)
+    }
+}
+
+fn delimiter(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] if b"\t !$%&*,/:;@\\^|~".contains(&byte) => Ok(byte),
+        _ => Err(
+            "it must be `tab`, `space` or one punctuation mark that is not part of a number".into(),
+        ),
+    }
+}

@@ -1,0 +1,55 @@
+//! The flags that name the test data.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use tuplewise::Dataset;
+
+use super::data::Data;
+use crate::output::{Failure, Output};
+
+#[derive(Args)]
+#[command(next_help_heading = "Test data")]
+pub(crate) struct Testing {
+    /// Measure the result on this file
+    #[arg(long, value_name = "FILE", conflicts_with = "holdout")]
+    pub(crate) test: Option<PathBuf>,
+    /// Measure it on this share of the rows, set aside at random by class or by group
+    #[arg(long, value_name = "FRACTION", value_parser = fraction)]
+    pub(crate) holdout: Option<f64>,
+}
+
+fn fraction(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|share| 0.0 < *share && *share < 1.0)
+        .ok_or("it must be between 0 and 1".into())
+}
+
+impl Testing {
+    /// Reads the training data and any test data, and prints their notes.
+    pub(crate) fn load(
+        &self,
+        flags: &Data,
+        path: &Path,
+        seed: u64,
+        output: Output,
+    ) -> Result<(Dataset, Option<Dataset>), Failure> {
+        if path == Path::new("-") && self.test.as_deref() == Some(path) {
+            return Err(Failure::Usage("--test cannot be standard input too".into()));
+        }
+        if let Some(fraction) = self.holdout {
+            // The notes on the encoding are those of the parts, so they wait for the split.
+            let (train, test) = flags.dataset(path)?.split(fraction, seed)?;
+            output.notes(train.notes().iter().chain(test.notes()));
+            return Ok((train, Some(test)));
+        }
+        let train = flags.load(path, output)?;
+        let Some(test_path) = &self.test else {
+            return Ok((train, None));
+        };
+        let test = train.matching(flags.table(test_path)?)?;
+        output.notes(test.notes());
+        Ok((train, Some(test)))
+    }
+}

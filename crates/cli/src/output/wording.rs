@@ -1,0 +1,27 @@
+//! The command's words for the library's options and remedies.
+
+use tuplewise::{Error, Wording};
+
+/// An option is a flag of the same name.
+pub(crate) struct Flags;
+
+impl Wording for Flags {
+    fn option(&self, name: &str, value: Option<&str>) -> String {
+        match value {
+            Some(value) => format!("--{name} {value}"),
+            None => format!("--{name}"),
+        }
+    }
+}
+
+/// An error's message, with the flags that may settle a reader's fault.
+pub(super) fn message(error: &Error) -> String {
+    if let Error::Read(reading) = error
+        && let Some((option, values)) = reading.fault.option_to_try()
+    {
+        let flag = |value: &&str| Flags.option(option, Some(value));
+        let flags: Vec<String> = values.iter().map(flag).collect();
+        return format!("{error}, as in {}", flags.join(" or "));
+    }
+    error.to_string()
+}

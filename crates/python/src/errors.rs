@@ -1,0 +1,46 @@
+//! The library's errors as Python's exceptions, in Python's words.
+
+use pyo3::{exceptions::PyValueError, prelude::*};
+use tuplewise::{Choice, Remedy, Wording};
+
+/// An option is a keyword of an estimator.
+pub(crate) struct Keywords;
+
+impl Wording for Keywords {
+    fn option(&self, name: &str, value: Option<&str>) -> String {
+        let keyword = match name {
+            "components" => "n_components".into(),
+            _ => name.replace('-', "_"),
+        };
+        match value {
+            Some(number) if number.parse::<f64>().is_ok() => format!("{keyword}={number}"),
+            Some(word) => format!("{keyword}='{word}'"),
+            None => keyword,
+        }
+    }
+
+    /// The estimators have no keywords for columns, which a caller prepares.
+    fn remedy(&self, remedy: Remedy) -> Option<String> {
+        let words = match remedy {
+            Remedy::FillOrDropMissing => "fill them in, or drop their rows",
+            Remedy::IgnoreColumn => "drop it from X",
+            _ => return None,
+        };
+        Some(words.into())
+    }
+}
+
+pub(crate) fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}
+
+/// The value of this name, for the keyword `option`.
+pub(crate) fn choice<T: Choice>(option: &str, name: &str) -> PyResult<T> {
+    T::named(name).ok_or_else(|| {
+        let names: Vec<&str> = T::ALL.iter().map(|&(_, name)| name).collect();
+        value_error(format!(
+            "{option} must be one of {}, but is {name:?}",
+            names.join(", ")
+        ))
+    })
+}

@@ -1,0 +1,85 @@
+//! An estimator's parameters, as the library's options.
+
+use pyo3::{prelude::*, types::PyDict};
+use tuplewise::{Choice, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler};
+
+use crate::errors::{choice, value_error};
+
+/// One that is absent or `None` keeps the library's default.
+pub(crate) struct Parameters<'a, 'py>(pub(crate) &'a Bound<'py, PyDict>);
+
+impl<'py> Parameters<'_, 'py> {
+    pub(crate) fn options(&self) -> PyResult<FitOptions> {
+        let defaults = FitOptions::default();
+        Ok(FitOptions::default()
+            .with_objective(self.objective()?)
+            .with_polynomial(self.polynomial()?)
+            .with_batch(self.get("batch")?)
+            .with_max_tuples(self.get("max_tuples")?)
+            .with_components(self.get("n_components")?)
+            .with_tolerance(self.get("tolerance")?.unwrap_or(defaults.tolerance))
+            .with_delta(self.get("delta")?.unwrap_or(defaults.delta))
+            .with_seed(self.get("random_state")?.unwrap_or(defaults.seed)))
+    }
+
+    fn objective(&self) -> PyResult<ObjectiveOptions> {
+        Ok(ObjectiveOptions::default()
+            .with_l2(self.penalty()?)
+            .with_loss(self.choice("loss")?.unwrap_or_default())
+            .with_radius(self.get("radius")?)
+            .with_scale(self.choice("scale")?)
+            .with_precision(self.choice("precision")?.unwrap_or_default())
+            .with_triplets(self.choice("triplets")?.unwrap_or_default()))
+    }
+
+    fn penalty(&self) -> PyResult<Penalty> {
+        let is_auto = self
+            .get::<String>("l2")
+            .is_ok_and(|word| word.as_deref() == Some("auto"));
+        if is_auto {
+            return Ok(Penalty::CrossValidated(
+                self.get("folds")?.unwrap_or_default(),
+            ));
+        }
+        Ok(self
+            .get("l2")?
+            .map_or(ObjectiveOptions::default().l2, Penalty::Fixed))
+    }
+
+    /// The paper's schedule, if it is named, or implied by any parameter of its own.
+    fn polynomial(&self) -> PyResult<Option<Polynomial>> {
+        let sampler: Option<Sampler> = self.choice("sampler")?;
+        let polynomial = Polynomial::default()
+            .with_steps(self.get("steps")?)
+            .with_step_size(self.get("step_size")?)
+            .with_decay(self.get("decay")?)
+            .with_offset(self.get("offset")?)
+            .with_sampler(sampler.unwrap_or_default())
+            .with_averaging(self.choice("average")?);
+        let is_implied = sampler.is_some() || polynomial != Polynomial::default();
+        match self.get::<String>("schedule")?.as_deref() {
+            Some("auto") if is_implied => Err(value_error(
+                "schedule='auto' contradicts steps, step_size, decay, offset, sampler and average",
+            )),
+            Some("auto") | None => Ok(is_implied.then_some(polynomial)),
+            Some("polynomial") => Ok(Some(polynomial)),
+            Some(other) => Err(value_error(format!(
+                "schedule must be auto or polynomial, but is {other:?}"
+            ))),
+        }
+    }
+
+    fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+        let Some(value) = self.0.get_item(name)?.filter(|value| !value.is_none()) else {
+            return Ok(None);
+        };
+        let refusal = |_| value_error(format!("{name} cannot be {value:?}"));
+        value.extract().map(Some).map_err(refusal)
+    }
+
+    fn choice<T: Choice>(&self, name: &str) -> PyResult<Option<T>> {
+        self.get::<String>(name)?
+            .map(|value| choice(name, &value))
+            .transpose()
+    }
+}

@@ -1,0 +1,173 @@
+//! The bound from strong convexity, where the gradient is estimated from m fresh tuples.
+
+use tuplewise_core::{Problem, Stream};
+
+use super::{
+    bound::{Certificate, Method},
+    strong_convexity::{self, Gradient},
+};
+use crate::{
+    error::{Error, require, require_some},
+    linalg::{add_scaled, dot, in_lanes, norm},
+};
+
+/// The fewest tuples that are worth a thread.
+const GRAIN: usize = 1 << 10;
+
+/// As [`certify`](crate::certify), with probability 1 − δ, from about `tuples` fresh draws of
+/// `stream`.
+///
+/// `gradient_bound` must bound the norm of every tuple's gradient at `theta`. Someone who looks
+/// more than once must share δ among the looks.
+///
+/// # Errors
+/// Unless 0 < δ < 1, `tuples` ≥ 1 and the bound is finite; or as [`certify`](crate::certify).
+pub fn certify_by_sampling(
+    problem: &Problem<'_>,
+    theta: &[f64],
+    tolerance: f64,
+    gradient_bound: f64,
+    (tuples, delta): (usize, f64),
+    stream: &mut Stream,
+) -> Result<Certificate, Error> {
+    require(
+        "delta",
+        delta,
+        "between 0 and 1",
+        0.0 < delta && delta < 1.0,
+    )?;
+    require_some("max-tuples", tuples as u64)?;
+    // The least estimate there is checks θ, before any kernel reads it.
+    problem.estimate(theta, 2, stream)?;
+
+    let sample = Sample::draw(problem, theta, tuples, stream);
+    if !(gradient_bound.is_finite() && sample.longest <= gradient_bound) {
+        return Err(Error::Limit(format!(
+            "a tuple's gradient is longer than the stated bound of {gradient_bound}"
+        )));
+    }
+    let tuples = tuples as f64;
+    let second_moment = second_moment_bound(sample.mean_square, gradient_bound, tuples, delta);
+    let gradient = Gradient {
+        computed: &sample.gradient,
+        error: error_bound(second_moment, gradient_bound, tuples, delta),
+    };
+    let gap = strong_convexity::gap(theta, gradient, problem.l2(), problem.constraint());
+    let certificate = Certificate::sure(gap, Method::SampledGradient);
+    Ok(certificate.with_confidence(1.0 - delta).against(tolerance))
+}
+
+/// v, with √v = s + √(s² + v̂) and s = G√(log(2/δ)/(2m)). By Chernoff's lower tail for variables in
+/// [0, G²], it fails to bound the true mean squared norm with probability at most δ/2.
+fn second_moment_bound(mean_square: f64, gradient_bound: f64, tuples: f64, delta: f64) -> f64 {
+    let slack = gradient_bound * ((2.0 / delta).ln() / (2.0 * tuples)).sqrt();
+    (slack + (slack * slack + mean_square).sqrt()).powi(2)
+}
+
+/// b + √(b² + 2vx/m), with x = log(4/δ) and b = 2Gx/(3m). By Pinelis's inequality for centred
+/// vectors of norm at most 2G, it fails to bound the error with probability at most 2e^−x = δ/2.
+fn error_bound(second_moment: f64, gradient_bound: f64, tuples: f64, delta: f64) -> f64 {
+    let exponent = (4.0 / delta).ln();
+    let linear = 2.0 * gradient_bound * exponent / (3.0 * tuples);
+    linear + (linear * linear + 2.0 * second_moment * exponent / tuples).sqrt()
+}
+
+/// What the fresh tuples show.
+struct Sample {
+    /// The mean of their gradients, plus the penalty's.
+    gradient: Vec<f64>,
+    /// v̂, the mean of their squared norms.
+    mean_square: f64,
+    /// The largest of their norms.
+    longest: f64,
+}
+
+/// The totals of one lane's tuples.
+struct Totals {
+    gradient: Vec<f64>,
+    squares: f64,
+    longest: f64,
+}
+
+impl Sample {
+    fn draw(problem: &Problem<'_>, theta: &[f64], tuples: usize, stream: &mut Stream) -> Self {
+        let seed = stream.below(u64::MAX);
+        let lanes = in_lanes(tuples, GRAIN, |lane| {
+            let stream = Stream::numbered(seed, lane.start as u64);
+            Totals::draw(problem, theta, lane.len(), stream)
+        });
+        let mut gradient = vec![0.0; theta.len()];
+        add_scaled(&mut gradient, problem.l2(), theta);
+        for lane in &lanes {
+            add_scaled(&mut gradient, (tuples as f64).recip(), &lane.gradient);
+        }
+        Self {
+            gradient,
+            mean_square: lanes.iter().map(|lane| lane.squares).sum::<f64>() / tuples as f64,
+            longest: lanes.iter().map(|lane| lane.longest).fold(0.0, f64::max),
+        }
+    }
+}
+
+impl Totals {
+    fn draw(problem: &Problem<'_>, theta: &[f64], tuples: usize, mut stream: Stream) -> Self {
+        let mut totals = Self {
+            gradient: vec![0.0; theta.len()],
+            squares: 0.0,
+            longest: 0.0,
+        };
+        let mut tuple = vec![0; problem.space().arity()];
+        let mut gradient = vec![0.0; theta.len()];
+        for _ in 0..tuples {
+            problem.space().draw(&mut stream, &mut tuple);
+            gradient.fill(0.0);
+            problem.kernel().gradient(theta, &tuple, &mut gradient);
+            add_scaled(&mut totals.gradient, 1.0, &gradient);
+            totals.squares += dot(&gradient, &gradient);
+            totals.longest = totals.longest.max(norm(&gradient));
+        }
+        totals
+    }
+}
+
+/// Shares one δ among the sampled certificates of a run, so that all hold together.
+pub(crate) struct Looks {
+    delta: f64,
+    is_single: bool,
+    taken: f64,
+}
+
+impl Looks {
+    /// `is_single` promises that there will be one look only.
+    pub(crate) fn new(delta: f64, is_single: bool) -> Self {
+        Self {
+            delta,
+            is_single,
+            taken: 0.0,
+        }
+    }
+
+    /// Look k gets δ/(k(k+1)), and these add up to δ. A single look gets it all.
+    fn next_share(&mut self) -> f64 {
+        self.taken += 1.0;
+        if self.is_single {
+            self.delta
+        } else {
+            self.delta / (self.taken * (self.taken + 1.0))
+        }
+    }
+
+    /// The next look's certificate, with the confidence of all the looks together.
+    pub(crate) fn certify(
+        &mut self,
+        problem: &Problem<'_>,
+        theta: &[f64],
+        gradient_bound: f64,
+        tuples: usize,
+        stream: &mut Stream,
+    ) -> Result<Certificate, Error> {
+        let look = (tuples, self.next_share());
+        let certificate = certify_by_sampling(problem, theta, 0.0, gradient_bound, look, stream)?;
+        Ok(certificate.with_confidence(1.0 - self.delta))
+    }
+}

@@ -1,0 +1,167 @@
+//! The rows x_i whose differences give the margins, however they are stored.
+
+use rayon::prelude::*;
+use tuplewise_core::{DenseRows, Element, Kernel, Loss, PairKernel, SparsePairKernel, SparseRows};
+
+use crate::linalg::{DMatrix, add_scaled, dot, prefetch_row, sum_in_lanes, vectorized};
+
+/// The rows handled in one call, which is enough to hide the call and fits in the cache.
+pub(crate) const ROWS_PER_CALL: usize = 1024;
+/// The fewest such calls that are worth handing to a thread.
+const CALLS_PER_THREAD: usize = 8;
+/// How many rows ahead a pass prefetches. Rows go in order of their labels, not of their addresses.
+const AHEAD: usize = 8;
+/// An entry reached by its index costs about as much as this many in a row.
+const INDEXED_COST: f64 = 4.0;
+
+pub(crate) trait Features: Send + Sync {
+    fn dimension(&self) -> usize;
+
+    /// The kernel on which SGD runs.
+    fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_>;
+
+    /// Writes θᵀx_i for each of `rows`.
+    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]);
+
+    /// Adds Σ factors_i·x_i over `rows`.
+    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]);
+
+    /// Writes x_i at the start of `out`.
+    fn write_row(&self, row: usize, out: &mut [f64]);
+
+    /// ‖x_i‖.
+    fn norm(&self, row: usize) -> f64;
+
+    /// Asks for the memory of a row that a pass over `rows` reads soon after `rows[at]`.
+    fn prefetch(&self, _rows: &[usize], _at: usize) {}
+
+    /// A bound on the norm of any tuple's z, if one is known without the list of tuples.
+    fn diameter(&self) -> Option<f64> {
+        None
+    }
+
+    /// The cost of one row, as the numbers of a dense row that would cost as much.
+    fn work(&self) -> f64 {
+        self.dimension() as f64
+    }
+
+    fn is_sparse(&self) -> bool {
+        false
+    }
+}
+
+impl dyn Features {
+    /// θᵀx_i for each of `rows`.
+    pub(crate) fn scores(&self, theta: &[f64], rows: &[usize]) -> Vec<f64> {
+        let mut scores = vec![0.0; rows.len()];
+        scores
+            .par_chunks_mut(ROWS_PER_CALL)
+            .zip(rows.par_chunks(ROWS_PER_CALL))
+            .with_min_len(CALLS_PER_THREAD)
+            .for_each(|(scores, rows)| self.write_scores(theta, rows, scores));
+        scores
+    }
+
+    /// Σ factors_i·x_i over `rows`.
+    pub(crate) fn combine(&self, rows: &[usize], factors: &[f64]) -> Vec<f64> {
+        // Each lane has a whole sum of its own, which wide sparse rows must be many enough to repay.
+        let grain = (CALLS_PER_THREAD * ROWS_PER_CALL).max(self.dimension() / 4);
+        sum_in_lanes(rows.len(), grain, self.dimension(), |lane, sum| {
+            let rows = rows[lane.clone()].chunks(ROWS_PER_CALL);
+            for (rows, factors) in rows.zip(factors[lane].chunks(ROWS_PER_CALL)) {
+                self.add_rows(rows, factors, sum);
+            }
+        })
+    }
+
+    /// The rows as the columns of a matrix.
+    pub(crate) fn columns(&self, rows: &[usize]) -> DMatrix<f64> {
+        let mut matrix = DMatrix::zeros(self.dimension(), rows.len());
+        let columns = matrix.as_mut_slice().chunks_exact_mut(self.dimension());
+        for (at, column) in columns.enumerate() {
+            self.prefetch(rows, at);
+            self.write_row(rows[at], column);
+        }
+        matrix
+    }
+}
+
+impl<T: Element> Features for DenseRows<T> {
+    fn dimension(&self) -> usize {
+        self.features()
+    }
+
+    fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_> {
+        Box::new(PairKernel::new(self, loss))
+    }
+
+    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
+        vectorized!(for (at, score) in scores.iter_mut().enumerate() {
+            self.prefetch(rows, at);
+            *score = dot(self.row(rows[at]), theta);
+        });
+    }
+
+    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]) {
+        vectorized!(for (at, &factor) in factors.iter().enumerate() {
+            self.prefetch(rows, at);
+            add_scaled(sum, factor, self.row(rows[at]));
+        });
+    }
+
+    fn write_row(&self, row: usize, out: &mut [f64]) {
+        for (out, &x) in out.iter_mut().zip(self.row(row)) {
+            *out = x.into();
+        }
+    }
+
+    fn norm(&self, row: usize) -> f64 {
+        dot(self.row(row), self.row(row)).sqrt()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, rows: &[usize], at: usize) {
+        if let Some(&row) = rows.get(at + AHEAD) {
+            prefetch_row(self.row(row));
+        }
+    }
+}
+
+impl Features for SparseRows {
+    fn dimension(&self) -> usize {
+        self.features()
+    }
+
+    fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_> {
+        Box::new(SparsePairKernel::new(self, loss))
+    }
+
+    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
+        for (score, &row) in scores.iter_mut().zip(rows) {
+            *score = self.row(row).map(|(k, x)| theta[k] * x).sum();
+        }
+    }
+
+    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]) {
+        for (&row, factor) in rows.iter().zip(factors) {
+            self.row(row).for_each(|(k, x)| sum[k] += factor * x);
+        }
+    }
+
+    fn write_row(&self, row: usize, out: &mut [f64]) {
+        out[..self.features()].fill(0.0);
+        self.row(row).for_each(|(k, x)| out[k] = x);
+    }
+
+    fn norm(&self, row: usize) -> f64 {
+        self.row(row).map(|(_, x)| x * x).sum::<f64>().sqrt()
+    }
+
+    fn work(&self) -> f64 {
+        INDEXED_COST * self.entries() as f64 / self.rows() as f64
+    }
+
+    fn is_sparse(&self) -> bool {
+        true
+    }
+}

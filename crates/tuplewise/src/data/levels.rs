@@ -1,0 +1,148 @@
+//! The distinct values of a column. `1` is `1.0`, and `Yes` is `yes `.
+
+use std::{cmp::Ordering, fmt};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use tuplewise_io::{Table, Value, fold};
+
+/// One value of a label or of a categorical column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Level {
+    Number(f64),
+    Text(String),
+}
+
+impl Level {
+    /// A value as typed in an option.
+    pub(crate) fn parse(text: &str) -> Self {
+        let number = text
+            .trim()
+            .replace('−', "-")
+            .parse()
+            .ok()
+            .filter(|x: &f64| x.is_finite());
+        number.map_or_else(|| Self::Text(text.trim().to_owned()), Self::Number)
+    }
+
+    pub(crate) fn value(&self) -> Value<'_> {
+        match self {
+            Self::Number(number) => Value::Number(*number),
+            Self::Text(text) => Value::Text(text),
+        }
+    }
+
+    /// Numbers by size, then texts in any letter case.
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
+            (Self::Number(_), Self::Text(_)) => Ordering::Less,
+            (Self::Text(_), Self::Number(_)) => Ordering::Greater,
+            (Self::Text(a), Self::Text(b)) => fold(a).cmp(&fold(b)),
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
+    }
+}
+
+/// A number as the key of a hash table. −0 is 0, and the bits in which round numbers differ are
+/// moved to where the hasher reads them best.
+#[inline]
+pub(crate) fn number_key(number: f64) -> u64 {
+    (number + 0.0).to_bits().rotate_left(16)
+}
+
+/// Numbers the levels in the order in which they are met.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Levels {
+    pub(crate) list: Vec<Level>,
+    numbers: FxHashMap<u64, usize>,
+    /// Each folded text, and each spelling of it that has been met.
+    texts: FxHashMap<String, usize>,
+}
+
+impl Levels {
+    pub(crate) fn of(levels: &[Level]) -> Self {
+        let mut known = Self::default();
+        for level in levels {
+            known.add(level.value());
+        }
+        known
+    }
+
+    /// The number of a value that has been added in this spelling.
+    #[inline]
+    pub(crate) fn get(&self, value: Value<'_>) -> Option<usize> {
+        match value {
+            Value::Number(number) => self.numbers.get(&number_key(number)).copied(),
+            Value::Text(text) => self.texts.get(text).copied(),
+            Value::Missing => None,
+        }
+    }
+
+    /// The number of a value, which is new if the value is. A missing one has none.
+    #[inline]
+    pub(crate) fn add(&mut self, value: Value<'_>) -> Option<usize> {
+        if let Some(known) = self.get(value) {
+            return Some(known);
+        }
+        let next = self.list.len();
+        match value {
+            Value::Number(number) => {
+                self.numbers.insert(number_key(number), next);
+                // JSON has no infinity, so that one is kept as a word.
+                let word = || Level::Text(value.to_string());
+                self.list.push(if number.is_finite() {
+                    Level::Number(number + 0.0)
+                } else {
+                    word()
+                });
+                Some(next)
+            }
+            Value::Text(text) => {
+                let number = *self.texts.entry(fold(text)).or_insert(next);
+                self.texts.insert(text.to_owned(), number);
+                if number == next {
+                    self.list.push(Level::Text(text.to_owned()));
+                }
+                Some(number)
+            }
+            Value::Missing => None,
+        }
+    }
+
+    /// The levels in sorted order.
+    pub(crate) fn sorted(&self) -> Vec<Level> {
+        let mut sorted = self.list.clone();
+        sorted.sort_by(Level::compare);
+        sorted
+    }
+}
+
+/// Points out two spellings of one level, since letter case can have a meaning, as in `AA` and `Aa`.
+pub(crate) fn note_on_spellings(table: &Table, column: usize) -> Option<String> {
+    if table.is_numeric(column) {
+        return None;
+    }
+    let mut levels = Levels::default();
+    let texts = table
+        .column(column)
+        .filter(|value| matches!(value, Value::Text(_)));
+    for value in texts {
+        let number = levels.add(value)?;
+        let first = &levels.list[number];
+        if first.value() != value {
+            return Some(format!(
+                "column `{}`: spellings that differ only in case or spacing, \
+                 such as `{first}` and `{value}`, are one value",
+                table.names()[column]
+            ));
+        }
+    }
+    None
+}

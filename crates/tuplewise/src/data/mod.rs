@@ -1,0 +1,18 @@
+//! What a data set is made of, before any task or fitted step: columns and their roles, levels,
+//! outcomes, splits and rows of features.
+
+mod features;
+mod layout;
+mod levels;
+mod outcomes;
+mod places;
+mod roles;
+mod tally;
+
+pub(crate) use features::{Features, ROWS_PER_CALL};
+pub(crate) use layout::{FileColumn, Layout, reading_notes};
+pub(crate) use levels::{Level, Levels, note_on_spellings};
+pub(crate) use outcomes::{Outcomes, numbered};
+pub(crate) use places::places;
+pub(crate) use roles::Roles;
+pub(crate) use tally::Tally;

@@ -1,0 +1,254 @@
+//! Features and labels, checked and ready to fit or evaluate.
+
+use tuplewise_io::{Column, Row, Table, Value, ndarray::ArrayView2};
+
+use crate::{
+    data::{note_on_spellings, reading_notes},
+    error::{Error, Remedy, count, require_memory},
+    preprocess::{Encoded, Encoder, Missing, Selection},
+    task::{DataOptions, Labels, Target, Task},
+};
+
+/// About what reading the labels needs for each row.
+const BYTES_PER_LABEL: usize = 64;
+
+/// Features and labels, checked and ready to fit or evaluate. A clone shares the rows.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) encoded: Encoded,
+    pub(crate) target: Target,
+    pub(crate) labels: Labels,
+    pub(super) notes: Notes,
+}
+
+/// The notes on the file and its labels, then those on the encoding, which a split replaces.
+#[derive(Clone, Debug)]
+pub(super) struct Notes {
+    all: Vec<String>,
+    on_the_file: usize,
+}
+
+impl Notes {
+    pub(super) fn new(mut on_the_file: Vec<String>, on_the_encoding: Vec<String>) -> Self {
+        let count = on_the_file.len();
+        on_the_file.extend(on_the_encoding);
+        Self {
+            all: on_the_file,
+            on_the_file: count,
+        }
+    }
+
+    pub(super) fn on_the_file(&self) -> Vec<String> {
+        self.all[..self.on_the_file].to_vec()
+    }
+}
+
+impl Dataset {
+    /// Reads the labels from the table, and makes features of its other columns.
+    ///
+    /// # Errors
+    /// If a column is missing, a cell does not suit its column, or the labels form no tuple.
+    pub fn new(table: Table, options: &DataOptions) -> Result<Self, Error> {
+        let mut notes = reading_notes(&table);
+        let (mut target, roles) = Target::find(&table, options, &mut notes)?;
+        require_memory(
+            BYTES_PER_LABEL * table.rows(),
+            table.rows(),
+            table.names().len(),
+        )?;
+        let selection = select(&table, &roles.all(), options, &mut notes)?;
+        let used = [roles.all(), selection.columns.clone()].concat();
+        let table = without_missing(table, &used, options.missing, &mut notes)?;
+
+        let labels = target.read(&table, &roles, &mut notes)?;
+        for column in roles.targets() {
+            notes.extend(note_on_spellings(&table, column));
+        }
+        Self::assemble(target, labels, notes, |notes| {
+            Encoded::fit(table, roles.targets(), selection, options.missing, notes)
+        })
+    }
+
+    /// A table of features alone, with labels given apart. Of the options, `ignore`,
+    /// `categorical` and `missing` apply, the last without dropping rows.
+    ///
+    /// # Errors
+    /// If there is not one label for each row, or as [`new`](Self::new).
+    pub fn with_labels(table: Table, labels: Labels, options: &DataOptions) -> Result<Self, Error> {
+        if labels.len() != table.rows() {
+            let problem = format!(
+                "it has {}, but there are {}",
+                count(table.rows(), "row"),
+                count(labels.len(), "label")
+            );
+            return Err(Error::columns(&table, problem));
+        }
+        let mut notes = reading_notes(&table);
+        let selection = select(&table, &[], options, &mut notes)?;
+        Self::assemble(Target::unnamed(labels.task()), labels, notes, |notes| {
+            Encoded::fit(table, Vec::new(), selection, options.missing, notes)
+        })
+    }
+
+    /// As [`new`](Self::new), from the columns of a [table](Table::from_columns).
+    ///
+    /// # Errors
+    /// As those two.
+    pub fn from_columns(
+        columns: impl IntoIterator<Item = Column>,
+        options: &DataOptions,
+    ) -> Result<Self, Error> {
+        Self::new(Table::from_columns(columns)?, options)
+    }
+
+    /// Rows of `features` numbers, one after another, and a label for each.
+    ///
+    /// # Errors
+    /// As [`Table::from_rows`] and [`with_labels`](Self::with_labels).
+    pub fn from_rows(values: &[f64], features: usize, labels: Labels) -> Result<Self, Error> {
+        let table = Table::from_rows(values, features, None)?;
+        Self::with_labels(table, labels, &DataOptions::default())
+    }
+
+    /// A matrix of features, in any layout, and a label for each of its rows.
+    ///
+    /// ```
+    /// use tuplewise::{Dataset, Labels, ndarray::array};
+    ///
+    /// let features = array![[1.0, 60.0], [2.0, 35.0], [3.0, 45.0]];
+    /// let data = Dataset::from_array(features.view(), Labels::binary([false, false, true]))?;
+    /// assert_eq!((data.rows(), data.features()), (3, 2));
+    /// # Ok::<(), tuplewise::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Table::from_array`] and [`with_labels`](Self::with_labels).
+    pub fn from_array<T: Copy + Into<f64>>(
+        features: ArrayView2<'_, T>,
+        labels: Labels,
+    ) -> Result<Self, Error> {
+        let table = Table::from_array(features, None)?;
+        Self::with_labels(table, labels, &DataOptions::default())
+    }
+
+    /// Another file, such as a test set, read the way this one was.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn matching(&self, table: Table) -> Result<Self, Error> {
+        let encoder = self.encoded.encoder_for_other_rows();
+        Self::following(self.target.clone(), encoder, table, &DataOptions::default())
+    }
+
+    /// A table read by the target and the encoder of other rows. The columns named in `options`
+    /// take the place of the target's.
+    pub(crate) fn following(
+        mut target: Target,
+        encoder: Encoder,
+        table: Table,
+        options: &DataOptions,
+    ) -> Result<Self, Error> {
+        let mut notes = reading_notes(&table);
+        let roles = target.locate(&encoder.layout, &table, options)?;
+        let used = [roles.all(), encoder.locate(&table, &roles.all())?].concat();
+        let table = without_missing(table, &used, encoder.missing, &mut notes)?;
+        let labels = target.read(&table, &roles, &mut notes)?;
+        Self::assemble(target, labels, notes, |notes| {
+            Encoded::following(table, encoder, roles.all(), notes)
+        })
+    }
+
+    fn assemble(
+        target: Target,
+        labels: Labels,
+        notes_on_the_file: Vec<String>,
+        encode: impl FnOnce(&mut Vec<String>) -> Result<Encoded, Error>,
+    ) -> Result<Self, Error> {
+        let mut notes_on_the_encoding = Vec::new();
+        let encoded = encode(&mut notes_on_the_encoding)?;
+        target.require_tuples(&labels, encoded.table.name())?;
+        Ok(Self {
+            encoded,
+            target,
+            labels,
+            notes: Notes::new(notes_on_the_file, notes_on_the_encoding),
+        })
+    }
+
+    /// The task.
+    pub fn task(&self) -> Task {
+        self.labels.task()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.encoded.table.rows()
+    }
+
+    /// The number of features, after encoding.
+    pub fn features(&self) -> usize {
+        self.encoded.binding.features
+    }
+
+    /// The labels.
+    pub fn labels(&self) -> &Labels {
+        &self.labels
+    }
+
+    /// The labels in words: their column, the positive class and the counts.
+    pub fn describe_labels(&self) -> String {
+        self.target.describe(&self.labels)
+    }
+
+    /// What was assumed, encoded or left out.
+    pub fn notes(&self) -> &[String] {
+        &self.notes.all
+    }
+}
+
+fn select(
+    table: &Table,
+    taken: &[usize],
+    options: &DataOptions,
+    notes: &mut Vec<String>,
+) -> Result<Selection, Error> {
+    Selection::new(table, taken, &options.ignore, &options.categorical, notes)
+}
+
+/// Under [`Missing::Drop`], the rows that have a value in each of `columns` and each sparse entry.
+fn without_missing(
+    table: Table,
+    columns: &[usize],
+    rule: Missing,
+    notes: &mut Vec<String>,
+) -> Result<Table, Error> {
+    if rule != Missing::Drop {
+        return Ok(table);
+    }
+    let is_whole = |row: Row<'_>| {
+        let (_, entries) = row.entries();
+        columns
+            .iter()
+            .all(|&column| row.value(column) != Value::Missing)
+            && !entries.iter().any(|x| x.is_nan())
+    };
+    let whole: Vec<bool> = table.iter(0..table.rows()).map(is_whole).collect();
+    let dropped = whole.iter().filter(|&&is_whole| !is_whole).count();
+    if dropped == 0 {
+        return Ok(table);
+    }
+    if dropped == table.rows() {
+        let problem = format!(
+            "every row has a missing value; {}",
+            Remedy::FillOrIgnoreMissing
+        );
+        return Err(Error::columns(&table, problem));
+    }
+    let rows = count(dropped, "row");
+    notes.push(format!(
+        "{}: {rows} with a missing value left out",
+        table.name()
+    ));
+    let (kept, _) = table.partition(|row| whole[row])?;
+    Ok(kept)
+}

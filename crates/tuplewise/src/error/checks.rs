@@ -1,0 +1,29 @@
+//! Refusals that many layers make.
+
+use super::kinds::Error;
+
+/// Refuses a number unless it is finite and `holds`.
+pub(crate) fn require(
+    option: &'static str,
+    value: f64,
+    range: &str,
+    holds: bool,
+) -> Result<(), Error> {
+    if holds && value.is_finite() {
+        Ok(())
+    } else {
+        let problem = format!("must be {range}, but is {value}");
+        Err(Error::option(option, problem))
+    }
+}
+
+/// Refuses a count of zero.
+pub(crate) fn require_some(option: &'static str, count: u64) -> Result<(), Error> {
+    require(option, count as f64, "at least 1", count > 0)
+}
+
+/// Refuses work whose many small allocations, about `bytes` in all, would abort the program.
+pub(crate) fn require_memory(bytes: usize, rows: usize, features: usize) -> Result<(), Error> {
+    let room = Vec::<u8>::new().try_reserve_exact(bytes);
+    room.map_err(|_| tuplewise_core::Error::OutOfMemory { rows, features }.into())
+}

@@ -1,0 +1,10 @@
+//! What can go wrong, and how messages say what to do about it.
+
+mod checks;
+mod kinds;
+mod wording;
+
+pub(crate) use checks::{require, require_memory, require_some};
+pub use kinds::Error;
+pub use wording::{Remedy, Wording, set_wording};
+pub(crate) use wording::{count, option_name, option_set_to};

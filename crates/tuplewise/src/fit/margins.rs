@@ -1,0 +1,137 @@
+//! An [`Objective`], whose kernel is a loss of a margin θᵀz, as the schedules see it.
+
+use std::cell::OnceCell;
+
+use tuplewise_core::{Kernel, Problem, Region, Stream};
+
+use super::{
+    landscape::{Cost, Landscape, Sums},
+    stiffness::{Probe, SelfWeightedMean, Stiffness},
+};
+use crate::{
+    certificate::{Certificate, Certifier, Evidence},
+    error::Error,
+    linalg::{DMatrix, norm},
+    objective::{Exact, Objective, Point},
+};
+
+/// A nudge moves a typical margin by this much, over which the loss is as good as quadratic.
+const NUDGE: f64 = 1e-3;
+/// Keeps the nudge finite where all features are constant.
+const LEAST_LENGTH: f64 = 1e-30;
+/// On the cone a Hessian cannot precondition, so it is formed at every checkpoint only if that takes
+/// fewer multiplications than this.
+const CHEAP_HESSIAN: f64 = 2e8;
+
+pub(super) struct Margins<'a> {
+    objective: &'a Objective,
+    problem: Problem<'a>,
+}
+
+impl<'a> Margins<'a> {
+    /// `kernel` is the objective's own.
+    pub(super) fn new(objective: &'a Objective, kernel: &'a dyn Kernel) -> Result<Self, Error> {
+        let problem = objective.problem(kernel)?;
+        Ok(Self { objective, problem })
+    }
+
+    /// A typical ‖z‖². At θ = 0 a tuple's gradient is ℓ′(0)·z.
+    fn squared_length(&self, probe: &Probe<'_>) -> f64 {
+        let origin = vec![0.0; self.objective.dimension()];
+        let mut mean = SelfWeightedMean::EMPTY;
+        for tuple in probe.singles() {
+            let length = norm(&probe.gradient(&origin, tuple)) / self.objective.loss.slope(0.0);
+            mean.add(length * length);
+        }
+        mean.value()
+    }
+}
+
+impl Landscape for Margins<'_> {
+    fn problem(&self) -> Problem<'_> {
+        self.problem
+    }
+
+    fn cost(&self) -> Cost {
+        Cost {
+            per_tuple: self.objective.features().work(),
+            is_by_products: is_on_the_cone(self.objective) && self.objective.is_exact(),
+        }
+    }
+
+    fn point(&self, theta: Vec<f64>) -> Option<Point> {
+        self.objective.point(theta)
+    }
+
+    fn first_point(&self, start: Vec<f64>) -> Result<Point, Error> {
+        self.objective.first_point(start)
+    }
+
+    fn stiffness(&self, theta: &[f64], stream: &mut Stream) -> Stiffness {
+        let probe = Probe::draw(self.problem, stream);
+        let squared_length = self.squared_length(&probe);
+        let nudge = NUDGE / squared_length.sqrt().max(LEAST_LENGTH);
+        Stiffness {
+            risk: probe.curvature(theta, &probe.tuples, nudge, stream) + self.objective.l2,
+            tuple: self.objective.loss.max_curvature() * squared_length,
+        }
+    }
+
+    /// Each loss is steepest at the least margin, which is at least −‖z‖‖θ‖.
+    fn gradient_bound(&self, theta: &[f64]) -> f64 {
+        let longest = self
+            .objective
+            .features()
+            .diameter()
+            .unwrap_or(f64::INFINITY);
+        self.objective.loss.slope(-longest * norm(theta)).abs() * longest
+    }
+}
+
+/// The sums of an objective that has them.
+pub(super) struct MarginSums<'a> {
+    pub(super) exact: Exact<'a>,
+    /// It takes a pass over the rows, which a pilot never needs.
+    certifier: OnceCell<Certifier<'a>>,
+}
+
+impl<'a> MarginSums<'a> {
+    pub(super) fn new(exact: Exact<'a>) -> Self {
+        Self {
+            exact,
+            certifier: OnceCell::new(),
+        }
+    }
+}
+
+impl Sums for MarginSums<'_> {
+    fn pass_length(&self) -> f64 {
+        self.exact.sums.rows().len() as f64
+    }
+
+    fn loss_gradient(&self, point: &Point) -> Result<Vec<f64>, Error> {
+        Ok(self.exact.loss_gradient(point))
+    }
+
+    fn hessian(&self, point: &Point) -> Option<DMatrix<f64>> {
+        self.exact.has_hessian().then(|| self.exact.hessian(point))
+    }
+
+    fn hessian_is_cheap(&self) -> bool {
+        let objective = self.exact.objective;
+        let multiplications = self.pass_length() * (objective.dimension() as f64).powi(2);
+        self.exact.has_hessian() && (!is_on_the_cone(objective) || multiplications < CHEAP_HESSIAN)
+    }
+
+    fn certify(&self, point: &Point, gradient: &[f64], evidence: Evidence<'_>) -> Certificate {
+        let certifier = self.certifier.get_or_init(|| Certifier::new(self.exact));
+        certifier.certify(point, gradient, evidence)
+    }
+}
+
+fn is_on_the_cone(objective: &Objective) -> bool {
+    match objective.constraint.region() {
+        Region::Cone => true,
+        Region::Everywhere | Region::Ball { .. } => false,
+    }
+}

@@ -1,0 +1,247 @@
+//! From a problem to a certified point: the choice of a schedule, and what the driver made of it.
+
+use std::ops::ControlFlow;
+
+use tuplewise_core::{Problem, Settings};
+
+use super::{
+    any_kernel::AnyKernel,
+    auto::Auto,
+    driver::{Ending, Stop, drive},
+    landscape::{Derivatives, Landscape, Sums},
+    margins::{MarginSums, Margins},
+    options::SolveOptions,
+    pilot,
+    polynomial::{self, Decaying},
+    run::{Checkpoint, Monitor, Progress, Run},
+};
+use crate::{
+    certificate::Certificate,
+    error::Error,
+    objective::{Objective, Point},
+};
+
+/// Where a run ended, how good that is, and why it stopped.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The point that was found.
+    pub theta: Vec<f64>,
+    /// The objective there.
+    pub objective: f64,
+    /// Whether that is a sum over all tuples, and not an estimate.
+    pub objective_is_exact: bool,
+    /// How far the objective is from its minimum, at most.
+    pub certificate: Certificate,
+    /// Why the run stopped.
+    pub ending: Ending,
+    /// The SGD steps taken.
+    pub steps: u64,
+    /// The tuples that they drew.
+    pub tuples_drawn: u64,
+    /// The learning curve.
+    pub curve: Vec<Checkpoint>,
+    /// The settings of the polynomial schedule, if that ran.
+    pub settings: Option<Settings>,
+}
+
+/// A solution, with what else a model needs of its run.
+pub(crate) struct Solved {
+    pub(crate) solution: Solution,
+    pub(crate) point: Point,
+    /// Those at the point, if a Hessian was formed there.
+    pub(crate) derivatives: Option<Derivatives>,
+    /// The tuples that the run could have drawn.
+    pub(crate) budget: u64,
+}
+
+/// Trains any kernel by SGD, by default until its certificate is within the tolerance.
+///
+/// The certificate rests on the kernel being convex and its gradient being right, which the caller
+/// vouches for, and it needs a penalty. Each one visits all the tuples, unless the options have a
+/// [`gradient_bound`](SolveOptions::gradient_bound).
+///
+/// ```
+/// use tuplewise::sgd::{Kernel, Problem, Product, Sample};
+/// use tuplewise::{Ending, SolveOptions, solve};
+///
+/// /// Without a penalty it is least at the sample variance.
+/// struct Variance(Vec<f64>);
+///
+/// impl Variance {
+///     fn residual(&self, theta: &[f64], pair: &[usize]) -> f64 {
+///         theta[0] - (self.0[pair[0]] - self.0[pair[1]]).powi(2) / 2.0
+///     }
+/// }
+///
+/// impl Kernel for Variance {
+///     fn dimension(&self) -> usize {
+///         1
+///     }
+///     fn value(&self, theta: &[f64], pair: &[usize]) -> f64 {
+///         self.residual(theta, pair).powi(2) / 2.0
+///     }
+///     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
+///         gradient[0] = self.residual(theta, pair);
+///     }
+/// }
+///
+/// let kernel = Variance(vec![1.0, 3.0, 5.0]);
+/// let pairs = Product::new([Sample::new(0..3, 2)])?;
+/// let problem = Problem::new(&pairs, &kernel)?.with_l2(1e-6)?;
+///
+/// let solution = solve(&problem, &SolveOptions::default())?;
+/// assert_eq!(solution.ending, Ending::Certified);
+/// assert!((solution.theta[0] - 4.0).abs() < 1e-3);
+/// # Ok::<(), tuplewise::Error>(())
+/// ```
+///
+/// # Errors
+/// If an option is out of range; if there are over 2^30 tuples and no bound on their gradients, or a
+/// gradient is found to pass that bound; if the kernel is not finite at the start; or if SGD diverges.
+/// A missed tolerance is no error: see [`Solution::ending`].
+pub fn solve(problem: &Problem<'_>, options: &SolveOptions) -> Result<Solution, Error> {
+    solve_observed(problem, options, |_| ControlFlow::Continue(()))
+}
+
+/// As [`solve`], calling `observer` many times a second while SGD runs. If it breaks, the point so
+/// far is certified and returned.
+///
+/// # Errors
+/// As [`solve`].
+pub fn solve_observed(
+    problem: &Problem<'_>,
+    options: &SolveOptions,
+    mut observer: impl FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Solution, Error> {
+    options.check()?;
+    let landscape = AnyKernel::new(*problem, options.gradient_bound)?;
+    let start = feasible_start(problem, options)?;
+    let mut monitor = Monitor::new(&mut observer);
+    let mut run = Run::new(options, &mut monitor, landscape.cost());
+
+    let first = landscape.first_point(start)?;
+    let stop = match (&options.polynomial, landscape.sums()) {
+        (None, Some(sums)) => {
+            run.record(&first);
+            drive(
+                Auto::new(&landscape, sums, first, &mut run)?,
+                problem.l2(),
+                &mut run,
+            )?
+        }
+        (_, sums) => {
+            let settings = polynomial::settings(&landscape, &first.theta, options)?;
+            let schedule = Decaying::new(&landscape, sums, settings, first, &mut run)?;
+            drive(schedule, problem.l2(), &mut run)?
+        }
+    };
+    Ok(Solved::new(stop, run, landscape.sums().is_some()).solution)
+}
+
+fn feasible_start(problem: &Problem<'_>, options: &SolveOptions) -> Result<Vec<f64>, Error> {
+    let dimension = problem.dimension();
+    let mut start = options
+        .start
+        .clone()
+        .unwrap_or_else(|| vec![0.0; dimension]);
+    if start.len() != dimension || !start.iter().all(|x| x.is_finite()) {
+        let problem = format!("must have a finite entry for each of the kernel's {dimension}");
+        return Err(Error::option("start", problem));
+    }
+    problem.constraint().project(&mut start);
+    Ok(start)
+}
+
+/// The same driver and schedules as [`solve`], with the fast sums and the Hessians of an objective.
+pub(crate) fn solve_objective(
+    objective: &Objective,
+    start: Vec<f64>,
+    options: &SolveOptions,
+    monitor: &mut Monitor<'_>,
+) -> Result<Solved, Error> {
+    let kernel = objective.kernel();
+    let landscape = Margins::new(objective, &*kernel)?;
+    let sums = objective.exact().map(MarginSums::new);
+    let mut run = Run::new(options, monitor, landscape.cost());
+
+    let first = run.timed(|| landscape.first_point(start))?;
+    let stop = match (&options.polynomial, &sums) {
+        (None, Some(sums)) => {
+            let shrunk = run.timed(|| objective.shrunk(first));
+            run.record(&shrunk);
+            let warm = pilot::improve(&landscape, sums, shrunk, &mut run)?;
+            drive(
+                Auto::new(&landscape, sums, warm, &mut run)?,
+                objective.l2,
+                &mut run,
+            )?
+        }
+        (_, sums) => {
+            let sums = sums.as_ref().map(|sums| sums as &dyn Sums);
+            let settings = polynomial::settings(&landscape, &objective.start(), options)?;
+            let schedule = Decaying::new(&landscape, sums, settings, first, &mut run)?;
+            drive(schedule, objective.l2, &mut run)?
+        }
+    };
+    Ok(Solved::new(stop, run, objective.is_exact()))
+}
+
+/// The settings with which the polynomial schedule would run on an objective.
+pub(crate) fn default_settings(
+    objective: &Objective,
+    options: &SolveOptions,
+) -> Result<Settings, Error> {
+    let kernel = objective.kernel();
+    polynomial::settings(
+        &Margins::new(objective, &*kernel)?,
+        &objective.start(),
+        options,
+    )
+}
+
+impl Objective {
+    /// The step size that the measured curvature at the start allows, for batches of `batch`.
+    pub fn stable_step(&self, batch: usize) -> f64 {
+        let kernel = self.kernel();
+        // An objective's own kernel always suits its tuples.
+        Margins::new(self, &*kernel).map_or(f64::NAN, |landscape| {
+            polynomial::stable_step(&landscape, &self.start(), batch.max(1), 0)
+        })
+    }
+}
+
+impl Solved {
+    fn new(stop: Stop, run: Run<'_, '_>, objective_is_exact: bool) -> Self {
+        let Stop {
+            position,
+            certificate,
+            ending,
+        } = stop;
+        let point = position.point;
+        let mut curve = run.curve;
+        // A sure certificate proves a lower bound on the minimum, and so bounds every earlier gap.
+        if let Some(gap) = certificate.gap_bound.filter(|_| objective_is_exact) {
+            for checkpoint in &mut curve {
+                checkpoint.gap_bound = Some(gap + (checkpoint.objective - point.value));
+            }
+        }
+        let solution = Solution {
+            theta: point.theta.clone(),
+            objective: point.value,
+            objective_is_exact,
+            certificate,
+            ending,
+            steps: run.steps,
+            tuples_drawn: run.tuples,
+            curve,
+            settings: position.settings,
+        };
+        Self {
+            solution,
+            point,
+            derivatives: position.derivatives,
+            budget: run.budget,
+        }
+    }
+}

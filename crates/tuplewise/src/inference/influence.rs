@@ -1,0 +1,153 @@
+//! V, the covariance of the mean gradient over data sets: the filling of the sandwich.
+//!
+//! To first order (Hoeffding's projection), the mean gradient is a sum of one term for each
+//! independent unit, which is a row or, if there are groups, a group. A row's term is the sum of
+//! its pairs' centred gradients, over the number of pairs.
+
+use std::ops::Range;
+
+use super::groups::Shares;
+use crate::{
+    linalg::{DMatrix, DVector, add_outer_products},
+    objective::{Exact, Point},
+};
+
+pub(super) struct Influences {
+    /// V.
+    pub(super) covariance: DMatrix<f64>,
+    /// For each feature, the sum over the rows of the size of their pairs' gradients.
+    pub(super) pulls: DVector<f64>,
+}
+
+impl Influences {
+    /// `mean` is the mean loss's gradient at `point`, and `shares` are those of the groups, if any.
+    pub(super) fn measure(
+        exact: Exact<'_>,
+        point: &Point,
+        mean: &[f64],
+        shares: Option<&Shares>,
+    ) -> Self {
+        let totals = Pass::new(exact, mean).run(point);
+        let (sum, correction) = match shares {
+            Some(shares) => (
+                jackknife(&totals.groups, shares, mean.len()),
+                shares.shrinkage(),
+            ),
+            None => {
+                let rows = exact.sums.rows().len() as f64;
+                (totals.outer_products, rows / (rows - 1.0))
+            }
+        };
+        Self {
+            covariance: sum * (correction / exact.sums.count().powi(2)),
+            pulls: totals.pulls,
+        }
+    }
+}
+
+/// The sum of the terms of some consecutive rows of one group.
+struct GroupPart {
+    group: usize,
+    term: DVector<f64>,
+}
+
+/// What some consecutive rows add up to.
+struct Totals {
+    /// Without groups, the sum of the outer products of the rows' terms.
+    outer_products: DMatrix<f64>,
+    /// With groups, their terms in order. One that spans two lanes has two parts.
+    groups: Vec<GroupPart>,
+    pulls: DVector<f64>,
+}
+
+impl Totals {
+    fn zero(dimension: usize) -> Self {
+        Self {
+            outer_products: DMatrix::zeros(dimension, dimension),
+            groups: Vec::new(),
+            pulls: DVector::zeros(dimension),
+        }
+    }
+
+    fn merged(mut self, later: Self) -> Self {
+        self.outer_products += later.outer_products;
+        self.groups.extend(later.groups);
+        self.pulls += later.pulls;
+        self
+    }
+}
+
+/// One pass over the rows.
+struct Pass<'a> {
+    exact: Exact<'a>,
+    mean: DVector<f64>,
+    /// The number of pairs that each row is in.
+    degrees: Vec<f64>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(exact: Exact<'a>, mean: &[f64]) -> Self {
+        Self {
+            exact,
+            mean: DVector::from_column_slice(mean),
+            degrees: exact.sums.degrees(),
+        }
+    }
+
+    fn run(&self, point: &Point) -> Totals {
+        let objective = self.exact.objective;
+        let zero = || Totals::zero(self.mean.len());
+        let lanes = self.exact.sums.fold_row_gradients(
+            objective.features(),
+            &point.scores,
+            objective.loss,
+            zero,
+            |totals, positions, gradients| self.add_window(totals, positions, gradients),
+        );
+        lanes.into_iter().fold(zero(), Totals::merged)
+    }
+
+    /// `gradients` has a column for each row: the sum of the gradients of its pairs.
+    fn add_window(&self, totals: &mut Totals, positions: Range<usize>, gradients: DMatrix<f64>) {
+        let dimension = self.mean.len();
+        for row in gradients.as_slice().chunks_exact(dimension) {
+            for (pull, entry) in totals.pulls.as_mut_slice().iter_mut().zip(row) {
+                *pull += entry.abs();
+            }
+        }
+        // Centring takes the mean off each of a row's pairs.
+        let mut terms = gradients;
+        let degrees = DVector::from_column_slice(&self.degrees[positions.clone()]);
+        terms.ger(-1.0, &self.mean, &degrees, 1.0);
+
+        let outcomes = &self.exact.objective.data.labels.outcomes;
+        if !outcomes.has_groups() {
+            let sum = totals.outer_products.as_mut_slice();
+            return add_outer_products(sum, dimension, terms.as_slice(), terms.as_slice());
+        }
+        for (&row, term) in self.exact.sums.rows()[positions]
+            .iter()
+            .zip(terms.column_iter())
+        {
+            let group = outcomes.group(row);
+            match totals.groups.last_mut() {
+                Some(part) if part.group == group => part.term += term,
+                _ => totals.groups.push(GroupPart {
+                    group,
+                    term: term.into_owned(),
+                }),
+            }
+        }
+    }
+}
+
+/// The sum of the outer products of the groups' terms, each inflated for its share of the pairs.
+fn jackknife(parts: &[GroupPart], shares: &Shares, dimension: usize) -> DMatrix<f64> {
+    let mut sum = DMatrix::zeros(dimension, dimension);
+    for group in parts.chunk_by(|a, b| a.group == b.group) {
+        // Each pair was counted from both of its rows.
+        let term = group.iter().map(|part| &part.term).sum::<DVector<f64>>() / 2.0;
+        sum.ger(shares.inflation(group[0].group), &term, &term, 1.0);
+    }
+    sum
+}

@@ -1,0 +1,149 @@
+//! Standard errors of the coefficients, as estimates of the penalised population minimiser.
+
+use std::fmt;
+
+use tuplewise_core::Region;
+
+use super::{
+    groups::{FEWEST_GROUPS, ROUNDING, Shares},
+    identification::{Identification, Pull},
+    influence::Influences,
+    spectrum::Spectrum,
+};
+use crate::{
+    certificate::is_at_the_edge,
+    fit::{Derivatives, Solved},
+    linalg::{DMatrix, DVector, plus},
+    objective::{Exact, MAX_HESSIAN, Objective, Point},
+};
+
+pub(crate) struct StandardErrors {
+    /// In the file's units.
+    pub(crate) values: Vec<f64>,
+    /// With groups, those of Student's law for an interval.
+    pub(crate) degrees_of_freedom: Option<f64>,
+    /// The features whose coefficients the penalty settles.
+    pub(crate) unidentified: Vec<String>,
+}
+
+/// Why a score has no standard errors.
+enum Obstacle {
+    Boundary,
+    NoHessian,
+    OneRowInEveryPair,
+    FewGroups { effective: f64 },
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Boundary => write!(f, "θ is on the boundary of the ball"),
+            Self::NoHessian => {
+                write!(
+                    f,
+                    "the data are sparse and wide, or have over {MAX_HESSIAN} features"
+                )
+            }
+            Self::OneRowInEveryPair => write!(f, "one row is in every pair"),
+            Self::FewGroups { effective } => {
+                // Rounded down, so that too few never reads as enough.
+                let shown = (10.0 * effective + ROUNDING).floor() / 10.0;
+                write!(
+                    f,
+                    "they need {FEWEST_GROUPS} groups, and by their shares of the pairs these count as {shown}"
+                )
+            }
+        }
+    }
+}
+
+/// Those of a fit, with a note on whatever is missing from them.
+pub(crate) fn standard_errors(
+    objective: &Objective,
+    solved: &Solved,
+    notes: &mut Vec<String>,
+) -> Option<StandardErrors> {
+    let estimator = match objective.constraint.region() {
+        // A metric has no coefficients, so nothing is missing.
+        Region::Cone => return None,
+        Region::Ball { radius } if is_at_the_edge(&solved.point.theta, radius) => {
+            Err(Obstacle::Boundary)
+        }
+        Region::Everywhere | Region::Ball { .. } => Estimator::new(objective, solved),
+    };
+    match estimator {
+        Ok(estimator) => Some(estimator.estimate(notes)),
+        Err(obstacle) => {
+            notes.push(format!("there are no standard errors, since {obstacle}"));
+            None
+        }
+    }
+}
+
+/// A fit at an interior point, with enough independent units to show their variance.
+struct Estimator<'a> {
+    exact: Exact<'a>,
+    point: &'a Point,
+    derivatives: &'a Derivatives,
+    shares: Option<Shares>,
+}
+
+impl<'a> Estimator<'a> {
+    fn new(objective: &'a Objective, solved: &'a Solved) -> Result<Self, Obstacle> {
+        let exact = objective.exact().ok_or(Obstacle::NoHessian)?;
+        let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::NoHessian)?;
+        if exact.sums.degrees().contains(&exact.sums.count()) {
+            return Err(Obstacle::OneRowInEveryPair);
+        }
+        let shares = Shares::new(&objective.data.labels.outcomes, &exact.sums.pairs);
+        if let Some(shares) = &shares
+            && shares.degrees_of_freedom().is_none()
+        {
+            let effective = shares.effective_groups();
+            return Err(Obstacle::FewGroups { effective });
+        }
+        Ok(Self {
+            exact,
+            point: &solved.point,
+            derivatives,
+            shares,
+        })
+    }
+
+    fn estimate(&self, notes: &mut Vec<String>) -> StandardErrors {
+        let objective = self.exact.objective;
+        let pipeline = &objective.data.pipeline;
+        let Derivatives { gradient, hessian } = self.derivatives;
+        let loss_gradient = plus(gradient, -objective.l2, &self.point.theta);
+
+        let spectrum = Spectrum::of(hessian);
+        let influences =
+            Influences::measure(self.exact, self.point, &loss_gradient, self.shares.as_ref());
+        let on_scaled_features = deviations(&spectrum.inverse(), &influences.covariance, gradient);
+
+        let pull = |(mean, &total): (&f64, &f64)| Pull {
+            // Each pair pulls through both of its rows.
+            net: 2.0 * self.exact.sums.count() * mean.abs(),
+            total,
+        };
+        let pulls = loss_gradient.iter().zip(influences.pulls.iter()).map(pull);
+        let names = pipeline.encoder().feature_names();
+        let identification = Identification::new(&spectrum, objective.l2, names, pulls);
+        notes.extend(identification.notes());
+
+        StandardErrors {
+            values: pipeline.before_scaling(&on_scaled_features),
+            degrees_of_freedom: self.shares.as_ref().and_then(Shares::degrees_of_freedom),
+            unidentified: identification.unidentified(),
+        }
+    }
+}
+
+/// Each coefficient's variance has two parts. The sandwich Γ⁻¹VΓ⁻¹ is the noise of sampling the
+/// rows, and the square of Newton's step Γ⁻¹g estimates what the optimiser has left.
+fn deviations(inverse: &DMatrix<f64>, covariance: &DMatrix<f64>, gradient: &[f64]) -> Vec<f64> {
+    let sandwich = inverse * covariance * inverse;
+    let step = inverse * DVector::from_column_slice(gradient);
+    let deviation = |k: usize| (sandwich[(k, k)].max(0.0) + step[k] * step[k]).sqrt();
+    (0..gradient.len()).map(deviation).collect()
+}

@@ -1,0 +1,14 @@
+//! Vectors, dense matrices and parallel sums. No other layer names the matrix library.
+
+mod dense;
+mod lanes;
+mod nearest;
+mod vector;
+
+pub(crate) use dense::{
+    DMatrix, DVector, Eigen, add_outer_products, eigenvalues, gather, inverse_root,
+    orthonormal_columns, quadratic_form, regular_inverse, without_negative_part,
+};
+pub(crate) use lanes::{in_lanes, sum_in_lanes};
+pub(crate) use nearest::{Nearest, search};
+pub(crate) use vector::{add_scaled, dispatch, dot, minus, norm, plus, prefetch_row, vectorized};

@@ -1,0 +1,94 @@
+//! The measures of one model on one data set.
+
+use serde::{Deserialize, Serialize};
+use tuplewise_core::OrderedPairs;
+
+use super::ranked::Ranked;
+use crate::task::{Labels, Measure};
+
+/// A model's quality on one data set. A measure that does not apply to the task is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The rows.
+    pub rows: usize,
+    /// The share of rightly ordered pairs, a tie counting half: the AUC, or Harrell's C.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub concordance: Option<f64>,
+    /// A 95% interval for it (DeLong's for the AUC), or for a metric's accuracy (Wilson's).
+    /// There is none if the groups are too few, or if every pair is ordered alike.
+    pub interval: Option<[f64; 2]>,
+    /// 2·AUC − 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gini: Option<f64>,
+    /// Kolmogorov–Smirnov: the largest distance between the two classes' laws of the score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ks: Option<f64>,
+    /// The ROC curve as (false, true) positive rates, to within 0.002. It is not saved.
+    #[serde(skip)]
+    pub roc: Vec<[f64; 2]>,
+    /// The chance that one row of each grade is in the right order, for up to 32 grades.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub volume_under_surface: Option<f64>,
+    /// NDCG@k over the groups, with gain 2^g − 1 for g grades above the lowest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ndcg: Option<f64>,
+    /// That k.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cutoff: Option<usize>,
+    /// The mean average precision over the groups, any grade above the lowest being relevant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub map: Option<f64>,
+    /// The times that ended in the event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<usize>,
+    /// The accuracy of the three nearest neighbours' vote, under the learned metric.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub knn_accuracy: Option<f64>,
+    /// The same under the Euclidean distance on the scaled features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub euclidean_knn_accuracy: Option<f64>,
+    /// The rows on which those two were measured, evenly spaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queries: Option<usize>,
+}
+
+impl Evaluation {
+    /// The concordance of `scores`, which are by row, and the other measures that the labels have.
+    /// `pairs` are those of all the labels, and `cutoff` is the k of NDCG@k.
+    pub(crate) fn of_scores(
+        labels: &Labels,
+        pairs: &OrderedPairs,
+        scores: &[f64],
+        cutoff: usize,
+    ) -> Self {
+        let ranked = Ranked::new(&labels.outcomes, pairs, scores);
+        let concordance = ranked.concordance();
+        let mut evaluation = Self {
+            rows: labels.len(),
+            concordance: Some(concordance.share),
+            interval: concordance.interval,
+            ..Self::default()
+        };
+        for measure in labels.measures() {
+            match measure {
+                Measure::Roc => {
+                    let roc = ranked.roc();
+                    evaluation.gini = Some(2.0 * concordance.share - 1.0);
+                    evaluation.ks = Some(roc.separation);
+                    evaluation.roc = roc.curve;
+                }
+                Measure::VolumeUnderSurface => evaluation.volume_under_surface = ranked.volume(),
+                Measure::Retrieval => {
+                    let retrieval = ranked.retrieval(cutoff);
+                    evaluation.ndcg = Some(retrieval.ndcg);
+                    evaluation.cutoff = Some(cutoff);
+                    evaluation.map = Some(retrieval.average_precision);
+                }
+                Measure::EventCount => evaluation.events = Some(labels.outcomes.event_count()),
+            }
+        }
+        evaluation
+    }
+}

@@ -1,0 +1,121 @@
+//! A predictor's quality on labelled rows.
+
+use std::borrow::Cow;
+
+use tuplewise_core::DenseRows;
+use tuplewise_io::Table;
+
+use super::predictor::Predictor;
+use crate::{
+    dataset::Dataset,
+    error::Error,
+    inference::wilson_interval,
+    metrics::{Classified, Evaluation, neighbour_accuracy},
+    preprocess::{Binding, Encoder, Scaling},
+    task::{Labels, Task},
+};
+
+/// A data set as a model's own encoder reads it.
+pub(crate) struct Sample<'a> {
+    table: &'a Table,
+    binding: Cow<'a, Binding>,
+    labels: &'a Labels,
+}
+
+impl<'a> Sample<'a> {
+    pub(crate) fn new(data: &'a Dataset, task: Task, encoder: &Encoder) -> Result<Self, Error> {
+        let table = &data.encoded.table;
+        if data.task() != task || !data.encoded.suits(encoder) {
+            return Err(Error::columns(
+                table,
+                "its task or features differ from the model's",
+            ));
+        }
+        Ok(Self {
+            table,
+            binding: data.encoded.binding_for(encoder)?,
+            labels: &data.labels,
+        })
+    }
+}
+
+impl Predictor {
+    /// A score is measured with NDCG@`cutoff`. A metric looks for the neighbours of up to `queries`
+    /// rows, in `reference` or, without one, among the other rows.
+    pub(crate) fn evaluate(
+        &self,
+        sample: &Sample<'_>,
+        reference: Option<&Sample<'_>>,
+        cutoff: usize,
+        queries: usize,
+    ) -> Result<Evaluation, Error> {
+        match self {
+            Self::Score { .. } => {
+                let pairs = sample.labels.outcomes.pairs(0..sample.labels.len())?;
+                let scores = self.apply(sample.table, &sample.binding)?;
+                Ok(Evaluation::of_scores(
+                    sample.labels,
+                    &pairs,
+                    &scores,
+                    cutoff,
+                ))
+            }
+            Self::Transform { factors, .. } => {
+                let vote = Vote {
+                    sample,
+                    reference,
+                    queries: queries.min(sample.labels.len()),
+                };
+                let learned = vote.accuracy(|sample| self.transform(sample))?;
+                Ok(Evaluation {
+                    rows: sample.labels.len(),
+                    queries: Some(vote.queries),
+                    knn_accuracy: Some(learned),
+                    interval: Some(wilson_interval(learned, vote.queries)),
+                    euclidean_knn_accuracy: Some(vote.euclidean_accuracy(factors)?),
+                    ..Evaluation::default()
+                })
+            }
+        }
+    }
+
+    fn transform(&self, sample: &Sample<'_>) -> Result<DenseRows<f64>, Error> {
+        let outputs = self.apply(sample.table, &sample.binding)?;
+        Ok(DenseRows::from_values(&outputs, self.weights().len())?)
+    }
+}
+
+/// Who asks, and among whom the neighbours are found.
+struct Vote<'a> {
+    sample: &'a Sample<'a>,
+    reference: Option<&'a Sample<'a>>,
+    queries: usize,
+}
+
+impl<'a> Vote<'a> {
+    /// The accuracy where rows become points by `to_points`.
+    fn accuracy(
+        &self,
+        to_points: impl Fn(&Sample<'_>) -> Result<DenseRows<f64>, Error>,
+    ) -> Result<f64, Error> {
+        let classified = |sample: &'a Sample<'a>| {
+            let classes = &sample.labels.outcomes.values;
+            to_points(sample).map(|points| Classified { points, classes })
+        };
+        let reference = self.reference.map(classified).transpose()?;
+        Ok(neighbour_accuracy(
+            &classified(self.sample)?,
+            reference.as_ref(),
+            self.queries,
+        ))
+    }
+
+    /// On features scaled by the training `factors`. Centring changes no distance, and keeps the
+    /// search's products from cancelling.
+    fn euclidean_accuracy(&self, factors: &[f64]) -> Result<f64, Error> {
+        let known = self.reference.unwrap_or(self.sample);
+        let mut scaling = Scaling::fit(known.table, &known.binding, None)?;
+        scaling.factors = factors.to_vec();
+        self.accuracy(|sample| scaling.dense(sample.table.clone(), &sample.binding))
+    }
+}

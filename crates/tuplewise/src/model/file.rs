@@ -1,0 +1,118 @@
+//! Saving a model, and opening a file of any format that a release has written.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{fitted::Model, format_1, output_file::OutputFile};
+use crate::error::Error;
+
+const FORMAT: &str = "tuplewise-model";
+/// The newest format that can be opened.
+const NEWEST: u64 = format_1::VERSION;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// What every format begins with.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    format: String,
+    version: u64,
+}
+
+#[derive(Serialize)]
+struct File<T> {
+    #[serde(flatten)]
+    heading: Heading,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Model {
+    /// The text of the model file.
+    pub fn to_json(&self) -> String {
+        let file = File {
+            heading: Heading {
+                format: FORMAT.into(),
+                version: format_1::VERSION,
+            },
+            content: format_1::Content::from(self.clone()),
+        };
+        // Serialising fails only on map keys that are not strings, and there is no map.
+        serde_json::to_string_pretty(&file).unwrap_or_default() + "\n"
+    }
+
+    /// Opens the text of a model file. Messages call it `name`.
+    ///
+    /// # Errors
+    /// If it is not a whole model, or comes from a later version.
+    pub fn from_json(name: &str, text: &[u8]) -> Result<Self, Error> {
+        let damaged = |problem: String| Error::DamagedModel {
+            file: name.into(),
+            problem,
+        };
+        let unreadable = |error: serde_json::Error| damaged(error.to_string());
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+
+        let Heading { format, version } = serde_json::from_slice(text).map_err(unreadable)?;
+        if format != FORMAT {
+            return Err(damaged(format!("its format is `{format}`")));
+        }
+        // Each format keeps its own arm here for good.
+        let model: Self = match version {
+            format_1::VERSION => serde_json::from_slice::<format_1::Content>(text)
+                .map_err(unreadable)?
+                .into(),
+            found if found > NEWEST => {
+                return Err(Error::NewerModel {
+                    file: name.into(),
+                    found,
+                    known: NEWEST,
+                });
+            }
+            unknown => return Err(damaged(format!("there is no format {unknown}"))),
+        };
+        if !model.is_sound() {
+            return Err(damaged("its parts do not fit together".into()));
+        }
+        Ok(model)
+    }
+
+    /// Whether a model read from a file can be used without a panic.
+    fn is_sound(&self) -> bool {
+        let summary = &self.summary;
+        let features = self.encoder.features();
+        self.cutoff > 0
+            && self.encoder.is_sound()
+            && self.target.is_sound(&self.encoder.layout)
+            && self.predictor.is_sound(self.task().output(), features)
+            && summary
+                .degrees_of_freedom
+                .is_none_or(|freedom| freedom >= 1.0)
+            && summary
+                .standard_errors
+                .as_ref()
+                .is_none_or(|errors| errors.len() == features)
+    }
+
+    /// Writes the model file, whole or not at all.
+    ///
+    /// # Errors
+    /// The system's refusal.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        OutputFile::new(path)?.write(self.to_json().as_bytes())
+    }
+
+    /// Opens a model file.
+    ///
+    /// # Errors
+    /// The system's refusal, or as [`from_json`](Self::from_json).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let file = path.as_ref().display().to_string();
+        let text = std::fs::read(path).map_err(|source| Error::File {
+            action: "read",
+            file: file.clone(),
+            source,
+        })?;
+        Self::from_json(&file, &text)
+    }
+}

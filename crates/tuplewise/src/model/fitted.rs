@@ -1,0 +1,174 @@
+//! A fitted model: what it knows, and what it gives for new rows.
+
+use tuplewise_io::Table;
+
+use super::{evaluate::Sample, predictor::Predictor, summary::Summary};
+use crate::{
+    data::reading_notes,
+    dataset::Dataset,
+    error::Error,
+    inference::{Calibration, half_width},
+    metrics::Evaluation,
+    preprocess::{Binding, Encoder, Missing},
+    task::{DataOptions, Target, Task},
+};
+
+/// A metric is evaluated on at most this many rows, evenly spaced.
+const QUERIES: usize = 20_000;
+
+/// A model's outputs for a table.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Prediction {
+    /// For each row in turn, its score or, for a metric, its transformed coordinates.
+    pub values: Vec<f64>,
+    /// The values in one row.
+    pub width: usize,
+    /// What was assumed of missing values, unseen levels and unknown features.
+    pub notes: Vec<String>,
+}
+
+/// All that is needed to score new rows: how to read them, and the coefficients.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    pub(crate) target: Target,
+    /// The pipeline's first step. The later ones are linear, and are folded into the predictor.
+    pub(crate) encoder: Encoder,
+    pub(crate) predictor: Predictor,
+    /// The k of NDCG@k.
+    pub(crate) cutoff: usize,
+    pub(crate) summary: Summary,
+}
+
+impl Model {
+    /// Refuses a model that JSON could not hold.
+    pub(crate) fn require_finite(&self) -> Result<(), Error> {
+        let summary = &self.summary;
+        let vectors = self.weights().iter().chain(&summary.standard_errors);
+        let calibration = self.calibration().map(|line| line.slope + line.intercept);
+        let mut numbers = vectors
+            .flatten()
+            .chain(&calibration)
+            .chain([&summary.objective]);
+        if numbers.all(|number| number.is_finite()) {
+            return Ok(());
+        }
+        let problem =
+            "a coefficient overflows in the file's units; rescale the most extreme columns";
+        Err(Error::Limit(problem.into()))
+    }
+
+    /// The task.
+    pub fn task(&self) -> Task {
+        self.target.task
+    }
+
+    /// What the fit found.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The features, after encoding, such as `age`, `sex=M` and `creatinine is missing`.
+    pub fn feature_names(&self) -> Vec<String> {
+        self.encoder.feature_names()
+    }
+
+    /// The columns of the training file that give the features, if it had a header.
+    pub fn column_names(&self) -> Option<Vec<String>> {
+        let names = self.encoder.columns().map(|column| column.name.clone());
+        self.encoder.layout.header.then(|| names.collect())
+    }
+
+    /// The column of groups in the training file, as a name or a number from 1.
+    pub fn group_column(&self) -> Option<&str> {
+        self.target
+            .group
+            .as_ref()
+            .map(|column| column.name.as_str())
+    }
+
+    /// The weights of each output, one for each feature, in the file's units. A score has one
+    /// output. A metric's are the rows of L, and its distance is ‖L(x − x′)‖.
+    pub fn weights(&self) -> &[Vec<f64>] {
+        self.predictor.weights()
+    }
+
+    /// Each coefficient's 95% interval, if there are [standard errors](Summary::standard_errors).
+    pub fn intervals(&self) -> Option<Vec<[f64; 2]>> {
+        let errors = self.summary().standard_errors.as_ref()?;
+        let reach = half_width(self.summary().degrees_of_freedom);
+        let interval =
+            |(value, error): (&f64, &f64)| [value - reach * error, value + reach * error];
+        Some(self.weights()[0].iter().zip(errors).map(interval).collect())
+    }
+
+    /// For an AUC model, the probability of the positive class at each score.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.predictor.calibration()
+    }
+
+    /// For an AUC model, the positive class, and the negative one unless it is all the rest.
+    pub fn classes(&self) -> Option<(String, Option<String>)> {
+        self.target.two_classes()
+    }
+
+    /// Names the classes of an AUC model that was fitted to [`Labels::binary`](crate::Labels::binary).
+    #[must_use]
+    pub fn with_classes(mut self, positive: &str, negative: &str) -> Self {
+        self.target.name_classes(positive, negative);
+        self
+    }
+
+    /// Changes the rule for missing values in the tables that it reads.
+    #[must_use]
+    pub fn with_missing(mut self, rule: Missing) -> Self {
+        self.encoder.missing = rule;
+        self
+    }
+
+    /// Changes the k of NDCG@k, which is at least 1.
+    #[must_use]
+    pub fn with_cutoff(mut self, cutoff: usize) -> Self {
+        self.cutoff = cutoff.max(1);
+        self
+    }
+
+    /// One output for every row of `table`. Columns are matched by name where there are names.
+    ///
+    /// # Errors
+    /// If a column is absent, or a cell does not suit it.
+    pub fn predict(&self, table: &Table) -> Result<Prediction, Error> {
+        let mut notes = reading_notes(table);
+        let binding = Binding::new(&self.encoder, table, &[], &mut notes)?;
+        Ok(Prediction {
+            values: self.predictor.apply(table, &binding)?,
+            width: self.weights().len(),
+            notes,
+        })
+    }
+
+    /// Reads a labelled table the way the training file was read. A label, positive class, group,
+    /// time or event in `options` takes the place of the model's own.
+    ///
+    /// # Errors
+    /// As [`Dataset::new`], or if one of those does not apply to the model's task.
+    pub fn dataset(&self, table: Table, options: &DataOptions) -> Result<Dataset, Error> {
+        Dataset::following(self.target.clone(), self.encoder.clone(), table, options)
+    }
+
+    /// The model's quality on a [`dataset`](Self::dataset). A metric finds each row's neighbours in
+    /// `reference` or, without one, among the other rows.
+    ///
+    /// # Errors
+    /// If the data are of another task or have other features, or an output overflows.
+    pub fn evaluate(
+        &self,
+        data: &Dataset,
+        reference: Option<&Dataset>,
+    ) -> Result<Evaluation, Error> {
+        let read = |data| Sample::new(data, self.task(), &self.encoder);
+        let reference = reference.map(read).transpose()?;
+        self.predictor
+            .evaluate(&read(data)?, reference.as_ref(), self.cutoff, QUERIES)
+    }
+}

@@ -1,0 +1,99 @@
+//! Files that are written whole or not at all.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use crate::error::Error;
+
+/// A path that is known to be writable, and is replaced atomically.
+///
+/// Check it before long work, and write it after. A full disk or a kill leaves the old file.
+#[derive(Clone, Debug)]
+pub struct OutputFile {
+    path: PathBuf,
+}
+
+impl OutputFile {
+    /// Checks that a file can be made at `path`, and leaves nothing behind.
+    ///
+    /// # Errors
+    /// If it is a folder, or its folder is missing or not writable.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        // A link is followed, so that its target is replaced and the link stays.
+        let output = Self {
+            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+        };
+        if path.is_dir()
+            || path
+                .as_os_str()
+                .to_string_lossy()
+                .ends_with(std::path::is_separator)
+        {
+            return Err(output.failed(std::io::ErrorKind::IsADirectory.into()));
+        }
+        if !output.is_device() {
+            // The library's own message would name the temporary file.
+            output.beside().map_err(|source| {
+                output.failed(match source.kind() {
+                    std::io::ErrorKind::NotFound => {
+                        std::io::Error::new(source.kind(), "its folder does not exist")
+                    }
+                    kind => kind.into(),
+                })
+            })?;
+        }
+        Ok(output)
+    }
+
+    /// Replaces the file's content.
+    ///
+    /// # Errors
+    /// The system's refusal. The old content is then still there.
+    pub fn write(&self, content: &[u8]) -> Result<(), Error> {
+        let replace = || {
+            let mut file = self.beside()?;
+            file.as_file_mut().write_all(content)?;
+            if let Ok(old) = self.path.metadata() {
+                file.as_file().set_permissions(old.permissions())?;
+            }
+            file.as_file().sync_all()?;
+            file.persist(&self.path)
+                .map(drop)
+                .map_err(|failure| failure.error)
+        };
+        let written = if self.is_device() {
+            std::fs::write(&self.path, content)
+        } else {
+            replace()
+        };
+        written.map_err(|source| self.failed(source))
+    }
+
+    /// A device or a pipe is written to, never replaced.
+    fn is_device(&self) -> bool {
+        self.path
+            .metadata()
+            .is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    fn beside(&self) -> std::io::Result<tempfile::NamedTempFile> {
+        let folder = self
+            .path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty());
+        // Unlike the default, this gives the permissions of any new file.
+        let create = |path: &Path| std::fs::File::create_new(path);
+        tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), create)
+    }
+
+    fn failed(&self, source: std::io::Error) -> Error {
+        Error::File {
+            action: "write",
+            file: self.path.display().to_string(),
+            source,
+        }
+    }
+}

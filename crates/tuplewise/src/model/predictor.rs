@@ -1,0 +1,99 @@
+//! What a fitted θ does to a row, in the file's own units.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tuplewise_io::Table;
+
+use crate::{
+    error::{Error, require_memory},
+    inference::Calibration,
+    linalg::add_scaled,
+    preprocess::Binding,
+    task::Output,
+};
+
+/// The rows that a thread takes at a time.
+const ROWS_PER_PART: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Predictor {
+    Score {
+        coefficients: Vec<f64>,
+        calibration: Option<Calibration>,
+    },
+    Transform {
+        /// The rows of L, where the metric is LᵀL, the longest first.
+        components: Vec<Vec<f64>>,
+        /// What scaled each feature in training, for the Euclidean baseline.
+        factors: Vec<f64>,
+    },
+}
+
+impl Predictor {
+    /// The weights of each output.
+    pub(super) fn weights(&self) -> &[Vec<f64>] {
+        match self {
+            Self::Score { coefficients, .. } => std::slice::from_ref(coefficients),
+            Self::Transform { components, .. } => components,
+        }
+    }
+
+    pub(super) fn calibration(&self) -> Option<Calibration> {
+        match self {
+            Self::Score { calibration, .. } => *calibration,
+            Self::Transform { .. } => None,
+        }
+    }
+
+    /// Whether a predictor read from a file gives this output from this many features.
+    pub(super) fn is_sound(&self, output: Output, features: usize) -> bool {
+        let is_whole = match self {
+            Self::Score { .. } => output == Output::Score,
+            Self::Transform {
+                factors,
+                components,
+            } => output == Output::Transform && factors.len() == features && !components.is_empty(),
+        };
+        is_whole
+            && self
+                .weights()
+                .iter()
+                .all(|weights| weights.len() == features)
+    }
+
+    /// The outputs, one row after another.
+    pub(super) fn apply(&self, table: &Table, binding: &Binding) -> Result<Vec<f64>, Error> {
+        let width = self.weights().len();
+        let of_feature =
+            |feature: usize| self.weights().iter().map(move |weights| weights[feature]);
+        let by_feature: Vec<f64> = (0..binding.features).flat_map(of_feature).collect();
+
+        require_memory(size_of::<f64>() * table.rows() * width, table.rows(), width)?;
+        let mut values = vec![0.0; table.rows() * width];
+        values
+            .par_chunks_mut(ROWS_PER_PART * width)
+            .enumerate()
+            .for_each(|(part, values)| {
+                let rows = table.iter(part * ROWS_PER_PART..table.rows());
+                for (outputs, row) in values.chunks_exact_mut(width).zip(rows) {
+                    match outputs {
+                        [score] => {
+                            binding.for_each(row, |feature, x| *score += x * by_feature[feature])
+                        }
+                        _ => binding.for_each(row, |feature, x| {
+                            add_scaled(outputs, x, &by_feature[feature * width..][..width]);
+                        }),
+                    }
+                }
+            });
+
+        match values.iter().position(|value| !value.is_finite()) {
+            Some(at) => Err(Error::Limit(format!(
+                "{}: the values are so large that the output overflows",
+                table.place(at / width)
+            ))),
+            None => Ok(values),
+        }
+    }
+}

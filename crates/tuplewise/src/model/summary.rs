@@ -1,0 +1,43 @@
+//! What a model remembers of its fit.
+
+use serde::{Deserialize, Serialize};
+use tuplewise_core::Loss;
+
+use crate::{certificate::Certificate, choice, metrics::Evaluation, preprocess::Scale};
+
+/// What a fit found. It is saved with the model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The training rows.
+    pub rows: usize,
+    /// The tuples that they form.
+    pub tuples: f64,
+    /// The loss.
+    #[serde(with = "choice")]
+    pub loss: Loss,
+    /// The penalty λ.
+    pub l2: f64,
+    /// How the features were scaled.
+    #[serde(with = "choice")]
+    pub scale: Scale,
+    /// The mean loss over all tuples, plus (λ/2)‖θ‖² on the scaled features.
+    pub objective: f64,
+    /// Whether that is a sum over all tuples, and not an estimate.
+    pub objective_is_exact: bool,
+    /// The SGD steps taken.
+    pub steps: u64,
+    /// The tuples that they drew.
+    pub tuples_drawn: u64,
+    /// How far the objective is from its minimum, at most.
+    pub certificate: Certificate,
+    /// The coefficients' standard errors, as estimates of the penalised population minimiser.
+    /// They count the sampling of the rows, or of the groups, and what the optimiser left.
+    pub standard_errors: Option<Vec<f64>>,
+    /// With groups, those of Student's law for the intervals: the effective groups, less one.
+    pub degrees_of_freedom: Option<f64>,
+    /// The features whose coefficients the penalty settles, and not the data.
+    pub unidentified: Vec<String>,
+    /// The quality on the training rows, which flatters the model.
+    pub train: Evaluation,
+}

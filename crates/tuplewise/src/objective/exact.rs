@@ -1,0 +1,87 @@
+//! The derivatives of an objective, as sums over all its tuples.
+
+use super::{
+    function::{Objective, Point},
+    sums::{PairSums, Profile, Term},
+};
+use crate::{
+    error::{Error, Remedy},
+    linalg::{DMatrix, plus},
+    task::MAX_ROWS_FOR_ALL_TRIPLETS,
+};
+
+/// The most coefficients for which a Hessian is formed. Past it the certificate rests on strong
+/// convexity alone, and there are no standard errors.
+pub const MAX_HESSIAN: usize = 1024;
+
+/// An objective that has such sums.
+#[derive(Clone, Copy)]
+pub(crate) struct Exact<'a> {
+    pub(crate) objective: &'a Objective,
+    pub(crate) sums: &'a PairSums,
+}
+
+impl Objective {
+    pub(crate) fn exact(&self) -> Option<Exact<'_>> {
+        Some(Exact {
+            objective: self,
+            sums: self.terms.sums.as_ref()?,
+        })
+    }
+
+    pub(crate) fn require_exact(&self) -> Result<Exact<'_>, Error> {
+        self.exact().ok_or_else(|| {
+            Error::Limit(format!(
+                "exact sums over all class triplets are limited to {MAX_ROWS_FOR_ALL_TRIPLETS} \
+                 rows; use fewer, or {}",
+                Remedy::UseNeighbourTriplets
+            ))
+        })
+    }
+}
+
+impl Exact<'_> {
+    pub(crate) fn profile(self, term: Term) -> Profile {
+        Profile {
+            loss: self.objective.loss,
+            term,
+        }
+    }
+
+    /// The gradient of the mean loss, without the penalty.
+    pub(crate) fn loss_gradient(self, point: &Point) -> Vec<f64> {
+        let slopes = self.sums.slopes(&point.scores, self.objective.loss);
+        self.objective.features().combine(self.sums.rows(), &slopes)
+    }
+
+    pub(crate) fn gradient(self, point: &Point) -> Vec<f64> {
+        plus(&self.loss_gradient(point), self.objective.l2, &point.theta)
+    }
+
+    /// Whether a fit may form the Hessian.
+    pub(crate) fn has_hessian(self) -> bool {
+        self.objective.dimension() <= MAX_HESSIAN && !self.objective.features().is_sparse()
+    }
+
+    pub(crate) fn hessian(self, point: &Point) -> DMatrix<f64> {
+        self.hessian_with(point, None)
+    }
+
+    /// The Hessian with each pair's curvature multiplied by the `discounts` of both its rows, and
+    /// with the penalty's term λI whole.
+    pub(crate) fn discounted_hessian(self, point: &Point, discounts: &[f64]) -> DMatrix<f64> {
+        self.hessian_with(point, Some(discounts))
+    }
+
+    fn hessian_with(self, point: &Point, discounts: Option<&[f64]>) -> DMatrix<f64> {
+        let features = self.objective.features();
+        let curvature = self.profile(Term::Curvature);
+        let mut hessian = self
+            .sums
+            .moment(features, &point.scores, curvature, discounts);
+        for k in 0..hessian.nrows() {
+            hessian[(k, k)] += self.objective.l2;
+        }
+        hessian
+    }
+}

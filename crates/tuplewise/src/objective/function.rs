@@ -1,0 +1,302 @@
+//! The objective, and its value at a point.
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+use tuplewise_core::{Constraint, Kernel, Loss, Problem, TupleSpace};
+
+use super::{
+    options::{ObjectiveOptions, Penalty},
+    sums::PairSums,
+};
+use crate::{
+    data::Features,
+    dataset::Dataset,
+    error::{Error, require_memory},
+    linalg::{dot, norm},
+    preprocess::{Encoded, Pipeline, Scale},
+    task::{Design, Labels, SAMPLED_TUPLES, Target, Triplets, Tuples},
+};
+
+/// Past this size a score has too few digits left for its differences.
+const MAX_SCORE: f64 = 1e12;
+/// About what the vectors of a fit need for each feature.
+const BYTES_PER_FEATURE: usize = 256;
+
+/// The mean loss over all of a data set's tuples, plus (λ/2)‖θ‖², on the scaled features.
+///
+/// For a metric, θ is the [packed](crate::sgd::pack_symmetric) matrix. A clone shares the rows.
+#[derive(Clone)]
+pub struct Objective {
+    pub(crate) data: Arc<Prepared>,
+    pub(super) terms: Arc<Terms>,
+    pub(crate) loss: Loss,
+    pub(crate) l2: f64,
+    pub(crate) constraint: Constraint,
+}
+
+/// A data set that has passed a pipeline.
+pub(crate) struct Prepared {
+    pub(crate) target: Target,
+    pub(crate) labels: Labels,
+    pub(crate) pipeline: Arc<Pipeline>,
+    pub(crate) design: Design,
+    triplets: Triplets,
+    notes: Vec<String>,
+}
+
+/// The tuples whose losses are averaged.
+pub(super) struct Terms {
+    tuples: Tuples,
+    /// `None` if exact sums cost too much.
+    pub(super) sums: Option<PairSums>,
+}
+
+/// An objective at one θ.
+#[derive(Clone, Debug)]
+pub(crate) struct Point {
+    pub(crate) theta: Vec<f64>,
+    /// By position in the sums' rows. A kernel that has no scores leaves it empty.
+    pub(crate) scores: Vec<f64>,
+    pub(crate) value: f64,
+}
+
+impl Objective {
+    /// Scales the features and forms the tuples.
+    ///
+    /// # Errors
+    /// If an option does not suit the task, the penalty is not fixed, or memory is refused.
+    pub fn new(data: Dataset, options: &ObjectiveOptions) -> Result<Self, Error> {
+        options.check()?;
+        let Penalty::Fixed(l2) = options.l2 else {
+            return Err(Error::option(
+                "l2",
+                "must be a number here; only a fit can choose it",
+            ));
+        };
+        let output = data.task().output();
+        let constraint = output.constraint(options.for_design())?;
+        let (rows, features) = (data.rows(), data.features());
+        let working_memory = output.bytes_per_row() * rows + BYTES_PER_FEATURE * features;
+        require_memory(working_memory, rows, features)?;
+
+        let mut notes = Vec::new();
+        let pipeline = output.pipeline(&data.encoded, options.for_design(), &mut notes)?;
+        let Encoded { table, binding, .. } = data.encoded;
+        let design = Design::new(output, &pipeline, table, &binding)?;
+        // The rows may have taken what was free.
+        require_memory(working_memory, rows, features)?;
+
+        let data = Prepared {
+            target: data.target,
+            labels: data.labels,
+            pipeline: Arc::new(pipeline),
+            design,
+            triplets: options.triplets,
+            notes,
+        };
+        Ok(Self {
+            terms: data.all_terms()?,
+            data: Arc::new(data),
+            loss: options.loss,
+            l2,
+            constraint,
+        })
+    }
+
+    /// The mean loss of the same θ on other rows, encoded and scaled as these were, with no penalty.
+    ///
+    /// # Errors
+    /// If the data do not [match](Dataset::matching) these.
+    pub fn on_test_data(&self, data: Dataset) -> Result<Self, Error> {
+        let pipeline = &self.data.pipeline;
+        let encoder = pipeline.encoder();
+        let has_same_task = data.task() == self.data.labels.task();
+        let binding = if has_same_task && data.encoded.suits(encoder) {
+            data.encoded.binding_for(encoder)?
+        } else if has_same_task && data.features() == encoder.features() {
+            // Features under other names are taken in their order.
+            Cow::Borrowed(&data.encoded.binding)
+        } else {
+            let problem = "its features or task differ from the training data's";
+            return Err(Error::columns(&data.encoded.table, problem));
+        };
+        let binding = binding.into_owned();
+
+        let output = data.task().output();
+        let data = Prepared {
+            design: Design::new(output, pipeline, data.encoded.table, &binding)?,
+            target: data.target,
+            labels: data.labels,
+            pipeline: pipeline.clone(),
+            triplets: self.data.triplets,
+            notes: Vec::new(),
+        };
+        Ok(Self {
+            terms: data.all_terms()?,
+            data: Arc::new(data),
+            l2: 0.0,
+            ..*self
+        })
+    }
+
+    /// The objective on some of the rows, with the same pipeline.
+    pub(crate) fn among(&self, rows: &[usize]) -> Result<Self, Error> {
+        Ok(Self {
+            terms: self.data.terms(rows)?,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn with_l2(&self, l2: f64) -> Self {
+        Self { l2, ..self.clone() }
+    }
+
+    /// The tuples.
+    pub fn space(&self) -> &dyn TupleSpace {
+        &*self.terms.tuples.space
+    }
+
+    /// The loss of one tuple.
+    pub fn kernel(&self) -> Box<dyn Kernel + '_> {
+        self.features().kernel(self.loss)
+    }
+
+    /// This objective as a problem for [`Sgd`](crate::sgd::Sgd), given its [`kernel`](Self::kernel).
+    ///
+    /// # Errors
+    /// If the kernel is another that does not suit these tuples.
+    pub fn problem<'a>(&'a self, kernel: &'a dyn Kernel) -> Result<Problem<'a>, Error> {
+        Ok(Problem::new(self.space(), kernel)?
+            .with_l2(self.l2)?
+            .with_constraint(self.constraint)?)
+    }
+
+    /// Where a fit starts: a zero score, or the Euclidean distance.
+    pub fn start(&self) -> Vec<f64> {
+        self.data.design.start()
+    }
+
+    /// How the features were scaled.
+    pub fn scale(&self) -> Scale {
+        self.data.pipeline.scale()
+    }
+
+    /// What was reduced or approximated.
+    pub fn notes(&self) -> &[String] {
+        &self.data.notes
+    }
+
+    /// Whether [`value`](Self::value) is a sum over all tuples. Only all class triplets of over
+    /// 1,024 rows are too many, and give an estimate.
+    pub fn is_exact(&self) -> bool {
+        self.terms.sums.is_some()
+    }
+
+    /// The objective at `theta`, to within 2e-10 and rounding if it [`is_exact`](Self::is_exact).
+    ///
+    /// # Errors
+    /// If `theta` has the wrong length, or gives scores past 1e12.
+    pub fn value(&self, theta: &[f64]) -> Result<f64, Error> {
+        if theta.len() != self.dimension() {
+            return Err(Error::Sgd(tuplewise_core::Error::SizeMismatch {
+                name: "the length of θ",
+                expected: self.dimension(),
+                found: theta.len(),
+            }));
+        }
+        let too_large = || Error::Limit(format!("θ gives scores past the limit of {MAX_SCORE:e}"));
+        Ok(self.point(theta.to_vec()).ok_or_else(too_large)?.value)
+    }
+
+    /// About the memory that it holds, or a little more.
+    pub(crate) fn bytes(&self) -> f64 {
+        let labels = &self.data.labels;
+        let of_features = size_of::<f64>() as f64 * self.data.design.numbers_per_row();
+        labels.len() as f64 * (of_features + labels.task().output().bytes_per_row() as f64)
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.features().dimension()
+    }
+
+    pub(crate) fn features(&self) -> &(dyn Features + 'static) {
+        &*self.terms.tuples.features
+    }
+
+    /// `None` if the scores are out of range.
+    pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
+        let scores = match &self.terms.sums {
+            Some(sums) => self.features().scores(&theta, sums.rows()),
+            None => self
+                .features()
+                .scores(&theta, &Vec::from_iter(0..2 * SAMPLED_TUPLES)),
+        };
+        self.point_with_scores(theta, scores)
+    }
+
+    /// The point at a start, whose scores can be out of range only if the features are unscaled.
+    pub(crate) fn first_point(&self, start: Vec<f64>) -> Result<Point, Error> {
+        self.point(start).ok_or_else(|| {
+            let problem = format!("none leaves distances past the limit of {MAX_SCORE:e}");
+            Error::option("scale", problem)
+        })
+    }
+
+    /// The best of θ, θ/2, θ/4, …: a start may have the right direction but not the right size.
+    pub(crate) fn shrunk(&self, mut point: Point) -> Point {
+        let halved = |values: &[f64]| values.iter().map(|x| x / 2.0).collect();
+        while norm(&point.theta) > 0.0
+            && let Some(half) = self.point_with_scores(halved(&point.theta), halved(&point.scores))
+            && half.value < point.value
+        {
+            point = half;
+        }
+        point
+    }
+
+    fn point_with_scores(&self, theta: Vec<f64>, scores: Vec<f64>) -> Option<Point> {
+        if !scores.iter().all(|score| score.abs() <= MAX_SCORE) {
+            return None;
+        }
+        let value = self.mean_loss(&scores) + 0.5 * self.l2 * dot(&theta, &theta);
+        Some(Point {
+            theta,
+            scores,
+            value,
+        })
+    }
+
+    fn mean_loss(&self, scores: &[f64]) -> f64 {
+        if let Some(sums) = &self.terms.sums {
+            return sums.loss(scores, self.loss);
+        }
+        let (sampled_pairs, _) = scores.as_chunks();
+        let losses = sampled_pairs
+            .iter()
+            .map(|[upper, lower]| self.loss.value(upper - lower));
+        losses.sum::<f64>() / SAMPLED_TUPLES as f64
+    }
+}
+
+impl Prepared {
+    fn terms(&self, rows: &[usize]) -> Result<Arc<Terms>, Error> {
+        let tuples = self.design.tuples(&self.labels, rows, self.triplets)?;
+        let sums = tuples.pairs.clone().map(PairSums::new);
+        Ok(Arc::new(Terms { tuples, sums }))
+    }
+
+    fn all_terms(&self) -> Result<Arc<Terms>, Error> {
+        self.terms(&Vec::from_iter(0..self.labels.len()))
+    }
+}
+
+impl fmt::Debug for Objective {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Objective")
+            .field("tuples", &self.space().count())
+            .field("dimension", &self.dimension())
+            .field("loss", &self.loss)
+            .field("l2", &self.l2)
+            .finish_non_exhaustive()
+    }
+}

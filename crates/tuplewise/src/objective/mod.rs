@@ -1,0 +1,13 @@
+//! The function that a fit minimises, and its exact sums.
+
+mod exact;
+mod function;
+mod options;
+mod sums;
+
+pub(crate) use exact::Exact;
+pub use exact::MAX_HESSIAN;
+pub use function::Objective;
+pub(crate) use function::Point;
+pub use options::{ObjectiveOptions, Penalty};
+pub(crate) use sums::{Profile, Term, degrees};

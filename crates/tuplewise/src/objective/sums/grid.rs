@@ -1,0 +1,276 @@
+//! Logistic sums by interpolation: each score is spread over its 8 nearest nodes of a grid, and
+//! the loss is evaluated only between nodes.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    bicliques::Side,
+    payload::VECTOR,
+    profile::{Asymptote, Profile},
+};
+use crate::linalg::{add_scaled, dot, vectorized};
+
+/// Nodes in one unit of score. Node k is at the score k/DENSITY.
+const DENSITY: f64 = 8.0;
+/// The nodes of one score: these many below the start of its cell, that one, and these many above.
+const BELOW: i64 = 3;
+const ABOVE: i64 = 4;
+const STENCIL: usize = (BELOW + 1 + ABOVE) as usize;
+/// Between nodes further apart than this, a margin of 30, the profile is its asymptote.
+const REACH: i64 = 240;
+/// Where scores are far apart, only pages of this many cells that hold one get nodes.
+const PAGE: i64 = 8;
+
+/// The profile at each difference of nodes.
+pub(super) struct NodeProfile {
+    /// From −[`REACH`] to [`REACH`].
+    values: Vec<f64>,
+    asymptote: Asymptote,
+}
+
+impl NodeProfile {
+    pub(super) fn new(profile: Profile) -> Self {
+        let value = |nodes: i64| profile.at(nodes as f64 / DENSITY);
+        Self {
+            values: (-REACH..=REACH).map(value).collect(),
+            asymptote: profile.asymptote(),
+        }
+    }
+}
+
+pub(super) struct Grid {
+    /// In increasing order.
+    nodes: Vec<i64>,
+    runs: Vec<Run>,
+}
+
+/// The start of some consecutive nodes.
+#[derive(Clone, Copy)]
+struct Run {
+    node: i64,
+    /// Its place in [`Grid::nodes`].
+    place: usize,
+}
+
+/// The node at or below a score. `floor` would be a call on the baseline instruction set.
+#[inline(always)]
+fn cell(score: f64) -> i64 {
+    let truncated = (score * DENSITY) as i64;
+    truncated - i64::from(truncated as f64 > score * DENSITY)
+}
+
+/// The first and the last cell of each span that holds the scores, in order.
+fn spans(scores: impl Iterator<Item = f64> + Clone) -> Vec<[i64; 2]> {
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
+    for score in scores.clone() {
+        low = if score < low { score } else { low };
+        high = if score > high { score } else { high };
+    }
+    if cell(high) - cell(low) <= REACH {
+        return vec![[cell(low), cell(high)]];
+    }
+    let pages: FxHashSet<i64> = scores.map(|score| cell(score).div_euclid(PAGE)).collect();
+    let cells = |page: i64| [PAGE * page, PAGE * page + PAGE - 1];
+    let mut spans: Vec<_> = pages.into_iter().map(cells).collect();
+    spans.sort_unstable();
+    spans
+}
+
+/// Lagrange's weights at `t`, for the nodes 0 to 7.
+#[inline(always)]
+fn lagrange_weights(t: f64) -> [f64; STENCIL] {
+    /// 1/∏(k − j) over j ≠ k.
+    const NORMS: [f64; STENCIL] = [
+        -1. / 5040.,
+        1. / 720.,
+        -1. / 240.,
+        1. / 144.,
+        -1. / 144.,
+        1. / 240.,
+        -1. / 720.,
+        1. / 5040.,
+    ];
+    // Weight k needs the product of all distances but its own. They are built in a tree, which
+    // shares the products and divides by nothing.
+    let [d0, d1, d2, d3, d4, d5, d6, d7] =
+        [t, t - 1., t - 2., t - 3., t - 4., t - 5., t - 6., t - 7.];
+    let [p01, p23, p45, p67] = [d0 * d1, d2 * d3, d4 * d5, d6 * d7];
+    let [low, high] = [p01 * p23, p45 * p67];
+    let [but01, but23, but45, but67] = [p23 * high, p01 * high, p67 * low, p45 * low];
+    let products = [
+        d1 * but01,
+        d0 * but01,
+        d3 * but23,
+        d2 * but23,
+        d5 * but45,
+        d4 * but45,
+        d7 * but67,
+        d6 * but67,
+    ];
+    std::array::from_fn(|k| products[k] * NORMS[k])
+}
+
+impl Grid {
+    /// The nodes that the given scores need.
+    pub(super) fn covering(scores: impl Iterator<Item = f64> + Clone) -> Self {
+        let mut nodes: Vec<i64> = Vec::new();
+        let mut runs = Vec::new();
+        for [first_cell, last_cell] in spans(scores) {
+            let next = nodes.last().map_or(i64::MIN, |node| node + 1);
+            let first = first_cell - BELOW;
+            if next < first {
+                runs.push(Run {
+                    node: first,
+                    place: nodes.len(),
+                });
+            }
+            nodes.extend(next.max(first)..=last_cell + ABOVE);
+        }
+        Self { nodes, runs }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// About how many pairs of nodes [`convolve`](Self::convolve) visits.
+    pub(super) fn node_pairs(&self) -> usize {
+        self.len() * self.len().min(2 * REACH as usize)
+    }
+
+    /// The place of the first of a score's nodes, and Lagrange's weights for them.
+    #[inline(always)]
+    fn stencil(&self, score: f64) -> (usize, [f64; STENCIL]) {
+        let first = cell(score) - BELOW;
+        let run = self.runs[self.runs.partition_point(|run| run.node <= first) - 1];
+        let place = run.place + (first - run.node) as usize;
+        (place, lagrange_weights(score * DENSITY - first as f64))
+    }
+
+    /// Adds a row's payload to the `values` at its nodes.
+    #[inline(always)]
+    pub(super) fn deposit(&self, score: f64, payload: &[f64], values: &mut [f64]) {
+        let (place, weights) = self.stencil(score);
+        if let [single] = payload {
+            return add_scaled(&mut values[place..place + STENCIL], *single, &weights);
+        }
+        let nodes = values[place * payload.len()..].chunks_exact_mut(payload.len());
+        let (payload, _) = payload.as_chunks::<VECTOR>();
+        for (node, weight) in nodes.zip(weights) {
+            let (node, _) = node.as_chunks_mut::<VECTOR>();
+            for (sum, terms) in node.iter_mut().zip(payload) {
+                *sum = std::array::from_fn(|k| sum[k] + weight * terms[k]);
+            }
+        }
+    }
+
+    /// Interpolates the `values` at a score, and adds the result to `out`.
+    #[inline(always)]
+    pub(super) fn read(&self, score: f64, values: &[f64], out: &mut [f64]) {
+        let (place, weights) = self.stencil(score);
+        if let [single] = out {
+            *single += dot(&weights, &values[place..place + STENCIL]);
+            return;
+        }
+        let (out, _) = out.as_chunks_mut::<VECTOR>();
+        let (values, _) = values.as_chunks::<VECTOR>();
+        let nodes: [&[[f64; VECTOR]]; STENCIL] =
+            std::array::from_fn(|node| &values[(place + node) * out.len()..][..out.len()]);
+        for (column, out) in out.iter_mut().enumerate() {
+            let mut sum = *out;
+            for (node, weight) in nodes.iter().zip(weights) {
+                sum = std::array::from_fn(|k| sum[k] + weight * node[column][k]);
+            }
+            *out = sum;
+        }
+    }
+
+    /// For a row of `side` at each node: `sign` times the sum, over all nodes, of the profile of
+    /// the margin times the `deposit` there.
+    pub(super) fn convolve(
+        &self,
+        profile: &NodeProfile,
+        deposit: &[f64],
+        side: Side,
+        sign: f64,
+    ) -> Vec<f64> {
+        let width = deposit.len() / self.len();
+        let signed: Vec<f64> = deposit.iter().map(|x| sign * x).collect();
+        match side {
+            Side::Lower => convolve_from_below(&self.nodes, profile, &signed, width),
+            // In a mirror, the upper row is the lower one.
+            Side::Upper => {
+                let mirrored: Vec<i64> = self.nodes.iter().rev().map(|node| -node).collect();
+                let sums =
+                    convolve_from_below(&mirrored, profile, &reversed(&signed, width), width);
+                reversed(&sums, width)
+            }
+        }
+    }
+}
+
+/// The same runs of `width` numbers, the last first.
+fn reversed(values: &[f64], width: usize) -> Vec<f64> {
+    let mut reversed = Vec::with_capacity(values.len());
+    for run in values.rchunks_exact(width) {
+        reversed.extend_from_slice(run);
+    }
+    reversed
+}
+
+/// At each of the increasing `nodes`, the sum of the profile times the `deposit`, where the margin
+/// is the deposit's score less the node's.
+///
+/// Deposits out of reach above count nothing. Those out of reach below are on the asymptote, which
+/// is linear in the score, so two running totals stand for them all.
+fn convolve_from_below(
+    nodes: &[i64],
+    profile: &NodeProfile,
+    deposit: &[f64],
+    width: usize,
+) -> Vec<f64> {
+    let Asymptote { constant, slope } = profile.asymptote;
+    let mut sums = vec![0.0; deposit.len()];
+    let mut far_total = vec![0.0; width];
+    let mut far_moment = vec![0.0; width];
+    let mut near = 0..0;
+    vectorized!(
+        for (&node, sum) in nodes.iter().zip(sums.chunks_exact_mut(width)) {
+            while nodes[near.start] < node - REACH {
+                let leaving = &deposit[near.start * width..][..width];
+                add_scaled(&mut far_total, 1.0, leaving);
+                add_scaled(&mut far_moment, nodes[near.start] as f64 / DENSITY, leaving);
+                near.start += 1;
+            }
+            while nodes
+                .get(near.end)
+                .is_some_and(|&next| next <= node + REACH)
+            {
+                near.end += 1;
+            }
+            add_scaled(sum, constant - slope * node as f64 / DENSITY, &far_total);
+            add_scaled(sum, slope, &far_moment);
+
+            let near_deposit = &deposit[near.start * width..near.end * width];
+            add_near(profile, node, &nodes[near.clone()], near_deposit, sum);
+        }
+    );
+    sums
+}
+
+/// Adds the terms of the `sources`, which are all within reach of `node`.
+#[inline(always)]
+fn add_near(profile: &NodeProfile, node: i64, sources: &[i64], deposit: &[f64], sum: &mut [f64]) {
+    let place = |source: i64| (source - node + REACH) as usize;
+    let are_consecutive = (sources[sources.len() - 1] - sources[0]) as usize == sources.len() - 1;
+    if let [single] = sum
+        && are_consecutive
+    {
+        *single += dot(deposit, &profile.values[place(sources[0])..]);
+        return;
+    }
+    for (&source, payload) in sources.iter().zip(deposit.chunks_exact(sum.len())) {
+        add_scaled(sum, profile.values[place(source)], payload);
+    }
+}

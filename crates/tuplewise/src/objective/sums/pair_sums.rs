@@ -1,0 +1,190 @@
+//! The means over all pairs that an objective needs.
+
+use std::{ops::Range, sync::Arc};
+
+use tuplewise_core::{Loss, OrderedPairs, TupleSpace};
+
+use super::{
+    bicliques::{Biclique, Bicliques, Side},
+    field::Summand,
+    payload::Payload,
+    profile::{Profile, Term},
+    sweep::{Sweep, WindowSums},
+};
+use crate::{
+    data::Features,
+    linalg::{DMatrix, add_outer_products, minus, norm, vectorized},
+};
+
+/// The most numbers that the search for the longest difference reads, which takes about a second.
+const SEARCH_BUDGET: usize = 300_000_000;
+
+pub(crate) struct PairSums {
+    pub(crate) pairs: Arc<OrderedPairs>,
+    bicliques: Bicliques,
+}
+
+impl PairSums {
+    pub(crate) fn new(pairs: Arc<OrderedPairs>) -> Self {
+        Self {
+            bicliques: Bicliques::new(&pairs),
+            pairs,
+        }
+    }
+
+    pub(crate) fn rows(&self) -> &[usize] {
+        self.pairs.rows()
+    }
+
+    pub(crate) fn count(&self) -> f64 {
+        self.pairs.count() as f64
+    }
+
+    /// The number of pairs that each row is in.
+    pub(crate) fn degrees(&self) -> Vec<f64> {
+        degrees(&self.pairs)
+    }
+
+    fn sweep<'a>(&'a self, scores: &'a [f64], profile: Profile, payload: Payload<'a>) -> Sweep<'a> {
+        Sweep::new(Summand::new(&self.bicliques, scores, profile, payload))
+    }
+
+    /// The mean loss.
+    pub(crate) fn loss(&self, scores: &[f64], loss: Loss) -> f64 {
+        let term = Term::Value;
+        let sweep = self.sweep(scores, Profile { loss, term }, Payload::ONE);
+        let lanes = sweep.fold(
+            || 0.0,
+            |sum, window| *sum += window.totals.iter().sum::<f64>(),
+        );
+        (lanes.iter().sum::<f64>() / self.count()).max(0.0)
+    }
+
+    /// The derivative of the mean loss in each score. The rows times these add up to the gradient.
+    pub(crate) fn slopes(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
+        let term = Term::Slope;
+        let sweep = self.sweep(scores, Profile { loss, term }, Payload::ONE);
+        let share = self.count().recip();
+        let lanes = sweep.fold(Vec::new, |slopes, window| {
+            slopes.extend(window.totals.iter().map(|total| total * share));
+        });
+        lanes.concat()
+    }
+
+    /// The mean of p(m)·f_i·f_j·zzᵀ over the pairs, where p is the profile, f are the `factors` and
+    /// z = x_i − x_j. That is Σ_i f_i·x_i·(Σ_j p·f_j·(x_i − x_j))ᵀ, over each row's partners j.
+    pub(crate) fn moment(
+        &self,
+        features: &dyn Features,
+        scores: &[f64],
+        profile: Profile,
+        factors: Option<&[f64]>,
+    ) -> DMatrix<f64> {
+        let payload = Payload::of_features(self.rows(), features, factors);
+        let width = payload.width;
+        let lanes = self.sweep(scores, profile, payload).fold(
+            || DMatrix::zeros(width, width),
+            |sum, mut window| {
+                to_differences(&payload, &mut window);
+                add_outer_products(sum.as_mut_slice(), width, window.payloads, window.totals);
+            },
+        );
+        let padded: DMatrix<f64> = lanes.into_iter().sum();
+        let dimension = features.dimension();
+        let sum = padded.view((0, 0), (dimension, dimension)).into_owned();
+        (&sum + sum.transpose()) / (2.0 * self.count())
+    }
+
+    /// Folds `visit` over windows of positions, and returns each lane's state. It gets a column for
+    /// each row: the sum of the gradients of its pairs.
+    pub(crate) fn fold_row_gradients<T: Send>(
+        &self,
+        features: &dyn Features,
+        scores: &[f64],
+        loss: Loss,
+        start: impl Fn() -> T + Sync,
+        visit: impl Fn(&mut T, Range<usize>, DMatrix<f64>) + Sync,
+    ) -> Vec<T> {
+        let term = Term::Slope;
+        let payload = Payload::of_features(self.rows(), features, None);
+        let dimension = features.dimension();
+        let sweep = self.sweep(scores, Profile { loss, term }, payload);
+        sweep.fold(start, |state, mut window| {
+            to_differences(&payload, &mut window);
+            let rows = window.positions.len();
+            let mut cells = Vec::with_capacity(dimension * rows);
+            for total in window.totals.chunks_exact(payload.width) {
+                cells.extend_from_slice(&total[..dimension]);
+            }
+            visit(
+                state,
+                window.positions,
+                DMatrix::from_vec(dimension, rows, cells),
+            );
+        })
+    }
+
+    /// A bound on the largest ‖z‖. It is exact unless the search runs out of its budget.
+    ///
+    /// ‖x_i − x_j‖ ≤ ‖x_i‖ + ‖x_j‖, so with the longest rows first, most pairs need no look.
+    pub(crate) fn longest_difference(&self, features: &dyn Features) -> f64 {
+        let norms: Vec<f64> = self.rows().iter().map(|&row| features.norm(row)).collect();
+        let longest_first = |biclique: &Biclique, side: Side| {
+            let mut positions: Vec<usize> = self.bicliques.side(biclique, side).collect();
+            positions.sort_by(|&i, &j| norms[j].total_cmp(&norms[i]));
+            positions
+        };
+        let mut upper_row = vec![0.0; features.dimension()];
+        let mut lower_row = vec![0.0; features.dimension()];
+        let mut looks_left = SEARCH_BUDGET / features.dimension();
+        let mut longest = 0.0f64;
+        for biclique in self.bicliques.all() {
+            let lowers = longest_first(biclique, Side::Lower);
+            for upper in longest_first(biclique, Side::Upper) {
+                features.write_row(self.rows()[upper], &mut upper_row);
+                for &lower in &lowers {
+                    let at_most = norms[upper] + norms[lower];
+                    if at_most <= longest || looks_left == 0 {
+                        longest = longest.max(at_most);
+                        break;
+                    }
+                    features.write_row(self.rows()[lower], &mut lower_row);
+                    longest = longest.max(norm(&minus(&upper_row, &lower_row)));
+                    looks_left -= 1;
+                }
+            }
+        }
+        longest
+    }
+}
+
+/// The number of pairs that each position is in.
+pub(crate) fn degrees(pairs: &OrderedPairs) -> Vec<f64> {
+    // First the change in degree from each position to the next, then its running total.
+    let mut degrees = vec![0.0; pairs.rows().len() + 1];
+    for tier in pairs.tiers() {
+        for (own, other) in [(&tier.upper, &tier.lower), (&tier.lower, &tier.upper)] {
+            degrees[own.start] += other.len() as f64;
+            degrees[own.end] -= other.len() as f64;
+        }
+    }
+    degrees.pop();
+    for position in 1..degrees.len() {
+        degrees[position] += degrees[position - 1];
+    }
+    degrees
+}
+
+/// Turns each row's Σ p·f_j·(x_j, 1) into Σ p·f_j·(x_i − x_j).
+fn to_differences(payload: &Payload<'_>, window: &mut WindowSums<'_>) {
+    let Payload { unit, width, .. } = *payload;
+    let payloads = window.payloads.chunks_exact(width);
+    let totals = window.totals.chunks_exact_mut(width);
+    vectorized!(for (own, total) in payloads.zip(totals) {
+        // The row's own factor is in its payload, and is divided out.
+        let mass = total[unit] / own[unit];
+        for (total, x) in total.iter_mut().zip(own) {
+            *total = mass * x - *total;
+        }
+    });
+}

@@ -1,0 +1,56 @@
+//! What a row contributes to the sums of its partners.
+
+use crate::data::Features;
+
+/// The numbers in a vector register, to whose multiple a payload is padded.
+pub(super) const VECTOR: usize = 4;
+
+/// For each row, f·(x, 1) padded with zeros, or the number 1 if no features are summed. The factor
+/// f is 1 unless it is given.
+#[derive(Clone, Copy)]
+pub(super) struct Payload<'a> {
+    rows: &'a [usize],
+    features: Option<&'a dyn Features>,
+    factors: Option<&'a [f64]>,
+    /// The place of the 1, which is the number of features.
+    pub(super) unit: usize,
+    pub(super) width: usize,
+}
+
+impl<'a> Payload<'a> {
+    pub(super) const ONE: Self = Self {
+        rows: &[],
+        features: None,
+        factors: None,
+        unit: 0,
+        width: 1,
+    };
+
+    pub(super) fn of_features(
+        rows: &'a [usize],
+        features: &'a dyn Features,
+        factors: Option<&'a [f64]>,
+    ) -> Self {
+        Self {
+            rows,
+            features: Some(features),
+            factors,
+            unit: features.dimension(),
+            width: (features.dimension() + 1).next_multiple_of(VECTOR),
+        }
+    }
+
+    /// `out` must have zeros in its padding.
+    #[inline(always)]
+    pub(super) fn write(&self, position: usize, out: &mut [f64]) {
+        if let Some(features) = self.features {
+            features.prefetch(self.rows, position);
+            features.write_row(self.rows[position], out);
+        }
+        out[self.unit] = 1.0;
+        if let Some(factors) = self.factors {
+            let factor = factors[position];
+            out.iter_mut().for_each(|x| *x *= factor);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! A table that has passed the pipeline's first step.
+
+use std::borrow::Cow;
+
+use tuplewise_io::Table;
+
+use super::{
+    binding::Binding, encoder::Encoder, moments::Moments, options::Missing, selection::Selection,
+};
+use crate::{data::Layout, error::Error};
+
+/// A table, its encoder, and the proof that each cell suits it. A clone shares the rows.
+#[derive(Clone, Debug)]
+pub(crate) struct Encoded {
+    pub(crate) table: Table,
+    pub(crate) encoder: Encoder,
+    pub(crate) binding: Binding,
+    origin: Origin,
+}
+
+/// The rows from which the encoder learned.
+#[derive(Clone, Debug)]
+enum Origin {
+    TheseRows,
+    OtherRows {
+        /// The columns of this table that are known to be no features.
+        skipped: Vec<usize>,
+    },
+}
+
+impl Encoded {
+    /// Fits an encoder to the table. `targets` are the columns that a file to predict may lack.
+    pub(crate) fn fit(
+        table: Table,
+        targets: Vec<usize>,
+        selection: Selection,
+        missing: Missing,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let layout = Layout::of(&table, targets);
+        let encoder = Encoder::fit(&table, layout, selection, missing, notes)?;
+        Self::bind(table, encoder, Origin::TheseRows, notes)
+    }
+
+    /// Applies an encoder that was fitted to other rows.
+    pub(crate) fn following(
+        table: Table,
+        encoder: Encoder,
+        skipped: Vec<usize>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        Self::bind(table, encoder, Origin::OtherRows { skipped }, notes)
+    }
+
+    fn bind(
+        table: Table,
+        encoder: Encoder,
+        origin: Origin,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let binding = Binding::new(&encoder, &table, origin.skipped(), notes)?;
+        Ok(Self {
+            table,
+            encoder,
+            binding,
+            origin,
+        })
+    }
+
+    /// The encoder for other rows, which may lack a value in a column where these lack none.
+    pub(crate) fn encoder_for_other_rows(&self) -> Encoder {
+        let mut encoder = self.encoder.clone();
+        // Under the other rules, no row of a data set is ever given a mean.
+        if encoder.missing == Missing::Mean && matches!(self.origin, Origin::TheseRows) {
+            let moments = Moments::of_features(&self.table, &self.binding);
+            let means: Vec<f64> = moments.iter().map(|feature| feature.mean).collect();
+            encoder.set_means(&means);
+        }
+        encoder
+    }
+
+    /// The rows that are not `held`, then those that are, each with its notes.
+    ///
+    /// An encoder that has seen the held rows is fitted anew without them.
+    pub(crate) fn partition(self, held: &[bool]) -> Result<[(Self, Vec<String>); 2], Error> {
+        let (test, train) = self.table.partition(|row| held[row])?;
+        let skipped = self.origin.skipped().to_vec();
+
+        let mut train_notes = Vec::new();
+        let encoder = match self.origin {
+            Origin::TheseRows => self.encoder.refit(&train, &mut train_notes)?,
+            Origin::OtherRows { .. } => self.encoder,
+        };
+        let train = Self::bind(train, encoder, self.origin, &mut train_notes)?;
+
+        let mut test_notes = Vec::new();
+        let test = Self::following(
+            test,
+            train.encoder_for_other_rows(),
+            skipped,
+            &mut test_notes,
+        )?;
+        Ok([(train, train_notes), (test, test_notes)])
+    }
+
+    /// Whether `encoder` reads the columns that this table's own encoder does.
+    pub(crate) fn suits(&self, encoder: &Encoder) -> bool {
+        encoder.is_part_of(&self.encoder) || encoder.feature_names() == self.encoder.feature_names()
+    }
+
+    /// The table as an encoder that it [`suits`](Self::suits) reads it, with that one's levels and
+    /// means. The rule for missing values stays the one under which the table was accepted.
+    pub(crate) fn binding_for(&self, encoder: &Encoder) -> Result<Cow<'_, Binding>, Error> {
+        let mut encoder = encoder.clone();
+        encoder.missing = self.encoder.missing;
+        if encoder == self.encoder {
+            return Ok(Cow::Borrowed(&self.binding));
+        }
+        let skipped = match &self.origin {
+            Origin::TheseRows => &self.encoder.layout.targets,
+            Origin::OtherRows { skipped } => skipped,
+        };
+        Binding::new(&encoder, &self.table, skipped, &mut Vec::new()).map(Cow::Owned)
+    }
+}
+
+impl Origin {
+    fn skipped(&self) -> &[usize] {
+        match self {
+            Self::TheseRows => &[],
+            Self::OtherRows { skipped } => skipped,
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Each feature's mean, deviation and range, in one pass over the values that are not zero.
+
+use tuplewise_io::Table;
+
+use super::binding::Binding;
+use crate::linalg::in_lanes;
+
+/// The fewest rows that are worth a thread. Each lane has sums for all features, so on wide data
+/// it also needs some rows for each of them.
+const GRAIN: usize = 1 << 13;
+const ROWS_PER_FEATURE: usize = 4;
+
+/// They depend on the values alone, never on the file's format.
+pub(super) struct Moments {
+    pub(super) mean: f64,
+    /// The standard deviation, with divisor n.
+    pub(super) deviation: f64,
+    pub(super) least: f64,
+    pub(super) most: f64,
+    pub(super) nonzero_rows: f64,
+}
+
+impl Moments {
+    pub(super) fn of_features(table: &Table, binding: &Binding) -> Vec<Self> {
+        let mut empty = vec![Sums::EMPTY; binding.features];
+        if let Some(first_row) = table.iter(0..1).next() {
+            binding.for_each(first_row, |feature, x| empty[feature].shift = x);
+        }
+        let grain = GRAIN.max(ROWS_PER_FEATURE * binding.features);
+        let lanes = in_lanes(table.rows(), grain, |rows| {
+            let mut sums = empty.clone();
+            for row in table.iter(rows) {
+                binding.for_each(row, |feature, x| sums[feature].add(x));
+            }
+            sums
+        });
+        let of_feature = |feature: usize| {
+            let parts = lanes.iter().map(|lane| &lane[feature]);
+            parts
+                .fold(empty[feature], Sums::merged)
+                .finish(table.rows() as f64)
+        };
+        (0..binding.features).map(of_feature).collect()
+    }
+}
+
+/// Sums over a feature's non-zero values, less its value in the first row so that few digits cancel.
+#[derive(Clone, Copy)]
+struct Sums {
+    shift: f64,
+    count: f64,
+    sum: f64,
+    squares: f64,
+    least: f64,
+    most: f64,
+}
+
+impl Sums {
+    const EMPTY: Self = Self {
+        shift: 0.0,
+        count: 0.0,
+        sum: 0.0,
+        squares: 0.0,
+        least: f64::MAX,
+        most: f64::MIN,
+    };
+
+    /// It has no branch, since zeros come in no pattern.
+    #[inline(always)]
+    fn add(&mut self, x: f64) {
+        let is_present = f64::from(x != 0.0);
+        let offset = is_present * (x - self.shift);
+        self.count += is_present;
+        self.sum += offset;
+        self.squares += offset * offset;
+        self.least = if x < self.least { x } else { self.least };
+        self.most = if x > self.most { x } else { self.most };
+    }
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            shift: self.shift,
+            count: self.count + other.count,
+            sum: self.sum + other.sum,
+            squares: self.squares + other.squares,
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+
+    /// Counts the zeros in.
+    fn finish(mut self, rows: f64) -> Moments {
+        let zeros = rows - self.count;
+        if zeros > 0.0 {
+            self.least = self.least.min(0.0);
+            self.most = self.most.max(0.0);
+        }
+        let offset = (self.sum - zeros * self.shift) / rows;
+        let mean_square = (self.squares + zeros * self.shift * self.shift) / rows;
+        let is_constant = self.least >= self.most;
+        Moments {
+            mean: if is_constant {
+                self.least
+            } else {
+                self.shift + offset
+            },
+            deviation: (mean_square - offset * offset).sqrt(),
+            least: self.least,
+            most: self.most,
+            nonzero_rows: self.count,
+        }
+    }
+}

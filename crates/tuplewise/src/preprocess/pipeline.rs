@@ -1,0 +1,137 @@
+//! The fitted steps from a table to the rows that SGD reads, and the way back to the file's units.
+
+use std::sync::Arc;
+
+use tuplewise_core::DenseRows;
+use tuplewise_io::Table;
+
+use super::{
+    binding::Binding,
+    encoded::Encoded,
+    encoder::Encoder,
+    options::{Precision, Scale},
+    reduction::Reduction,
+    scaling::Scaling,
+};
+use crate::{
+    data::Features,
+    error::Error,
+    linalg::{DMatrix, dot},
+};
+
+/// Sparse data with more features than this are stored as sparse rows.
+const DENSE_FEATURES: usize = 256;
+
+/// What a pipeline is to do after encoding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recipe {
+    pub(crate) scale: Option<Scale>,
+    pub(crate) precision: Precision,
+    /// If there are more features than this, that many principal components take their place.
+    pub(crate) max_dimension: Option<usize>,
+}
+
+/// Encode, scale, and perhaps reduce.
+///
+/// Every step learns from the training rows alone, and is then applied unchanged to any others.
+/// The encoder is fitted by [`Encoded`], since it must check a data set's cells before any fit.
+#[derive(Clone, Debug)]
+pub(crate) struct Pipeline {
+    encoder: Encoder,
+    scaling: Scaling,
+    reduction: Option<Reduction>,
+    precision: Precision,
+}
+
+impl Pipeline {
+    pub(crate) fn fit(training: &Encoded, recipe: Recipe) -> Result<Self, Error> {
+        let Encoded { table, binding, .. } = training;
+        let scaling = Scaling::fit(table, binding, recipe.scale)?;
+        let mut encoder = training.encoder.clone();
+        encoder.set_means(&scaling.means);
+        let reduction = match recipe.max_dimension {
+            Some(dimension) if binding.features > dimension => {
+                let points = scaling.dense(table.clone(), binding)?;
+                Some(Reduction::fit(&points, dimension))
+            }
+            _ => None,
+        };
+        Ok(Self {
+            encoder,
+            scaling,
+            reduction,
+            precision: recipe.precision,
+        })
+    }
+
+    /// Applies every step, and stores the rows in the cheapest form. The table is freed meanwhile.
+    pub(crate) fn features(
+        &self,
+        table: Table,
+        binding: &Binding,
+    ) -> Result<Arc<dyn Features>, Error> {
+        if self.keeps_sparse() {
+            return Ok(Arc::new(self.scaling.sparse(&table, binding)?));
+        }
+        if self.precision == Precision::Single && self.reduction.is_none() {
+            return Ok(Arc::new(self.scaling.dense::<f32>(table, binding)?));
+        }
+        Ok(Arc::new(self.points(table, binding)?))
+    }
+
+    /// Applies every step, and stores the rows as dense points. The table is freed meanwhile.
+    pub(crate) fn points(&self, table: Table, binding: &Binding) -> Result<DenseRows<f64>, Error> {
+        let points = self.scaling.dense(table, binding)?;
+        match &self.reduction {
+            Some(reduction) => reduction.apply(&points),
+            None => Ok(points),
+        }
+    }
+
+    fn keeps_sparse(&self) -> bool {
+        self.scaling.is_sparse
+            && self.scaling.factors.len() > DENSE_FEATURES
+            && self.reduction.is_none()
+    }
+
+    pub(crate) fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        self.scaling.scale
+    }
+
+    /// What each encoded feature is multiplied by.
+    pub(crate) fn factors(&self) -> &[f64] {
+        &self.scaling.factors
+    }
+
+    pub(crate) fn is_reduced(&self) -> bool {
+        self.reduction.is_some()
+    }
+
+    /// Columns of weights on the pipeline's output, as weights on the scaled features.
+    pub(crate) fn before_reduction(&self, weights: &DMatrix<f64>) -> DMatrix<f64> {
+        match &self.reduction {
+            Some(reduction) => &reduction.directions * weights,
+            None => weights.clone(),
+        }
+    }
+
+    /// Weights on the scaled features, as weights on the encoded ones, in the file's units.
+    pub(crate) fn before_scaling(&self, weights: &[f64]) -> Vec<f64> {
+        let scaled = weights.iter().zip(self.factors());
+        scaled.map(|(weight, factor)| weight * factor).collect()
+    }
+
+    /// What centring takes off each score of the [`features`](Self::features), for `coefficients`
+    /// in the file's units.
+    pub(crate) fn score_offset(&self, coefficients: &[f64]) -> f64 {
+        if self.keeps_sparse() {
+            0.0
+        } else {
+            dot(coefficients, &self.scaling.means)
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A problem's minimiser and constants, found without SGD, so that SGD can be checked against them.
+
+use tuplewise_core::{Averaging, Constraint, Region, Sampler, Settings};
+use tuplewise_theory::{Constants, ErrorForecast, Iterate, Linearization, Schedule, Setting};
+
+use super::minimize::{Smooth, minimize};
+use crate::{
+    error::Error,
+    linalg::{DMatrix, minus, norm},
+};
+
+/// What the theory needs to know of a problem.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// θ*, by Newton's method, or by accelerated projected gradient steps if a constraint binds.
+    pub minimizer: Vec<f64>,
+    /// The objective there.
+    pub minimum: f64,
+    /// Γ, the Hessian there.
+    pub hessian: DMatrix<f64>,
+    /// Σ₁, the covariance there of one tuple's gradient.
+    pub noise: DMatrix<f64>,
+    /// The constants of the bounds. Each is a sum or a bound over all tuples, never a sample.
+    pub constants: Constants,
+}
+
+impl Analysis {
+    /// Finds θ*, and adds to the curvatures in `constants` all that follows from it but the noise.
+    pub(super) fn without_noise(
+        objective: &dyn Smooth,
+        mut constants: Constants,
+        constraint: Constraint,
+        start: &[f64],
+    ) -> Result<Self, Error> {
+        let mut start = start.to_vec();
+        constraint.project(&mut start);
+        let minimum = minimize(objective, constraint, start.clone())?;
+        let minimizer = minimum.theta;
+
+        if minimum.is_on_the_boundary {
+            constants.boundary_gradient = norm(&objective.gradient(&minimizer)?);
+        }
+        constants.initial_squared_error = norm(&minus(&start, &minimizer)).powi(2);
+        constants.error_bound = match constraint.region() {
+            Region::Ball { radius } => Some(radius + norm(&minimizer)),
+            Region::Everywhere | Region::Cone => None,
+        };
+        Ok(Self {
+            minimum: objective.value(&minimizer)?,
+            hessian: objective.hessian(&minimizer)?,
+            noise: DMatrix::zeros(minimizer.len(), minimizer.len()),
+            minimizer,
+            constants,
+        })
+    }
+
+    /// Sets Σ₁, and the bound M on one tuple's centred gradient at θ*.
+    pub(super) fn with_noise(mut self, covariance: DMatrix<f64>, bound: f64) -> Self {
+        self.constants.variance = covariance.trace();
+        self.constants.noise_bound = Some(bound);
+        self.noise = covariance;
+        self
+    }
+
+    /// SGD near θ*, with batches of `batch` tuples drawn with replacement.
+    ///
+    /// # Errors
+    /// If θ* is on the boundary, where Theorem 1 does not apply.
+    pub fn linearization(&self, batch: usize) -> Result<Linearization, Error> {
+        let gradient_norm = self.constants.boundary_gradient;
+        if gradient_norm != 0.0 {
+            return Err(tuplewise_theory::Error::Boundary { gradient_norm }.into());
+        }
+        Ok(Linearization::new(
+            &self.hessian,
+            &(&self.noise / batch as f64),
+        )?)
+    }
+
+    /// The forecast of Theorem 1 for a run from `start`, as a function of the steps.
+    ///
+    /// # Errors
+    /// If θ* is on the boundary, or the sampler is not the incomplete one.
+    pub fn forecast(
+        &self,
+        settings: &Settings,
+        start: &[f64],
+    ) -> Result<impl Fn(u64) -> Result<ErrorForecast, Error> + use<>, Error> {
+        require_incomplete(settings.sampler, "a forecast")?;
+        let linear = self.linearization(settings.batch)?;
+        let first_error = minus(start, &self.minimizer);
+        let schedule = theory_schedule(settings)?;
+        let iterate = match settings.averaging {
+            Averaging::Uniform => Iterate::Average,
+            Averaging::Weighted => Iterate::WeightedAverage,
+            _ => Iterate::Last,
+        };
+        Ok(move |steps| Ok(linear.forecast_error(schedule, iterate, &first_error, steps)?))
+    }
+
+    /// The constants with the schedule and batch of `settings`, for the bounds.
+    ///
+    /// # Errors
+    /// If the objective is not strongly convex, or the sampler is not the incomplete one.
+    pub fn setting(&self, settings: &Settings) -> Result<Setting, Error> {
+        require_incomplete(settings.sampler, "the bounds")?;
+        Ok(Setting::new(
+            self.constants,
+            theory_schedule(settings)?,
+            settings.batch as u64,
+        )?)
+    }
+}
+
+pub(super) fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), Error> {
+    if sampler == Sampler::Incomplete {
+        return Ok(());
+    }
+    Err(Error::option(
+        "sampler",
+        format!("must be incomplete for {purpose}"),
+    ))
+}
+
+/// The theory has a schedule of its own, since it shares no code with SGD.
+fn theory_schedule(settings: &Settings) -> Result<Schedule, Error> {
+    let schedule = settings.schedule;
+    Ok(Schedule::polynomial(
+        schedule.step_size(),
+        schedule.decay(),
+        schedule.offset(),
+    )?)
+}
+
+/// The constants μ ≤ α ≤ L ≤ l, with the given L held within that order against rounding.
+pub(super) fn curvatures(
+    kernel_convexity: f64,
+    strong_convexity: f64,
+    risk_smoothness: f64,
+    smoothness: f64,
+) -> Constants {
+    let mut constants = Constants::new(strong_convexity, smoothness);
+    constants.kernel_convexity = kernel_convexity;
+    constants.risk_smoothness = risk_smoothness.max(strong_convexity).min(smoothness);
+    constants
+}

@@ -1,0 +1,184 @@
+//! How each kind of [`Output`] is learned: its pipeline, its rows, its constraint and its start.
+
+use std::sync::Arc;
+
+use tuplewise_core::{Constraint, DenseRows, pack_symmetric, unpack_symmetric};
+use tuplewise_io::Table;
+
+use super::{
+    definition::Output,
+    labels::Labels,
+    tuples::{Triplets, Tuples},
+};
+use crate::{
+    data::Features,
+    error::{Error, option_set_to},
+    linalg::{DMatrix, Eigen},
+    preprocess::{Binding, Encoded, Pipeline, Precision, Recipe, Scale},
+};
+
+/// The most features for a metric.
+pub const MAX_METRIC_FEATURES: usize = 4096;
+/// A metric on more features than this is learned on that many principal components.
+const METRIC_DIMENSION: usize = 50;
+
+/// The options whose meaning depends on the output.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DesignOptions {
+    pub(crate) scale: Option<Scale>,
+    pub(crate) precision: Precision,
+    pub(crate) radius: Option<f64>,
+    pub(crate) triplets: Triplets,
+}
+
+impl Output {
+    /// The set in which θ is kept.
+    pub(crate) fn constraint(self, options: DesignOptions) -> Result<Constraint, Error> {
+        match (self, options.radius) {
+            (Self::Score, None) => Ok(Constraint::None),
+            (Self::Score, Some(radius)) => Ok(Constraint::Ball(radius)),
+            (Self::Transform, None) => Ok(Constraint::PositiveSemidefinite),
+            (Self::Transform, Some(_)) => {
+                let problem = "does not apply to a metric, which is kept positive semi-definite";
+                Err(Error::option("radius", problem))
+            }
+        }
+    }
+
+    /// About what a fit needs for each row, besides its features. A row has 13 edges in a metric.
+    pub(crate) fn bytes_per_row(self) -> usize {
+        match self {
+            Self::Score => 200,
+            Self::Transform => 2_500,
+        }
+    }
+
+    /// Whether its quality is measured by neighbours among the training rows, which must be kept.
+    pub(crate) fn needs_reference(self) -> bool {
+        self == Self::Transform
+    }
+
+    /// Refuses to keep more components than this many features give.
+    pub(crate) fn check_components(
+        self,
+        kept: Option<usize>,
+        features: usize,
+    ) -> Result<(), Error> {
+        let dimension = features.min(METRIC_DIMENSION);
+        match (self, kept) {
+            (Self::Score, Some(_)) => Err(only_for_a_metric("components")),
+            (Self::Transform, Some(kept)) if kept > dimension => {
+                let problem = format!("must be at most {dimension}, the metric's dimension");
+                Err(Error::option("components", problem))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Fits the pipeline that this output needs.
+    pub(crate) fn pipeline(
+        self,
+        training: &Encoded,
+        options: DesignOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<Pipeline, Error> {
+        let features = training.binding.features;
+        let max_dimension = match self {
+            Self::Score if options.triplets != Triplets::default() => {
+                return Err(only_for_a_metric("triplets"));
+            }
+            Self::Score => None,
+            Self::Transform if features > MAX_METRIC_FEATURES => {
+                return Err(Error::Limit(format!(
+                    "a metric takes up to {MAX_METRIC_FEATURES} features, and {} has {features}",
+                    training.table.name()
+                )));
+            }
+            Self::Transform => Some(METRIC_DIMENSION),
+        };
+        let recipe = Recipe {
+            scale: options.scale,
+            precision: options.precision,
+            max_dimension,
+        };
+        let pipeline = Pipeline::fit(training, recipe)?;
+        if pipeline.is_reduced() {
+            notes.push(format!(
+                "the metric is learned, and certified, on the {METRIC_DIMENSION} leading \
+                 principal components of the {features} features"
+            ));
+        }
+        Ok(pipeline)
+    }
+}
+
+fn only_for_a_metric(option: &'static str) -> Error {
+    let metric = option_set_to("task", "metric");
+    Error::option(option, format!("applies only to {metric}"))
+}
+
+/// The rows that have passed the pipeline, as an output's tuples need them.
+#[derive(Clone)]
+pub(crate) enum Design {
+    Score(Arc<dyn Features>),
+    Transform(Arc<DenseRows<f64>>),
+}
+
+impl Design {
+    pub(crate) fn new(
+        output: Output,
+        pipeline: &Pipeline,
+        table: Table,
+        binding: &Binding,
+    ) -> Result<Self, Error> {
+        Ok(match output {
+            Output::Score => Self::Score(pipeline.features(table, binding)?),
+            Output::Transform => Self::Transform(Arc::new(pipeline.points(table, binding)?)),
+        })
+    }
+
+    /// The tuples among `rows`.
+    pub(crate) fn tuples(
+        &self,
+        labels: &Labels,
+        rows: &[usize],
+        triplets: Triplets,
+    ) -> Result<Tuples, Error> {
+        match self {
+            Self::Score(features) => Tuples::pairs(features, &labels.outcomes, rows),
+            Self::Transform(points) => Tuples::triplets(points, &labels.outcomes, rows, triplets),
+        }
+    }
+
+    /// The numbers that a row stores, or a few more.
+    pub(crate) fn numbers_per_row(&self) -> f64 {
+        match self {
+            Self::Score(features) => features.work(),
+            Self::Transform(points) => points.features() as f64,
+        }
+    }
+
+    /// θ_1: a zero score, or the Euclidean distance.
+    pub(crate) fn start(&self) -> Vec<f64> {
+        match self {
+            Self::Score(features) => vec![0.0; features.dimension()],
+            Self::Transform(points) => {
+                pack_symmetric(&DMatrix::identity(points.features(), points.features()))
+            }
+        }
+    }
+}
+
+/// The rows of L, where `theta` is the metric LᵀL: in the file's units, and the longest first.
+pub(crate) fn components(pipeline: &Pipeline, theta: &[f64]) -> Vec<Vec<f64>> {
+    let eigen = Eigen::of(unpack_symmetric(theta));
+    let directions = pipeline.before_reduction(&eigen.vectors);
+    let component = |k: usize| {
+        let direction = directions.column(k);
+        let length = eigen.values[k].max(0.0).sqrt();
+        // An eigenvector's sign is arbitrary, so its largest entry is made positive.
+        let factor = length.copysign(direction[direction.iamax()]);
+        pipeline.before_scaling((direction * factor).as_slice())
+    };
+    eigen.descending().into_iter().map(component).collect()
+}

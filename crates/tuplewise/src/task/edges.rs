@@ -1,0 +1,92 @@
+//! A metric's margins as differences of scores, so that the sums over pairs serve triplets too.
+
+use std::{f64::consts::SQRT_2, sync::Arc};
+
+use tuplewise_core::{DenseRows, Kernel, Loss, TripletKernel, pack_symmetric, unpack_symmetric};
+
+use crate::{
+    data::Features,
+    linalg::{DMatrix, add_scaled, dot},
+};
+
+/// An entry of a triplet's gradient costs about as much as this many of a pair's.
+const ENTRY_COST: f64 = 4.0;
+
+/// For each edge between two points, the packed uuᵀ of their difference u. Its score is the
+/// edge's squared length under the metric θ.
+pub(super) struct Edges {
+    points: Arc<DenseRows<f64>>,
+    ends: Vec<[usize; 2]>,
+}
+
+impl Edges {
+    pub(super) fn new(points: Arc<DenseRows<f64>>, ends: Vec<[usize; 2]>) -> Self {
+        Self { points, ends }
+    }
+
+    fn difference(&self, edge: usize) -> impl Iterator<Item = f64> + Clone {
+        let [from, to] = self.ends[edge].map(|point| self.points.row(point));
+        from.iter().zip(to).map(|(a, b)| a - b)
+    }
+
+    /// Each edge's u, as a column.
+    fn differences(&self, edges: &[usize]) -> DMatrix<f64> {
+        let mut cells = Vec::with_capacity(edges.len() * self.points.features());
+        for &edge in edges {
+            cells.extend(self.difference(edge));
+        }
+        DMatrix::from_vec(self.points.features(), edges.len(), cells)
+    }
+}
+
+impl Features for Edges {
+    fn dimension(&self) -> usize {
+        self.points.features() * (self.points.features() + 1) / 2
+    }
+
+    fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_> {
+        Box::new(TripletKernel::new(&self.points, loss))
+    }
+
+    fn write_scores(&self, theta: &[f64], edges: &[usize], scores: &mut [f64]) {
+        let differences = self.differences(edges);
+        let images = unpack_symmetric(theta) * &differences;
+        for (edge, score) in scores.iter_mut().enumerate() {
+            *score = differences.column(edge).dot(&images.column(edge));
+        }
+    }
+
+    fn add_rows(&self, edges: &[usize], factors: &[f64], sum: &mut [f64]) {
+        let mut differences = self.differences(edges);
+        let transposed = differences.transpose();
+        for (mut difference, &factor) in differences.column_iter_mut().zip(factors) {
+            difference *= factor;
+        }
+        add_scaled(sum, 1.0, &pack_symmetric(&(differences * transposed)));
+    }
+
+    fn write_row(&self, edge: usize, mut out: &mut [f64]) {
+        for (i, a) in self.difference(edge).enumerate() {
+            let (row, rest) = out.split_at_mut(i + 1);
+            for (entry, b) in row.iter_mut().zip(self.difference(edge)) {
+                *entry = SQRT_2 * a * b;
+            }
+            row[i] = a * a;
+            out = rest;
+        }
+    }
+
+    fn norm(&self, edge: usize) -> f64 {
+        self.difference(edge).map(|u| u * u).sum()
+    }
+
+    fn diameter(&self) -> Option<f64> {
+        // ‖vvᵀ − uuᵀ‖² ≤ ‖v‖⁴ + ‖u‖⁴, and no edge is longer than twice the longest point.
+        let squared_norms = self.points.iter().map(|point| dot(point, point));
+        Some(SQRT_2 * 4.0 * squared_norms.fold(0.0, f64::max))
+    }
+
+    fn work(&self) -> f64 {
+        ENTRY_COST * self.dimension() as f64
+    }
+}

@@ -1,0 +1,191 @@
+//! The roles that a user gives to columns, and the task that they imply.
+
+use super::{definition::Role, kind::Task};
+use crate::{
+    choice::Choice,
+    error::{Error, option_name, option_set_to},
+    preprocess::Missing,
+};
+
+/// The roles of a table's columns. A column is a name, or a number from 1.
+///
+/// ```
+/// use tuplewise::{DataOptions, Missing};
+///
+/// let options = DataOptions::default()
+///     .with_time("days")
+///     .with_event("died")
+///     .with_ignore(["id"])
+///     .with_missing(Missing::Mean);
+/// options.check()?;
+/// # Ok::<(), tuplewise::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DataOptions {
+    /// By default: survival given a time, rank given groups, and AUC for two classes.
+    pub task: Option<Task>,
+    /// The class or grade. A LIBSVM file has its own.
+    pub label: Option<String>,
+    /// The label of the positive class, against all others; by default the one that sorts last.
+    /// For survival, the value that marks an event.
+    pub positive: Option<String>,
+    /// The groups within which rows are compared.
+    pub group: Option<String>,
+    /// The survival time.
+    pub time: Option<String>,
+    /// Whether that time ended in the event.
+    pub event: Option<String>,
+    /// Columns that are not features.
+    pub ignore: Vec<String>,
+    /// Columns whose values are levels, even if they are numbers.
+    pub categorical: Vec<String>,
+    /// What to do with missing values.
+    pub missing: Missing,
+}
+
+impl DataOptions {
+    /// The defaults, with this label column.
+    pub fn labelled(label: &str) -> Self {
+        Self::default().with_label(label)
+    }
+
+    /// Sets the task.
+    #[must_use]
+    pub fn with_task(mut self, task: impl Into<Option<Task>>) -> Self {
+        self.task = task.into();
+        self
+    }
+
+    /// Names the label's column.
+    #[must_use]
+    pub fn with_label<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.label = column.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the positive class, or the value that marks an event.
+    #[must_use]
+    pub fn with_positive<'a>(mut self, value: impl Into<Option<&'a str>>) -> Self {
+        self.positive = value.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the column of groups.
+    #[must_use]
+    pub fn with_group<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.group = column.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the column of survival times.
+    #[must_use]
+    pub fn with_time<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.time = column.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the column of events.
+    #[must_use]
+    pub fn with_event<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.event = column.into().map(str::to_owned);
+        self
+    }
+
+    /// Names the columns that are not features.
+    #[must_use]
+    pub fn with_ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.ignore = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Names the columns whose values are levels.
+    #[must_use]
+    pub fn with_categorical(
+        mut self,
+        columns: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.categorical = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Sets the rule for missing values.
+    #[must_use]
+    pub fn with_missing(mut self, rule: Missing) -> Self {
+        self.missing = rule;
+        self
+    }
+
+    /// Checks that the options suit one task.
+    ///
+    /// # Errors
+    /// The first option that contradicts another.
+    pub fn check(&self) -> Result<(), Error> {
+        if self.time.is_some() {
+            self.check_beside_time()?;
+        } else if self.event.is_some() || self.task.is_some_and(|task| task.takes(Role::Time)) {
+            return Err(Error::option("time", "is needed for survival"));
+        }
+        if let Some(task) = self.task
+            && let Some(role) = self.misfit(task)
+        {
+            return Err(does_not_apply(role, task));
+        }
+        Ok(())
+    }
+
+    fn check_beside_time(&self) -> Result<(), Error> {
+        if let Some(task) = self.task.filter(|task| !task.takes(Role::Time)) {
+            return Err(does_not_apply(Role::Time, task));
+        }
+        let time = option_name("time");
+        if self.event.is_none() {
+            let problem = format!("is needed with {time}, to tell events from censored times");
+            return Err(Error::option("event", problem));
+        }
+        if self.label.is_some() {
+            let problem = format!("does not apply with {time} and {}", option_name("event"));
+            return Err(Error::option("label", problem));
+        }
+        Ok(())
+    }
+
+    /// The task that is named, or else implied, for a table that may have groups of its own.
+    pub(super) fn task_for(&self, has_groups: bool) -> Task {
+        match self.task {
+            Some(task) => task,
+            None if self.time.is_some() => Task::Survival,
+            None if has_groups && self.positive.is_none() => Task::Rank,
+            None => Task::Auc,
+        }
+    }
+
+    pub(super) fn given(&self, role: Role) -> Option<&str> {
+        match role {
+            Role::Label => self.label.as_deref(),
+            Role::Time => self.time.as_deref(),
+            Role::Event => self.event.as_deref(),
+            Role::Positive => self.positive.as_deref(),
+            Role::Group => self.group.as_deref(),
+        }
+    }
+
+    /// The first option given that `task` has no use for.
+    pub(super) fn misfit(&self, task: Task) -> Option<Role> {
+        let roles = [
+            Role::Label,
+            Role::Time,
+            Role::Event,
+            Role::Positive,
+            Role::Group,
+        ];
+        roles
+            .into_iter()
+            .find(|&role| self.given(role).is_some() && !task.takes(role))
+    }
+}
+
+fn does_not_apply(role: Role, task: Task) -> Error {
+    let task = option_set_to("task", task.name());
+    Error::option(role.option(), format!("does not apply to {task}"))
+}

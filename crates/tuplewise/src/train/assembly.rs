@@ -1,0 +1,131 @@
+//! From a solved objective to a model, in the file's units and with its summary.
+
+use super::options::FitOptions;
+use crate::{
+    dataset::Dataset,
+    error::{Error, option_set_to},
+    fit::Solved,
+    inference::{Calibration, StandardErrors, standard_errors},
+    metrics::Evaluation,
+    model::{Model, Predictor, Sample, Summary},
+    objective::{Objective, Point},
+    task::components,
+};
+
+/// A metric's training accuracy is measured on at most this many rows, evenly spaced.
+const TRAINING_QUERIES: usize = 2_000;
+
+/// `reference` holds the training rows if the model is a metric, and is `None` for a score.
+pub(super) fn model(
+    objective: &Objective,
+    solved: &Solved,
+    reference: Option<&Dataset>,
+    options: &FitOptions,
+    notes: &mut Vec<String>,
+) -> Result<Model, Error> {
+    if objective.l2 == 0.0 {
+        notes.push(format!(
+            "with {} the minimum may not exist, as on separable data, so there is no certificate",
+            option_set_to("l2", "0")
+        ));
+    }
+    let errors = standard_errors(objective, solved, notes);
+    let (predictor, train) = match reference {
+        Some(rows) => transform(objective, &solved.point, rows, options)?,
+        None => score(objective, &solved.point, options)?,
+    };
+    if train.concordance == Some(1.0) && errors.is_some() {
+        let note = "the scores put every training pair in order, so the penalty settles the \
+                    coefficients' size, and their intervals are no evidence";
+        notes.push(note.into());
+    }
+
+    let model = Model {
+        target: objective.data.target.clone(),
+        encoder: objective.data.pipeline.encoder().clone(),
+        predictor,
+        cutoff: options.cutoff,
+        summary: summary(objective, solved, errors, train),
+    };
+    model.require_finite()?;
+    Ok(model)
+}
+
+/// A score and its training quality, from the scores that the fit already has.
+fn score(
+    objective: &Objective,
+    point: &Point,
+    options: &FitOptions,
+) -> Result<(Predictor, Evaluation), Error> {
+    let labels = &objective.data.labels;
+    let pipeline = &objective.data.pipeline;
+    let sums = objective.require_exact()?.sums;
+    let mut scores = vec![0.0; labels.len()];
+    for (&row, &score) in sums.rows().iter().zip(&point.scores) {
+        scores[row] = score;
+    }
+
+    let coefficients = pipeline.before_scaling(&point.theta);
+    let calibration = labels.task().is_binary().then(|| {
+        Calibration::fit(&scores, &labels.outcomes.values)
+            .shifted(pipeline.score_offset(&coefficients))
+    });
+    let predictor = Predictor::Score {
+        coefficients,
+        calibration,
+    };
+    Ok((
+        predictor,
+        Evaluation::of_scores(labels, &sums.pairs, &scores, options.cutoff),
+    ))
+}
+
+/// A metric and its training quality, for which each of the `rows` has the others as neighbours.
+fn transform(
+    objective: &Objective,
+    point: &Point,
+    rows: &Dataset,
+    options: &FitOptions,
+) -> Result<(Predictor, Evaluation), Error> {
+    let pipeline = &objective.data.pipeline;
+    let mut components = components(pipeline, &point.theta);
+    components.truncate(options.components.unwrap_or(usize::MAX));
+    let predictor = Predictor::Transform {
+        components,
+        factors: pipeline.factors().to_vec(),
+    };
+    let sample = Sample::new(rows, rows.task(), pipeline.encoder())?;
+    let train = predictor.evaluate(&sample, None, options.cutoff, TRAINING_QUERIES)?;
+    Ok((predictor, train))
+}
+
+fn summary(
+    objective: &Objective,
+    solved: &Solved,
+    errors: Option<StandardErrors>,
+    train: Evaluation,
+) -> Summary {
+    let solution = &solved.solution;
+    let mut summary = Summary {
+        rows: objective.data.labels.len(),
+        tuples: objective.space().count() as f64,
+        loss: objective.loss,
+        l2: objective.l2,
+        scale: objective.scale(),
+        objective: solution.objective,
+        objective_is_exact: solution.objective_is_exact,
+        steps: solution.steps,
+        tuples_drawn: solution.tuples_drawn,
+        certificate: solution.certificate,
+        standard_errors: None,
+        degrees_of_freedom: None,
+        unidentified: Vec::new(),
+        train,
+    };
+    if let Some(errors) = errors {
+        summary.standard_errors = Some(errors.values);
+        summary.degrees_of_freedom = errors.degrees_of_freedom;
+        summary.unidentified = errors.unidentified;
+    }
+    summary
+}

@@ -1,0 +1,229 @@
+//! Choosing the penalty by the loss on held-out rows. Each fold fits a pipeline of its own.
+
+use super::options::FitOptions;
+use crate::{
+    dataset::Dataset,
+    error::{Error, Remedy},
+    fit::{Monitor, solve_objective},
+    objective::Objective,
+};
+
+/// The penalties tried are 10^(−k/2) for k from 0 to this.
+const LAST_STEP: i32 = 14;
+/// A penalty is better only if it gains this share of the tolerance. Less is the fits' own error.
+const LEAST_GAIN: f64 = 0.1;
+/// The search ends after this many penalties in a row that are no better.
+const PATIENCE: usize = 2;
+/// Each fold has its own scaled copy of the rows. As many as fit in this are kept from one penalty
+/// to the next, and the others are made again, to the same bits. Unit tests keep few.
+const KEPT_BYTES: f64 = if cfg!(test) { 2e4 } else { (1 << 30) as f64 };
+
+/// One penalty that cross-validation tried.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// λ.
+    pub l2: f64,
+    /// The mean over the folds of the held-out loss.
+    pub loss: f64,
+}
+
+pub(super) struct Choice {
+    pub(super) l2: f64,
+    pub(super) trials: Vec<Trial>,
+}
+
+/// Goes down from λ = 1, each fold starting from its last solution.
+pub(super) fn choose(
+    data: &Dataset,
+    folds: usize,
+    options: &FitOptions,
+    monitor: &mut Monitor<'_>,
+) -> Result<Choice, Error> {
+    let mut folds = Folds::new(data, folds, options);
+    let mut trials: Vec<Trial> = Vec::new();
+    let mut best = 0;
+    for step in 0..=LAST_STEP {
+        let l2 = 10f64.powf(-f64::from(step) / 2.0);
+        let loss = folds.held_out_loss(l2, monitor)?;
+        if monitor.is_interrupted && !trials.is_empty() {
+            break;
+        }
+        trials.push(Trial { l2, loss });
+        if loss < trials[best].loss - LEAST_GAIN * options.tolerance {
+            best = trials.len() - 1;
+        }
+        if trials.len() > best + PATIENCE {
+            break;
+        }
+    }
+    Ok(Choice {
+        l2: trials[best].l2,
+        trials,
+    })
+}
+
+/// One fold's rows, after the pipeline that its training rows alone have fitted.
+#[derive(Clone)]
+struct Parts {
+    train: Objective,
+    held: Objective,
+}
+
+#[derive(Clone, Default)]
+struct Fold {
+    /// Its solution at the last penalty.
+    theta: Option<Vec<f64>>,
+    kept: Option<Parts>,
+}
+
+struct Folds<'a> {
+    data: &'a Dataset,
+    options: &'a FitOptions,
+    /// For each row, the fold that holds it out.
+    membership: Vec<usize>,
+    folds: Vec<Fold>,
+    kept_bytes: f64,
+}
+
+impl<'a> Folds<'a> {
+    fn new(data: &'a Dataset, count: usize, options: &'a FitOptions) -> Self {
+        // Another seed than the holdout's, so that the two splits are unrelated.
+        let places = data.labels.places(options.seed.wrapping_add(1));
+        Self {
+            data,
+            options,
+            membership: places
+                .iter()
+                .map(|place| (place * count as f64) as usize)
+                .collect(),
+            folds: vec![Fold::default(); count],
+            kept_bytes: 0.0,
+        }
+    }
+
+    /// The mean over the folds.
+    fn held_out_loss(&mut self, l2: f64, monitor: &mut Monitor<'_>) -> Result<f64, Error> {
+        let solving = self.options.for_solving();
+        let mut total = 0.0;
+        for fold in 0..self.folds.len() {
+            let Parts { train, held } = self.parts(fold)?;
+            let start = self.folds[fold]
+                .theta
+                .take()
+                .unwrap_or_else(|| train.start());
+            let theta = solve_objective(&train.with_l2(l2), start, &solving, monitor)?
+                .point
+                .theta;
+            total += held.value(&theta)?;
+            self.folds[fold].theta = Some(theta);
+        }
+        Ok(total / self.folds.len() as f64)
+    }
+
+    fn parts(&mut self, fold: usize) -> Result<Parts, Error> {
+        if let Some(parts) = &self.folds[fold].kept {
+            return Ok(parts.clone());
+        }
+        let parts = self.prepare(fold)?;
+        let bytes = parts.train.bytes() + parts.held.bytes();
+        if self.kept_bytes + bytes <= KEPT_BYTES {
+            self.kept_bytes += bytes;
+            self.folds[fold].kept = Some(parts.clone());
+        }
+        Ok(parts)
+    }
+
+    fn prepare(&self, fold: usize) -> Result<Parts, Error> {
+        let is_held: Vec<bool> = self.membership.iter().map(|&own| own == fold).collect();
+        let (train, held) = self
+            .data
+            .clone()
+            .partition(&is_held)
+            .map_err(|error| match error {
+                Error::NoTuples { .. } => self.too_many_folds(),
+                other => other,
+            })?;
+        let train = Objective::new(train, &self.options.objective_at(0.0))?;
+        let held = train.on_test_data(held)?;
+        Ok(Parts { train, held })
+    }
+
+    fn too_many_folds(&self) -> Error {
+        let folds = self.folds.len();
+        let remedy = Remedy::UseFewerFolds;
+        Error::option(
+            "folds",
+            format!("{folds} leaves a fold whose labels form no tuple; {remedy}"),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+
+    use tuplewise_io::{Column, Table};
+
+    use super::*;
+    use crate::{fit::Progress, preprocess::Missing, task::DataOptions, task::Labels};
+
+    const ROWS: usize = 30;
+    const FOLDS: usize = 5;
+
+    /// Row 0 has the given number and level. Some other rows lack the number.
+    fn data(number: f64, level: &str) -> Dataset {
+        let numbers = (1..ROWS).map(|row| {
+            if row % 7 == 0 {
+                f64::NAN
+            } else {
+                (row * row % 11) as f64
+            }
+        });
+        let levels = (1..ROWS).map(|row| ["b", "c", "d"][row % 3]);
+        let columns = [
+            Column::numbers("x", [number].into_iter().chain(numbers)),
+            Column::texts("g", [level].into_iter().chain(levels)),
+        ];
+        let labels = Labels::binary((0..ROWS).map(|row| row % 2 == 0));
+        let options = DataOptions::default().with_missing(Missing::Mean);
+        Dataset::with_labels(Table::from_columns(columns).unwrap(), labels, &options).unwrap()
+    }
+
+    #[test]
+    fn a_fold_learns_nothing_from_a_row_that_it_holds_out() {
+        let options = FitOptions::default();
+        let [plain, outlying] = [data(1.0, "b"), data(1e6, "a")];
+        let [plain, outlying] = [&plain, &outlying].map(|data| Folds::new(data, FOLDS, &options));
+        for fold in 0..FOLDS {
+            let [a, b] = [&plain, &outlying].map(|folds| folds.prepare(fold).unwrap().train);
+            let [a, b] = [&a, &b].map(|train| &train.data.pipeline);
+            let holds_row_0 = plain.membership[0] == fold;
+            assert_eq!(a.encoder() == b.encoder(), holds_row_0);
+            assert_eq!(a.factors() == b.factors(), holds_row_0);
+        }
+    }
+
+    #[test]
+    fn a_fold_that_is_made_again_gives_the_loss_of_one_that_is_kept() {
+        let data = data(1.0, "b");
+        let options = FitOptions::default();
+        let mut observer = |_: &Progress| ControlFlow::Continue(());
+        let mut monitor = Monitor::new(&mut observer);
+        let mut keeping = Folds::new(&data, FOLDS, &options);
+        let mut remaking = Folds::new(&data, FOLDS, &options);
+        remaking.kept_bytes = KEPT_BYTES;
+        for l2 in [1.0, 0.1] {
+            let kept = keeping.held_out_loss(l2, &mut monitor).unwrap();
+            assert_eq!(remaking.held_out_loss(l2, &mut monitor).unwrap(), kept);
+        }
+        let kept = |folds: &Folds<'_>| {
+            folds
+                .folds
+                .iter()
+                .filter(|fold| fold.kept.is_some())
+                .count()
+        };
+        assert!((1..FOLDS).contains(&kept(&keeping)) && kept(&remaking) == 0);
+    }
+}

@@ -1,0 +1,123 @@
+//! A whole fit: the penalty, the objective, its solution and the model.
+
+use std::{ops::ControlFlow, time::Instant};
+
+use tuplewise_core::Settings;
+
+use super::{
+    advice, assembly,
+    cross_validation::{self, Choice, Trial},
+    options::FitOptions,
+};
+use crate::{
+    dataset::Dataset,
+    error::Error,
+    fit::{Checkpoint, Ending, Monitor, Progress, solve_objective},
+    metrics::Evaluation,
+    model::Model,
+    objective::{Objective, Penalty},
+};
+
+/// A model, and how the fit went.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The model.
+    pub model: Model,
+    /// What was minimised.
+    pub objective: Objective,
+    /// The minimiser that was found, on the scaled features.
+    pub theta: Vec<f64>,
+    /// Why SGD stopped.
+    pub ending: Ending,
+    /// The learning curve.
+    pub curve: Vec<Checkpoint>,
+    /// The settings of the polynomial schedule, if that ran.
+    pub settings: Option<Settings>,
+    /// The penalties that cross-validation tried.
+    pub trials: Vec<Trial>,
+    /// What was reduced, and why there is no certificate or no standard error.
+    pub notes: Vec<String>,
+    /// If the tolerance was missed, why, and what to do.
+    pub warning: Option<String>,
+    /// The seconds taken, apart from certifying.
+    pub fit_seconds: f64,
+    /// The seconds spent on exact sums and certificates.
+    pub certify_seconds: f64,
+    /// The rows among which a metric looks for neighbours.
+    reference: Option<Dataset>,
+}
+
+impl Fit {
+    /// The model's quality on [matching](Dataset::matching) data. A metric's neighbours are
+    /// training rows.
+    ///
+    /// # Errors
+    /// As [`Model::evaluate`].
+    pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation, Error> {
+        self.model.evaluate(data, self.reference.as_ref())
+    }
+}
+
+/// Fits a model, by default until its certificate is within the tolerance.
+///
+/// The table's memory is freed as the scaled rows are made, unless a clone of it is kept.
+///
+/// # Errors
+/// If an option is out of range or does not suit the task, memory is refused, or SGD diverges.
+/// A missed tolerance is no error: see [`Fit::ending`].
+pub fn fit(data: Dataset, options: &FitOptions) -> Result<Fit, Error> {
+    fit_observed(data, options, |_| ControlFlow::Continue(()))
+}
+
+/// As [`fit`], calling `observer` many times a second. If it breaks, the model so far is returned.
+///
+/// # Errors
+/// As [`fit`].
+pub fn fit_observed(
+    data: Dataset,
+    options: &FitOptions,
+    mut observer: impl FnMut(&Progress) -> ControlFlow<()>,
+) -> Result<Fit, Error> {
+    options.check()?;
+    let output = data.task().output();
+    output.check_components(options.components, data.features())?;
+    let started = Instant::now();
+    let mut monitor = Monitor::new(&mut observer);
+
+    let Choice { l2, trials } = match options.objective.l2 {
+        Penalty::Fixed(l2) => Choice {
+            l2,
+            trials: Vec::new(),
+        },
+        Penalty::CrossValidated(folds) => {
+            cross_validation::choose(&data, folds, options, &mut monitor)?
+        }
+    };
+    let reference = output.needs_reference().then(|| data.clone());
+    let objective = Objective::new(data, &options.objective_at(l2))?;
+    let solved = solve_objective(
+        &objective,
+        objective.start(),
+        &options.for_solving(),
+        &mut monitor,
+    )?;
+
+    let mut notes = objective.notes().to_vec();
+    let model = assembly::model(&objective, &solved, reference.as_ref(), options, &mut notes)?;
+    let warning = advice::warning(&objective, &solved, options.tolerance);
+    Ok(Fit {
+        model,
+        objective,
+        theta: solved.solution.theta,
+        ending: solved.solution.ending,
+        curve: solved.solution.curve,
+        settings: solved.solution.settings,
+        trials,
+        notes,
+        warning,
+        fit_seconds: (started.elapsed() - monitor.certifying).as_secs_f64(),
+        certify_seconds: monitor.certifying.as_secs_f64(),
+        reference,
+    })
+}

@@ -1,0 +1,11 @@
+//! From a data set to a certified model, through all the layers before this one.
+
+mod advice;
+mod assembly;
+mod cross_validation;
+mod fitting;
+mod options;
+
+pub use cross_validation::Trial;
+pub use fitting::{Fit, fit, fit_observed};
+pub use options::FitOptions;
