@@ -285,3 +285,6 @@ impl<'a> Epochs<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,11 +1,9 @@
 //! Standard errors and intervals, and where there are none.
 
 use approx::assert_relative_eq;
-use rand::RngExt;
-use rand_distr::StandardNormal;
 use tuplewise::{sgd::Stream, *};
 
-use crate::{binary, simulated, train, with};
+use crate::support::{binary, normal, simulated, train};
 
 /// The spread of 400 estimates is known to 3.5%, and the test allows five times that.
 #[test]
@@ -61,8 +59,10 @@ fn standard_errors_match_the_spread_over_data_sets_for_ranks_groups_and_survival
 
 /// Groups of these sizes, in each of which the one feature has a slope of its own, of mean zero.
 fn grouped(sizes: &[usize], seed: u64) -> Fit {
-    let (mut stream, mut values, mut grades) = (Stream::new(seed), Vec::new(), Vec::new());
-    let mut normal = || stream.sample::<f64, _>(StandardNormal);
+    let mut stream = Stream::new(seed);
+    let mut normal = || normal(&mut stream);
+    let mut values = Vec::new();
+    let mut grades = Vec::new();
     for &size in sizes {
         let slope = 0.3 * normal();
         for _ in 0..size {
@@ -76,10 +76,9 @@ fn grouped(sizes: &[usize], seed: u64) -> Fit {
         .enumerate()
         .flat_map(|(group, &size)| vec![group; size]);
     let labels = Labels::grades(grades).unwrap().with_groups(groups).unwrap();
-    let table = Table::from_rows(&values, 1, None).unwrap();
-    let data = Dataset::with_labels(table, labels, &DataOptions::default()).unwrap();
+    let data = Dataset::from_rows(&values, 1, labels).unwrap();
     // At the default tolerance θ may stay at 0, where all scores tie.
-    fit(data, &with(|o: &mut FitOptions| o.tolerance = 1e-9)).unwrap()
+    fit(data, &FitOptions::default().with_tolerance(1e-9)).unwrap()
 }
 
 /// By symmetry the coefficient is 0 and the concordance ½. The coverage of 1,000 intervals is known

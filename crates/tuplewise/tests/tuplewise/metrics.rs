@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use proptest::prelude::*;
 use tuplewise::*;
 
-use crate::{seeded, table, train, with};
+use crate::support::{seeded, table, train, y};
 
 /// The evaluation of a score that increases with the column `x`.
 fn measured(training: &str, text: &str, options: &DataOptions) -> Evaluation {
@@ -95,8 +95,7 @@ fn the_auc_has_delongs_interval_gini_and_ks() {
 
 #[test]
 fn ndcg_and_map_average_over_all_groups() {
-    let options =
-        with(|o: &mut DataOptions| (o.label, o.group) = (Some("y".into()), Some("q".into())));
+    let options = y().with_group("q");
     let found = measured(
         "x,y,q\n1,0,a\n2,1,a\n",
         "x,y,q\n3,1,a\n5,0,b\n2,0,a\n1,2,a\n4,0,b\n1,1,c\n1,0,c\n",
@@ -117,8 +116,7 @@ fn ndcg_and_map_average_over_all_groups() {
 
 #[test]
 fn a_metric_votes_among_three_neighbours() {
-    let options =
-        with(|o: &mut DataOptions| (o.label, o.task) = (Some("y".into()), Some(Task::Metric)));
+    let options = y().with_task(Task::Metric);
     let fit = train("x,y\n0,a\n1,a\n10,b\n11,b\n12,c\n20,d\n", &options).unwrap();
     // The votes are a by majority, b by majority against the nearest, and d as the nearest of three.
     let test = fit
@@ -155,7 +153,7 @@ proptest! {
     #[test]
     fn the_volume_is_the_chance_of_a_whole_order(grades in prop::array::uniform3(prop::collection::vec(0..5u8, 1..6))) {
         let text: String = (0..3).flat_map(|grade| grades[grade].iter().map(move |x| format!("{x},{grade}\n"))).collect();
-        let options = with(|o: &mut DataOptions| (o.label, o.task) = (Some("y".into()), Some(Task::Rank)));
+        let options = y().with_task(Task::Rank);
         let found = measured("x,y\n1,0\n2,1\n", &format!("x,y\n{text}"), &options).volume_under_surface.unwrap();
         let mut credits = Vec::new();
         for (a, b) in grades[0].iter().flat_map(|a| grades[1].iter().map(move |b| (a, b))) {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::Value;
 use tuplewise::*;
 
-use crate::{seeded, table};
+use crate::support::{seeded, table};
 
 const TASKS: [&str; 4] = ["auc", "rank", "survival", "metric"];
 
@@ -69,8 +69,8 @@ fn a_damaged_or_newer_model_is_refused() {
             .to_string()
     };
     assert!(
-        message(&text.replace("\"version\": 1", "\"version\": 2"))
-            .contains("format 2, and this version reads up to 1")
+        message(&text.replace("\"version\": 1", "\"version\": 99"))
+            .contains("format 99, and this version reads up to")
     );
     for damaged in [
         &text[..text.len() / 2],
