@@ -8,7 +8,7 @@ use crate::choice::{self, choices};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// There is no bound, since there is no penalty.
+    /// There is no bound: there is no penalty, or no proof gave a finite number.
     None,
     /// The penalty's curvature alone: ‖g‖²/(2λ), or its form under a constraint.
     StrongConvexity,

@@ -128,6 +128,7 @@ impl Objective {
     /// # Errors
     /// As [`value`](Self::value); or unless the objective [`is_exact`](Self::is_exact).
     pub fn certify(&self, theta: &[f64], tolerance: f64) -> Result<Certificate, Error> {
+        // A projection needs a θ of the right length and of a finite size, which this checks.
         self.value(theta)?;
         let exact = self.require_exact()?;
         let mut feasible = theta.to_vec();

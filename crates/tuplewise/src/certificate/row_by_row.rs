@@ -69,15 +69,17 @@ pub(super) struct Search<'a> {
     linear_gap: f64,
     /// The bound for the undiscounted Hessian, which no allowances can beat.
     floor: f64,
-    /// The least bound so far, by any method.
-    best: f64,
+    /// The bound from self-concordance. Attempts are spent only while they may improve on it.
+    rival: f64,
+    /// The least bound that an attempt has proven.
+    proven: f64,
     /// Each row's move in the last attempt.
     moves: Vec<f64>,
     attempts_left: usize,
 }
 
 impl<'a> Search<'a> {
-    /// Starts from the `undiscounted` step, with the bound of another method to beat.
+    /// Starts from the `undiscounted` step, with a `rival` bound to beat.
     pub(super) fn new(
         proof: Proof<'a>,
         undiscounted: NewtonStep,
@@ -88,18 +90,23 @@ impl<'a> Search<'a> {
             proof,
             linear_gap,
             floor: linear_gap + quadratic::gap(&undiscounted),
-            best: rival,
+            rival,
+            proven: f64::INFINITY,
             moves: undiscounted.moves,
             attempts_left: ATTEMPTS,
         }
     }
 
-    /// The least bound that was proven, or the rival's if none was less.
+    /// The least bound that was proven, which is infinite if none was.
     pub(super) fn run(mut self) -> f64 {
-        if self.best > CLOSE_ENOUGH * self.floor && self.widen() {
+        if self.best() > CLOSE_ENOUGH * self.floor && self.widen() {
             self.tighten();
         }
-        self.best
+        self.proven
+    }
+
+    fn best(&self) -> f64 {
+        self.rival.min(self.proven)
     }
 
     /// Raises the allowances until the condition holds, and returns whether it came to.
@@ -109,7 +116,7 @@ impl<'a> Search<'a> {
             for (allowance, movement) in allowances.iter_mut().zip(&self.moves) {
                 *allowance = (WIDENING * movement).max(*allowance);
             }
-            if self.attempt(&allowances) {
+            if self.holds_with(&allowances) {
                 return true;
             }
         }
@@ -118,21 +125,21 @@ impl<'a> Search<'a> {
 
     /// Takes back the room that the rows did not need.
     fn tighten(&mut self) {
-        while self.attempts_left > 0 && self.best > LOOSE * self.floor {
+        while self.attempts_left > 0 && self.best() > LOOSE * self.floor {
             let allowances: Vec<f64> = self
                 .moves
                 .iter()
                 .map(|movement| TIGHTENING * movement)
                 .collect();
-            let before = self.best;
-            if !self.attempt(&allowances) || self.best > WORTHWHILE * before {
+            let before = self.best();
+            if !self.holds_with(&allowances) || self.best() > WORTHWHILE * before {
                 return;
             }
         }
     }
 
     /// Keeps what the allowances prove, and returns whether the condition held.
-    fn attempt(&mut self, allowances: &[f64]) -> bool {
+    fn holds_with(&mut self, allowances: &[f64]) -> bool {
         let Some(Attempt { gap, moves }) = self.proof.attempt(allowances) else {
             // Wider allowances would only flatten the Hessian more.
             self.attempts_left = 0;
@@ -141,7 +148,7 @@ impl<'a> Search<'a> {
         self.attempts_left -= 1;
         self.moves = moves;
         if let Some(gap) = gap {
-            self.best = self.best.min(self.linear_gap + gap);
+            self.proven = self.proven.min(self.linear_gap + gap);
         }
         gap.is_some()
     }

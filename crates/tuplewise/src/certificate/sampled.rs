@@ -14,11 +14,11 @@ use crate::{
 /// The fewest tuples that are worth a thread.
 const GRAIN: usize = 1 << 10;
 
-/// As [`certify`](crate::certify), with probability 1 − δ, from about `tuples` fresh draws of
+/// As [`certify`](crate::certify), with probability 1 − δ, from `tuples` fresh draws of
 /// `stream`.
 ///
-/// `gradient_bound` must bound the norm of every tuple's gradient at `theta`. Someone who looks
-/// more than once must share δ among the looks.
+/// `gradient_bound` must bound the norm of every tuple's gradient at `theta`. Only those that are
+/// drawn can be checked. Someone who looks more than once must share δ among the looks.
 ///
 /// # Errors
 /// Unless 0 < δ < 1, `tuples` ≥ 1 and the bound is finite; or as [`certify`](crate::certify).
@@ -151,6 +151,7 @@ impl Looks {
     fn next_share(&mut self) -> f64 {
         self.taken += 1.0;
         if self.is_single {
+            debug_assert_eq!(self.taken, 1.0, "a second look would reuse all of δ");
             self.delta
         } else {
             self.delta / (self.taken * (self.taken + 1.0))
@@ -167,7 +168,10 @@ impl Looks {
         stream: &mut Stream,
     ) -> Result<Certificate, Error> {
         let look = (tuples, self.next_share());
-        let certificate = certify_by_sampling(problem, theta, 0.0, gradient_bound, look, stream)?;
+        // The driver, not the look, holds a certificate against the tolerance.
+        let tolerance = 0.0;
+        let certificate =
+            certify_by_sampling(problem, theta, tolerance, gradient_bound, look, stream)?;
         Ok(certificate.with_confidence(1.0 - self.delta))
     }
 }

@@ -1,9 +1,9 @@
 //! The bound from the Hessian of the logistic loss, whose curvature cannot fall fast (Bach, 2010).
 //!
 //! 1. Over a move of t, a margin keeps the share ψ(t) of its curvature: [`discount`].
-//! 2. At a distance x in the norm of H, no margin has moved by more than Rx, so
-//!    F(θ + Δ) ≥ F(θ) − νx + ψ(Rx)·x²/2. [`NewtonStep`] has ν and R.
-//! 3. The right side is least where e^−Rx = 1 − Rν: [`gap`].
+//! 2. At a distance r in the norm of H, no margin has moved by more than Rr, so
+//!    F(θ + Δ) ≥ F(θ) − νr + ψ(Rr)·r²/2. [`NewtonStep`] has ν and R.
+//! 3. The right side is least where e^−Rr = 1 − Rν: [`gap`].
 
 use super::sum_errors::NewtonStep;
 

@@ -51,9 +51,11 @@ pub(crate) fn from_exact_gradient(
     theta: &[f64],
     gradient: &[f64],
 ) -> Certificate {
+    // Under a tiny λ, θ − g/λ is so far out that its projection is mostly rounding. That is the
+    // same as an error in the last digits of g.
     let gradient = Gradient {
         computed: gradient,
-        error: 0.0,
+        error: f64::EPSILON * gradient.len() as f64 * norm(gradient),
     };
     let gap = gap(theta, gradient, problem.l2(), problem.constraint());
     Certificate::sure(gap, Method::StrongConvexity)

@@ -1,6 +1,7 @@
 //! From the computed gradient g̃ and Hessian H̃ to quantities that hold for the true ones.
 //!
-//! The sums are off by at most ε₁ in each pair's slope, and by ε₂ in its curvature.
+//! The sums are off by at most ε₁ in each pair's slope, and by ε₂ in its curvature. The steps are
+//! those of the proof's section on the error of the sums.
 
 use crate::{
     linalg::{DMatrix, DVector, dot, in_lanes, inverse_root, norm},
@@ -13,8 +14,8 @@ const WHITENING_GRAIN: usize = 1 << 10;
 /// The rows in one matrix product.
 const BLOCK: usize = 512;
 
-/// Newton's step d = H⁻¹g, for the true gradient g and a lower bound H on the true Hessian.
-/// Each number is an upper bound.
+/// Upper bounds on the sizes of Newton's step d = H⁻¹g, for the true gradient g and a lower bound H
+/// on the true Hessian.
 pub(super) struct NewtonStep {
     /// ν = √(gᵀH⁻¹g).
     pub(super) decrement: f64,
@@ -62,21 +63,20 @@ impl<'a> SumErrors<'a> {
         let computed_decrement = white_gradient.norm();
         let rows = self.whitened_rows(&whitener, white_gradient.as_slice());
 
-        // The true Hessian is at least H = k·H̃, with k = 1 − ε₂D².
+        // Step 3. The true Hessian is at least H = k·H̃, with k = 1 − ε₂D².
         let mean_square = self.mean_square_bound(&rows);
         let kept = 1.0 - self.exact.profile(Term::Curvature).error() * mean_square;
         if !(kept > 0.0) {
             return None;
         }
-        // The true gradient is within e = ε₁D of g̃, in the norm of H̃⁻¹.
+        // Step 4. The true gradient is within ε₁D of g̃, in the norm of H̃⁻¹.
         let error = self.exact.profile(Term::Slope).error() * mean_square.sqrt();
-
         let greatest_leverage = rows
             .iter()
             .fold(0.0, |most: f64, row| most.max(row.leverage));
-        // e enters a move twice: once in |xᵀd|, and once in ν.
-        let radius = computed_decrement + 2.0 * error;
-        let movement = |row: &WhitenedRow| (row.along_step + radius * row.leverage) / kept;
+        // The error enters a move twice: once in |xᵀd|, and once in ν.
+        let per_leverage = computed_decrement + 2.0 * error;
+        let movement = |row: &WhitenedRow| (row.along_step + per_leverage * row.leverage) / kept;
         Some(NewtonStep {
             decrement: (computed_decrement + error) / kept.sqrt(),
             // A pair's z is the difference of two rows.
@@ -85,7 +85,7 @@ impl<'a> SumErrors<'a> {
         })
     }
 
-    /// D², a bound on the mean of zᵀH̃⁻¹z: each is at most twice its rows' squared leverages.
+    /// Step 2: D², a bound on the mean of zᵀH̃⁻¹z. Each is at most twice its rows' squared leverages.
     fn mean_square_bound(&self, rows: &[WhitenedRow]) -> f64 {
         let terms = rows.iter().zip(&self.degrees);
         let total: f64 = terms
@@ -120,7 +120,7 @@ impl<'a> SumErrors<'a> {
     }
 }
 
-/// A bound on the mean of ‖z‖: each is at most the sum of its rows' norms.
+/// Step 1: a bound on the mean of ‖z‖. Each is at most the sum of its rows' norms.
 fn mean_length(exact: Exact<'_>, degrees: &[f64]) -> f64 {
     let rows = exact.sums.rows();
     let features = exact.objective.features();

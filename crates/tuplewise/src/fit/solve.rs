@@ -57,9 +57,9 @@ pub(crate) struct Solved {
 
 /// Trains any kernel by SGD, by default until its certificate is within the tolerance.
 ///
-/// The certificate rests on the kernel being convex and its gradient being right, which the caller
-/// vouches for, and it needs a penalty. Each one visits all the tuples, unless the options have a
-/// [`gradient_bound`](SolveOptions::gradient_bound).
+/// The certificate needs a penalty. Each one visits all the tuples, unless the options have a
+/// [`gradient_bound`](SolveOptions::gradient_bound). The caller vouches for that bound, for the
+/// kernel being convex, and for its gradient being right.
 ///
 /// ```
 /// use tuplewise::sgd::{Kernel, Problem, Product, Sample};

@@ -12,7 +12,7 @@ use crate::{
 /// An entry of a triplet's gradient costs about as much as this many of a pair's.
 const ENTRY_COST: f64 = 4.0;
 
-/// For each edge between two points, the packed uuᵀ of their difference u. Its score is the
+/// For each edge between two points, the packed vvᵀ of their difference v. Its score is the
 /// edge's squared length under the metric θ.
 pub(super) struct Edges {
     points: Arc<DenseRows<f64>>,
@@ -29,7 +29,7 @@ impl Edges {
         from.iter().zip(to).map(|(a, b)| a - b)
     }
 
-    /// Each edge's u, as a column.
+    /// Each edge's v, as a column.
     fn differences(&self, edges: &[usize]) -> DMatrix<f64> {
         let mut cells = Vec::with_capacity(edges.len() * self.points.features());
         for &edge in edges {
@@ -77,7 +77,7 @@ impl Features for Edges {
     }
 
     fn norm(&self, edge: usize) -> f64 {
-        self.difference(edge).map(|u| u * u).sum()
+        self.difference(edge).map(|x| x * x).sum()
     }
 
     fn diameter(&self) -> Option<f64> {

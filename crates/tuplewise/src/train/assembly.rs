@@ -31,7 +31,7 @@ pub(super) fn model(
     }
     let errors = standard_errors(objective, solved, notes);
     let (predictor, train) = match reference {
-        Some(rows) => transform(objective, &solved.point, rows, options)?,
+        Some(rows) => transform(objective, &solved.point, rows, options, notes)?,
         None => score(objective, &solved.point, options)?,
     };
     if train.concordance == Some(1.0) && errors.is_some() {
@@ -86,10 +86,18 @@ fn transform(
     point: &Point,
     rows: &Dataset,
     options: &FitOptions,
+    notes: &mut Vec<String>,
 ) -> Result<(Predictor, Evaluation), Error> {
     let pipeline = &objective.data.pipeline;
     let mut components = components(pipeline, &point.theta);
-    components.truncate(options.components.unwrap_or(usize::MAX));
+    if let Some(kept) = options.components.filter(|&kept| kept < components.len()) {
+        notes.push(format!(
+            "the model keeps {kept} of the metric's {} directions; the objective and the \
+             certificate are those of the whole metric",
+            components.len()
+        ));
+        components.truncate(kept);
+    }
     let predictor = Predictor::Transform {
         components,
         factors: pipeline.factors().to_vec(),

@@ -47,6 +47,11 @@ fn wide_data_are_reduced_and_the_components_asked_for_are_kept() {
     let options = FitOptions::default().with_l2(0.1).with_components(2);
     let fit = fit(simulated(600, 60, 0, two_classes), &options).unwrap();
     assert!(fit.notes[0].contains("50 leading principal components"));
+    assert!(
+        fit.notes
+            .join("\n")
+            .contains("keeps 2 of the metric's 50 directions")
+    );
     let widths: Vec<usize> = fit.model.weights().iter().map(Vec::len).collect();
     assert_eq!(widths, [60, 60]);
 }

@@ -140,6 +140,25 @@ fn any_kernel_is_certified_under_each_constraint_scale_and_schedule() {
 }
 
 #[test]
+fn a_token_penalty_certifies_nothing_false_under_a_constraint() {
+    let space = pairs(ROWS);
+    let kernel = Midpoints::new(1.0);
+    let options = SolveOptions::default().with_max_tuples(16);
+    for constraint in [Constraint::Ball(1.0), Constraint::PositiveSemidefinite] {
+        for l2 in [1e-12, 1e-18, 1e-30, 1e-34, 1e-155, 1e-300] {
+            let problem = penalised(&space, &kernel, l2)
+                .with_constraint(constraint)
+                .unwrap();
+            assert_covered(
+                &solve(&problem, &options).unwrap(),
+                &problem,
+                kernel.minimum(&problem),
+            );
+        }
+    }
+}
+
+#[test]
 fn a_start_without_curvature_does_not_mislead_the_step_size() {
     let space = pairs(ROWS);
     let kernel = Huber { centre: 40.0 };
