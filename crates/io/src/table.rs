@@ -90,6 +90,13 @@ impl Table {
         &self.name
     }
 
+    /// Changes what messages call it.
+    #[must_use]
+    pub fn with_name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.starts[self.blocks.len()]

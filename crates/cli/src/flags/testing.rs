@@ -40,7 +40,10 @@ impl Testing {
         }
         if let Some(fraction) = self.holdout {
             // The notes on the encoding are those of the parts, so they wait for the split.
-            let (train, test) = flags.dataset(path)?.split(fraction, seed)?;
+            let whole = flags.dataset(path)?;
+            let notes = whole.notes().to_vec();
+            let parts = whole.split(fraction, seed);
+            let (train, test) = parts.inspect_err(|_| output.notes(&notes))?;
             output.notes(train.notes().iter().chain(test.notes()));
             return Ok((train, Some(test)));
         }

@@ -40,7 +40,7 @@ pub fn certify_by_sampling(
     // The least estimate there is checks θ, before any kernel reads it.
     problem.estimate(theta, 2, stream)?;
 
-    let sample = Sample::draw(problem, theta, tuples, stream);
+    let sample = Draws::draw(problem, theta, tuples, stream);
     if !(gradient_bound.is_finite() && sample.longest <= gradient_bound) {
         return Err(Error::Limit(format!(
             "a tuple's gradient is longer than the stated bound of {gradient_bound}"
@@ -73,7 +73,7 @@ fn error_bound(second_moment: f64, gradient_bound: f64, tuples: f64, delta: f64)
 }
 
 /// What the fresh tuples show.
-struct Sample {
+struct Draws {
     /// The mean of their gradients, plus the penalty's.
     gradient: Vec<f64>,
     /// v̂, the mean of their squared norms.
@@ -89,7 +89,7 @@ struct Totals {
     longest: f64,
 }
 
-impl Sample {
+impl Draws {
     fn draw(problem: &Problem<'_>, theta: &[f64], tuples: usize, stream: &mut Stream) -> Self {
         let seed = stream.below(u64::MAX);
         let lanes = in_lanes(tuples, GRAIN, |lane| {

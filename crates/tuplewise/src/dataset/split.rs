@@ -1,7 +1,10 @@
 //! Holding rows out, so that nothing is learned from them.
 
 use super::rows::{Dataset, Notes};
-use crate::error::{Error, require};
+use crate::{
+    error::{Error, require},
+    preprocess::names_of_the_parts,
+};
 
 impl Dataset {
     /// Sets about `fraction` of the rows aside, and returns the rest first. The split keeps each
@@ -30,24 +33,22 @@ impl Dataset {
             (0..held.len()).partition(|&row| held[row]);
         let train_labels = self.labels.select(&train_rows);
         let test_labels = self.labels.select(&test_rows);
-        let file = self.encoded.table.name();
-        self.target
-            .require_tuples(&train_labels, &format!("the training part of {file}"))?;
-        self.target
-            .require_tuples(&test_labels, &format!("the held-out part of {file}"))?;
+        let [train_name, test_name] = names_of_the_parts(self.encoded.table.name());
+        self.target.require_tuples(&train_labels, &train_name)?;
+        self.target.require_tuples(&test_labels, &test_name)?;
 
-        let [(train, train_notes), (test, test_notes)] = self.encoded.partition(held)?;
+        let parts = self.encoded.partition(held)?;
         let train = Self {
-            encoded: train,
+            encoded: parts.train,
             target: self.target.clone(),
             labels: train_labels,
-            notes: Notes::new(self.notes.on_the_file(), train_notes),
+            notes: Notes::new(self.notes.on_the_file(), parts.train_notes),
         };
         let test = Self {
-            encoded: test,
+            encoded: parts.test,
             target: self.target,
             labels: test_labels,
-            notes: Notes::new(Vec::new(), test_notes),
+            notes: Notes::new(Vec::new(), parts.test_notes),
         };
         Ok((train, test))
     }

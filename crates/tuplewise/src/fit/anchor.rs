@@ -12,15 +12,15 @@ pub(super) struct Anchor {
     /// The gradient of the mean loss, without the penalty.
     pub(super) loss_gradient: Vec<f64>,
     pub(super) gradient: Vec<f64>,
-    pub(super) curvature: Option<Curvature>,
+    pub(super) curvature: Option<InvertedHessian>,
 }
 
-pub(super) struct Curvature {
+pub(super) struct InvertedHessian {
     pub(super) hessian: DMatrix<f64>,
     pub(super) inverse: DMatrix<f64>,
 }
 
-impl Curvature {
+impl InvertedHessian {
     pub(super) fn new(hessian: DMatrix<f64>) -> Self {
         Self {
             inverse: regular_inverse(&hessian),
@@ -40,7 +40,7 @@ impl Anchor {
             .hessian_is_cheap()
             .then(|| sums.hessian(&point))
             .flatten();
-        Self::with_curvature(landscape, sums, point, hessian.map(Curvature::new))
+        Self::with_curvature(landscape, sums, point, hessian.map(InvertedHessian::new))
     }
 
     /// With a `curvature` that may have been measured elsewhere.
@@ -48,7 +48,7 @@ impl Anchor {
         landscape: &dyn Landscape,
         sums: &dyn Sums,
         point: Point,
-        curvature: Option<Curvature>,
+        curvature: Option<InvertedHessian>,
     ) -> Result<Self, Error> {
         let loss_gradient = sums.loss_gradient(&point)?;
         Ok(Self {

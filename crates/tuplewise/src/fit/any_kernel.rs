@@ -38,11 +38,11 @@ impl<'a> AnyKernel<'a> {
     pub(super) fn new(problem: Problem<'a>, gradient_bound: Option<f64>) -> Result<Self, Error> {
         let tuples = problem.space().count();
         if gradient_bound.is_none() && tuples > MAX_ENUMERATED {
-            let problem = format!(
+            let fault = format!(
                 "is needed to certify by sampling, since {tuples} tuples pass the limit of \
                  {MAX_ENUMERATED} for visiting them all"
             );
-            return Err(Error::option("gradient-bound", problem));
+            return Err(Error::option("gradient-bound", fault));
         }
         Ok(Self {
             problem,
@@ -103,8 +103,8 @@ impl<'a> AnyKernel<'a> {
             tuple.add(probe.curvature(theta, single, nudge, stream));
         }
         Stiffness {
-            risk: probe.curvature(theta, &probe.tuples, nudge, stream) + self.problem.l2(),
-            tuple: tuple.value(),
+            of_risk: probe.curvature(theta, &probe.tuples, nudge, stream) + self.problem.l2(),
+            of_tuple: tuple.value(),
         }
     }
 }
@@ -155,8 +155,8 @@ impl Landscape for AnyKernel<'_> {
         let [here, there] =
             [theta, &ahead].map(|at| self.local_stiffness(&probe, at, nudge, stream));
         Stiffness {
-            risk: step.recip().max(here.risk).max(there.risk),
-            tuple: here.tuple.max(there.tuple),
+            of_risk: step.recip().max(here.of_risk).max(there.of_risk),
+            of_tuple: here.of_tuple.max(there.of_tuple),
         }
     }
 
@@ -173,8 +173,8 @@ impl Sums for AnyKernel<'_> {
     fn loss_gradient(&self, point: &Point) -> Result<Vec<f64>, Error> {
         let gradient = self.problem.with_l2(0.0)?.gradient(&point.theta)?;
         if !gradient.iter().all(|entry| entry.is_finite()) {
-            let problem = "the kernel's gradient is not finite at a θ where its value is";
-            return Err(Error::Limit(problem.into()));
+            let fault = "the kernel's gradient is not finite at a θ where its value is";
+            return Err(Error::Limit(fault.into()));
         }
         Ok(gradient)
     }

@@ -22,7 +22,7 @@ pub(super) struct Auto<'a> {
     sums: &'a dyn Sums,
     anchor: Anchor,
     epochs: Epochs<'a>,
-    /// That of the last epoch, if it ran whole.
+    /// That of the last epoch, if it ran whole and gained. A failed one says nothing of the gap.
     last_gain: Option<f64>,
 }
 
@@ -76,7 +76,7 @@ impl Schedule for Auto<'_> {
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let epoch = self.epochs.run(&self.anchor, run)?;
-        self.last_gain = epoch.is_whole.then_some(epoch.gain);
+        self.last_gain = (epoch.is_whole && epoch.better.is_some()).then_some(epoch.gain);
         let has_gained = epoch.gain > LEAST_GAIN * self.anchor.point.value.abs();
         let stride = Stride {
             is_worth_a_look: epoch.better.is_some(),

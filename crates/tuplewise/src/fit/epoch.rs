@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
-use tuplewise_core::{Averaging, Constraint, ControlVariate, Region, Schedule, Settings, Sgd};
+use tuplewise_core::{
+    Averaging, Constraint, ControlVariate, Region, Schedule as StepSizes, Settings, Sgd,
+};
 
 use super::{
     anchor::{Anchor, model_gap},
@@ -58,7 +60,7 @@ pub(super) struct Epoch {
 }
 
 /// How one epoch is to run.
-struct Plan<'a> {
+struct EpochPlan<'a> {
     preconditioner: Option<Cow<'a, DMatrix<f64>>>,
     batch: usize,
     step_size: f64,
@@ -162,14 +164,14 @@ impl<'a> Epochs<'a> {
         &self,
         preconditioner: Cow<'b, DMatrix<f64>>,
         run: &Run<'_, '_>,
-    ) -> Plan<'b> {
+    ) -> EpochPlan<'b> {
         // A batch of q tuples costs about as much as applying the preconditioner once.
         let batch = run
             .options
             .batch
             .unwrap_or(preconditioner.nrows().max(LEAST_BATCH));
         let steps = (self.tuples / batch as f64).max(LEAST_STEPS).ceil();
-        Plan {
+        EpochPlan {
             preconditioner: Some(preconditioner),
             batch,
             step_size: FLOW / steps,
@@ -177,12 +179,12 @@ impl<'a> Epochs<'a> {
         }
     }
 
-    fn plain_plan(&self, anchor: &Anchor, run: &mut Run<'_, '_>) -> Plan<'static> {
+    fn plain_plan(&self, anchor: &Anchor, run: &mut Run<'_, '_>) -> EpochPlan<'static> {
         let stiffness = self
             .landscape
             .stiffness(&anchor.point.theta, &mut run.stream());
         // Up to this batch, twice the tuples allow about twice the step.
-        let useful_batch = (stiffness.tuple / stiffness.risk) as usize;
+        let useful_batch = (stiffness.of_tuple / stiffness.of_risk) as usize;
         let batch = run
             .options
             .batch
@@ -190,7 +192,7 @@ impl<'a> Epochs<'a> {
         let step_size = self.caution * stiffness.step_size(batch);
         // By then the penalty alone has undone the anchor's error.
         let useful_steps = FLOW / (step_size * self.landscape.problem().l2());
-        Plan {
+        EpochPlan {
             preconditioner: None,
             batch,
             step_size,
@@ -204,14 +206,14 @@ impl<'a> Epochs<'a> {
     fn run_sgd(
         &self,
         anchor: &Anchor,
-        plan: &Plan<'_>,
+        plan: &EpochPlan<'_>,
         run: &mut Run<'_, '_>,
     ) -> Result<Destination, Error> {
         let start = &anchor.point.theta;
         let original = self.landscape.problem();
         let variate = ControlVariate::new(original.kernel(), start, &anchor.loss_gradient)?;
         let mut problem = original.with_kernel(&variate)?;
-        let mut settings = Settings::new(Schedule::constant(plan.step_size)?)
+        let mut settings = Settings::new(StepSizes::constant(plan.step_size)?)
             .with_batch(plan.batch)
             .with_averaging(Averaging::Weighted);
         if let Some(preconditioner) = &plan.preconditioner {
@@ -278,7 +280,7 @@ impl<'a> Epochs<'a> {
     }
 
     /// Each epoch is twice as long as the last, and a move that overshot halves the steps.
-    fn adapt_plain(&mut self, plan: &Plan<'_>, was_full_move: bool) {
+    fn adapt_plain(&mut self, plan: &EpochPlan<'_>, was_full_move: bool) {
         self.tuples = 2.0 * plan.steps * plan.batch as f64;
         if !was_full_move {
             self.caution /= 2.0;

@@ -72,8 +72,8 @@ impl Landscape for Margins<'_> {
         let squared_length = self.squared_length(&probe);
         let nudge = NUDGE / squared_length.sqrt().max(LEAST_LENGTH);
         Stiffness {
-            risk: probe.curvature(theta, &probe.tuples, nudge, stream) + self.objective.l2,
-            tuple: self.objective.loss.max_curvature() * squared_length,
+            of_risk: probe.curvature(theta, &probe.tuples, nudge, stream) + self.objective.l2,
+            of_tuple: self.objective.loss.max_curvature() * squared_length,
         }
     }
 

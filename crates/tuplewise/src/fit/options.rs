@@ -1,6 +1,6 @@
 //! What a user can choose of a run. Every default is meant to be left alone.
 
-use tuplewise_core::{Averaging, MAX_BATCH, Sampler, Schedule};
+use tuplewise_core::{Averaging, MAX_BATCH, Sampler, Schedule as StepSizes};
 
 use crate::error::{Error, option_name, require, require_some};
 
@@ -90,7 +90,7 @@ impl Polynomial {
     ///
     /// # Errors
     /// If a number is out of range.
-    pub fn schedule(&self, first_step: f64, decay: f64, offset: f64) -> Result<Schedule, Error> {
+    pub fn schedule(&self, first_step: f64, decay: f64, offset: f64) -> Result<StepSizes, Error> {
         self.check()?;
         let decay = self.decay.unwrap_or(decay);
         let default_offset = if self.step_size.is_some() {
@@ -102,7 +102,7 @@ impl Polynomial {
         let step_size = self
             .step_size
             .unwrap_or(first_step * (1.0 + offset).powf(decay));
-        Ok(Schedule::polynomial(step_size, decay, offset)?)
+        Ok(StepSizes::polynomial(step_size, decay, offset)?)
     }
 }
 
@@ -237,8 +237,8 @@ impl SolveOptions {
             require_some("max-tuples", max_tuples)?;
             if self.fixed_steps().is_some() {
                 let steps = option_name("steps");
-                let problem = format!("contradicts {steps}, which runs exactly that many");
-                return Err(Error::option("max-tuples", problem));
+                let fault = format!("contradicts {steps}, which runs exactly that many");
+                return Err(Error::option("max-tuples", fault));
             }
         }
         Ok(())

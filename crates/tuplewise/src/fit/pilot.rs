@@ -1,7 +1,7 @@
 //! A head start on many rows. The first Hessians only point the way, so a part of the rows serves.
 
 use super::{
-    anchor::{Anchor, Curvature},
+    anchor::{Anchor, InvertedHessian},
     epoch::Epochs,
     landscape::{Landscape, Sums},
     margins::{MarginSums, Margins},
@@ -25,7 +25,7 @@ const ROUGHNESS: f64 = 10.0;
 /// Where the fit to the part ended, and its last Hessian.
 struct RoughFit {
     theta: Vec<f64>,
-    curvature: Option<Curvature>,
+    curvature: Option<InvertedHessian>,
 }
 
 /// Fits the part roughly, then runs one epoch on all rows with the part's Hessian. It returns

@@ -146,8 +146,8 @@ fn feasible_start(problem: &Problem<'_>, options: &SolveOptions) -> Result<Vec<f
         .clone()
         .unwrap_or_else(|| vec![0.0; dimension]);
     if start.len() != dimension || !start.iter().all(|x| x.is_finite()) {
-        let problem = format!("must have a finite entry for each of the kernel's {dimension}");
-        return Err(Error::option("start", problem));
+        let fault = format!("must be finite, and of the kernel's dimension, {dimension}");
+        return Err(Error::option("start", fault));
     }
     problem.constraint().project(&mut start);
     Ok(start)

@@ -16,15 +16,15 @@ const LEAST_SINGLES: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stiffness {
     /// The largest eigenvalue of the objective's Hessian.
-    pub(super) risk: f64,
+    pub(super) of_risk: f64,
     /// The largest curvature of one tuple, in a mean that weights each by itself.
-    pub(super) tuple: f64,
+    pub(super) of_tuple: f64,
 }
 
 impl Stiffness {
     /// The inverse of a batch's expected smoothness.
     pub(super) fn step_size(self, batch: usize) -> f64 {
-        (self.risk + self.tuple / batch as f64)
+        (self.of_risk + self.of_tuple / batch as f64)
             .max(LEAST_CURVATURE)
             .recip()
     }

@@ -16,13 +16,13 @@ use crate::{
 };
 
 /// A data set as a model's own encoder reads it.
-pub(crate) struct Sample<'a> {
+pub(crate) struct LabelledRows<'a> {
     table: &'a Table,
     binding: Cow<'a, Binding>,
     labels: &'a Labels,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> LabelledRows<'a> {
     pub(crate) fn new(data: &'a Dataset, task: Task, encoder: &Encoder) -> Result<Self, Error> {
         let table = &data.encoded.table;
         if data.task() != task || !data.encoded.suits(encoder) {
@@ -44,8 +44,8 @@ impl Predictor {
     /// rows, in `reference` or, without one, among the other rows.
     pub(crate) fn evaluate(
         &self,
-        sample: &Sample<'_>,
-        reference: Option<&Sample<'_>>,
+        sample: &LabelledRows<'_>,
+        reference: Option<&LabelledRows<'_>>,
         cutoff: usize,
         queries: usize,
     ) -> Result<Evaluation, Error> {
@@ -79,7 +79,7 @@ impl Predictor {
         }
     }
 
-    fn transform(&self, sample: &Sample<'_>) -> Result<DenseRows<f64>, Error> {
+    fn transform(&self, sample: &LabelledRows<'_>) -> Result<DenseRows<f64>, Error> {
         let outputs = self.apply(sample.table, &sample.binding)?;
         Ok(DenseRows::from_values(&outputs, self.weights().len())?)
     }
@@ -87,8 +87,8 @@ impl Predictor {
 
 /// Who asks, and among whom the neighbours are found.
 struct Vote<'a> {
-    sample: &'a Sample<'a>,
-    reference: Option<&'a Sample<'a>>,
+    sample: &'a LabelledRows<'a>,
+    reference: Option<&'a LabelledRows<'a>>,
     queries: usize,
 }
 
@@ -96,9 +96,9 @@ impl<'a> Vote<'a> {
     /// The accuracy where rows become points by `to_points`.
     fn accuracy(
         &self,
-        to_points: impl Fn(&Sample<'_>) -> Result<DenseRows<f64>, Error>,
+        to_points: impl Fn(&LabelledRows<'_>) -> Result<DenseRows<f64>, Error>,
     ) -> Result<f64, Error> {
-        let classified = |sample: &'a Sample<'a>| {
+        let classified = |sample: &'a LabelledRows<'a>| {
             let classes = &sample.labels.outcomes.values;
             to_points(sample).map(|points| Classified { points, classes })
         };

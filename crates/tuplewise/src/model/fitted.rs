@@ -2,7 +2,7 @@
 
 use tuplewise_io::Table;
 
-use super::{evaluate::Sample, predictor::Predictor, summary::Summary};
+use super::{evaluate::LabelledRows, predictor::Predictor, summary::Summary};
 use crate::{
     data::reading_notes,
     dataset::Dataset,
@@ -166,7 +166,7 @@ impl Model {
         data: &Dataset,
         reference: Option<&Dataset>,
     ) -> Result<Evaluation, Error> {
-        let read = |data| Sample::new(data, self.task(), &self.encoder);
+        let read = |data| LabelledRows::new(data, self.task(), &self.encoder);
         let reference = reference.map(read).transpose()?;
         self.predictor
             .evaluate(&read(data)?, reference.as_ref(), self.cutoff, QUERIES)

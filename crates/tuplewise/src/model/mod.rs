@@ -8,7 +8,7 @@ mod output_file;
 mod predictor;
 mod summary;
 
-pub(crate) use evaluate::Sample;
+pub(crate) use evaluate::LabelledRows;
 pub use fitted::{Model, Prediction};
 pub use output_file::OutputFile;
 pub(crate) use predictor::Predictor;

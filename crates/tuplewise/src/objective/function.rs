@@ -1,6 +1,6 @@
 //! The objective, and its value at a point.
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use tuplewise_core::{Constraint, Kernel, Loss, Problem, TupleSpace};
 
@@ -13,7 +13,7 @@ use crate::{
     dataset::Dataset,
     error::{Error, require_memory},
     linalg::{dot, norm},
-    preprocess::{Encoded, Pipeline, Scale},
+    preprocess::{Binding, Encoded, Pipeline, Scale},
     task::{Design, Labels, SAMPLED_TUPLES, Target, Triplets, Tuples},
 };
 
@@ -75,7 +75,9 @@ impl Objective {
         };
         let output = data.task().output();
         let constraint = output.constraint(options.for_design())?;
-        let (rows, features) = (data.rows(), data.features());
+        output.check_triplets(options.triplets)?;
+        let rows = data.rows();
+        let features = data.features();
         let working_memory = output.bytes_per_row() * rows + BYTES_PER_FEATURE * features;
         require_memory(working_memory, rows, features)?;
 
@@ -108,26 +110,37 @@ impl Objective {
     /// # Errors
     /// If the data do not [match](Dataset::matching) these.
     pub fn on_test_data(&self, data: Dataset) -> Result<Self, Error> {
-        let pipeline = &self.data.pipeline;
-        let encoder = pipeline.encoder();
+        self.on_rows(data, self.data.pipeline.clone())
+    }
+
+    /// The same, with each value brought within its feature's training range.
+    pub(crate) fn on_clamped_test_data(&self, data: Dataset) -> Result<Self, Error> {
+        self.on_rows(data, Arc::new(self.data.pipeline.clamping()))
+    }
+
+    /// How the features of this objective are found among the columns of other `data`.
+    fn binding_of(&self, data: &Dataset) -> Result<Binding, Error> {
+        let encoder = self.data.pipeline.encoder();
         let has_same_task = data.task() == self.data.labels.task();
-        let binding = if has_same_task && data.encoded.suits(encoder) {
-            data.encoded.binding_for(encoder)?
+        if has_same_task && data.encoded.suits(encoder) {
+            Ok(data.encoded.binding_for(encoder)?.into_owned())
         } else if has_same_task && data.features() == encoder.features() {
             // Features under other names are taken in their order.
-            Cow::Borrowed(&data.encoded.binding)
+            Ok(data.encoded.binding.clone())
         } else {
-            let problem = "its features or task differ from the training data's";
-            return Err(Error::columns(&data.encoded.table, problem));
-        };
-        let binding = binding.into_owned();
+            let fault = "its features or task differ from the training data's";
+            Err(Error::columns(&data.encoded.table, fault))
+        }
+    }
 
+    fn on_rows(&self, data: Dataset, pipeline: Arc<Pipeline>) -> Result<Self, Error> {
+        let binding = self.binding_of(&data)?;
         let output = data.task().output();
         let data = Prepared {
-            design: Design::new(output, pipeline, data.encoded.table, &binding)?,
+            design: Design::new(output, &pipeline, data.encoded.table, &binding)?,
             target: data.target,
             labels: data.labels,
-            pipeline: pipeline.clone(),
+            pipeline,
             triplets: self.data.triplets,
             notes: Vec::new(),
         };

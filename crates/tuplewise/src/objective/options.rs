@@ -131,7 +131,6 @@ impl ObjectiveOptions {
             scale: self.scale,
             precision: self.precision,
             radius: self.radius,
-            triplets: self.triplets,
         }
     }
 }

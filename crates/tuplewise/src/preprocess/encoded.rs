@@ -5,7 +5,12 @@ use std::borrow::Cow;
 use tuplewise_io::Table;
 
 use super::{
-    binding::Binding, encoder::Encoder, moments::Moments, options::Missing, selection::Selection,
+    binding::Binding,
+    encoder::Encoder,
+    moments::Moments,
+    options::{Missing, Scale},
+    scaling::Scaling,
+    selection::Selection,
 };
 use crate::{data::Layout, error::Error};
 
@@ -26,6 +31,19 @@ enum Origin {
         /// The columns of this table that are known to be no features.
         skipped: Vec<usize>,
     },
+}
+
+/// The two parts of a table, each with what its encoding has to note.
+pub(crate) struct Partition {
+    pub(crate) train: Encoded,
+    pub(crate) train_notes: Vec<String>,
+    pub(crate) test: Encoded,
+    pub(crate) test_notes: Vec<String>,
+}
+
+/// What messages call the training rows of a file, and its held-out rows.
+pub(crate) fn names_of_the_parts(file: &str) -> [String; 2] {
+    ["training", "held-out"].map(|part| format!("the {part} part of {file}"))
 }
 
 impl Encoded {
@@ -67,6 +85,11 @@ impl Encoded {
         })
     }
 
+    /// The kind of scaling that these rows get, if `asked` for or by default.
+    pub(crate) fn scale(&self, asked: Option<Scale>) -> Result<Scale, Error> {
+        Ok(Scaling::fit(&self.table, &self.binding, asked)?.scale)
+    }
+
     /// The encoder for other rows, which may lack a value in a column where these lack none.
     pub(crate) fn encoder_for_other_rows(&self) -> Encoder {
         let mut encoder = self.encoder.clone();
@@ -79,11 +102,13 @@ impl Encoded {
         encoder
     }
 
-    /// The rows that are not `held`, then those that are, each with its notes.
-    ///
-    /// An encoder that has seen the held rows is fitted anew without them.
-    pub(crate) fn partition(self, held: &[bool]) -> Result<[(Self, Vec<String>); 2], Error> {
-        let (test, train) = self.table.partition(|row| held[row])?;
+    /// Sets the `held` rows aside. An encoder that has seen them is fitted anew without them.
+    pub(crate) fn partition(self, held: &[bool]) -> Result<Partition, Error> {
+        let file = self.table.name().to_owned();
+        let (train, test) = self.table.partition(|row| !held[row])?;
+        let [train_name, test_name] = names_of_the_parts(&file);
+        let train = train.with_name(train_name);
+        let test = test.with_name(test_name);
         let skipped = self.origin.skipped().to_vec();
 
         let mut train_notes = Vec::new();
@@ -100,7 +125,12 @@ impl Encoded {
             skipped,
             &mut test_notes,
         )?;
-        Ok([(train, train_notes), (test, test_notes)])
+        Ok(Partition {
+            train,
+            train_notes,
+            test,
+            test_notes,
+        })
     }
 
     /// Whether `encoder` reads the columns that this table's own encoder does.

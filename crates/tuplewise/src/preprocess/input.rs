@@ -78,11 +78,15 @@ impl Input {
             ));
         }
         if let Some(reference) = levels.first() {
-            notes.push(format!(
-                "column `{}` is one-hot encoded: {}, against `{reference}`",
-                input.column.name,
-                count(levels.len(), "level")
-            ));
+            let name = &input.column.name;
+            notes.push(match levels.len() {
+                1 => format!(
+                    "column `{name}` has the one level `{reference}`, which gives no feature"
+                ),
+                many => format!(
+                    "column `{name}` is one-hot encoded: {many} levels, against `{reference}`"
+                ),
+            });
             notes.extend(note_on_spellings(table, column));
             input.encoding = Encoding::Levels(levels);
         }

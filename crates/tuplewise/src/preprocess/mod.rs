@@ -13,7 +13,7 @@ mod selection;
 mod source;
 
 pub(crate) use binding::Binding;
-pub(crate) use encoded::Encoded;
+pub(crate) use encoded::{Encoded, names_of_the_parts};
 pub(crate) use encoder::Encoder;
 pub use options::{Missing, Precision, Scale};
 pub(crate) use pipeline::{Pipeline, Recipe};

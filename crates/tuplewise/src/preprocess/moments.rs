@@ -22,7 +22,7 @@ pub(super) struct Moments {
 
 impl Moments {
     pub(super) fn of_features(table: &Table, binding: &Binding) -> Vec<Self> {
-        let mut empty = vec![Sums::EMPTY; binding.features];
+        let mut empty = vec![Totals::EMPTY; binding.features];
         if let Some(first_row) = table.iter(0..1).next() {
             binding.for_each(first_row, |feature, x| empty[feature].shift = x);
         }
@@ -37,7 +37,7 @@ impl Moments {
         let of_feature = |feature: usize| {
             let parts = lanes.iter().map(|lane| &lane[feature]);
             parts
-                .fold(empty[feature], Sums::merged)
+                .fold(empty[feature], Totals::merged)
                 .finish(table.rows() as f64)
         };
         (0..binding.features).map(of_feature).collect()
@@ -46,7 +46,7 @@ impl Moments {
 
 /// Sums over a feature's non-zero values, less its value in the first row so that few digits cancel.
 #[derive(Clone, Copy)]
-struct Sums {
+struct Totals {
     shift: f64,
     count: f64,
     sum: f64,
@@ -55,7 +55,7 @@ struct Sums {
     most: f64,
 }
 
-impl Sums {
+impl Totals {
     const EMPTY: Self = Self {
         shift: 0.0,
         count: 0.0,

@@ -64,6 +64,13 @@ impl Pipeline {
         })
     }
 
+    /// The same steps, but a value outside its feature's training range counts as the nearer end.
+    pub(crate) fn clamping(&self) -> Self {
+        let mut pipeline = self.clone();
+        pipeline.scaling.is_clamping = true;
+        pipeline
+    }
+
     /// Applies every step, and stores the rows in the cheapest form. The table is freed meanwhile.
     pub(crate) fn features(
         &self,

@@ -1,5 +1,7 @@
 //! The pipeline's second step: each feature's centre and scale.
 
+use std::ops::RangeInclusive;
+
 use rayon::prelude::*;
 use tuplewise_core::{DenseRows, Element, SparseRows};
 use tuplewise_io::{Row, Table};
@@ -28,6 +30,10 @@ pub(crate) struct Scaling {
     pub(crate) factors: Vec<f64>,
     pub(crate) scale: Scale,
     pub(super) is_sparse: bool,
+    /// Each feature's least and greatest value in the rows that were measured.
+    ranges: Vec<RangeInclusive<f64>>,
+    /// Whether a value outside its range counts as the nearer end.
+    pub(super) is_clamping: bool,
 }
 
 impl Scaling {
@@ -46,11 +52,14 @@ impl Scaling {
             Scale::Standard
         });
         let factors = moments.iter().map(|feature| factor(feature, scale));
+        let ranges = moments.iter().map(|feature| feature.least..=feature.most);
         Ok(Self {
             means: moments.iter().map(|feature| feature.mean).collect(),
             factors: factors.collect::<Result<_, _>>()?,
             scale,
             is_sparse,
+            ranges: ranges.collect(),
+            is_clamping: false,
         })
     }
 
@@ -88,12 +97,22 @@ impl Scaling {
         let mut values = vec![0.0; binding.features];
         for (output, row) in outputs.iter_mut().zip(rows) {
             binding.for_each(row, |feature, x| values[feature] = x);
+            if self.is_clamping {
+                for (feature, x) in values.iter_mut().enumerate() {
+                    *x = self.clamped(feature, *x);
+                }
+            }
             let cells = output.iter_mut().zip(&mut values);
             for ((out, x), (mean, factor)) in cells.zip(self.means.iter().zip(&self.factors)) {
                 // Taking the value leaves a zero for the next row.
                 *out = T::narrow((std::mem::take(x) - mean) * factor);
             }
         }
+    }
+
+    fn clamped(&self, feature: usize, x: f64) -> f64 {
+        let range = &self.ranges[feature];
+        x.max(*range.start()).min(*range.end())
     }
 
     /// The scaled rows, not centred, which changes no difference between two of them.
@@ -104,6 +123,11 @@ impl Scaling {
             entries.clear();
             binding.for_each(row, |feature, x| {
                 if x != 0.0 {
+                    let x = if self.is_clamping {
+                        self.clamped(feature, x)
+                    } else {
+                        x
+                    };
                     entries.push((feature, x * self.factors[feature]));
                 }
             });

@@ -21,6 +21,10 @@ use crate::{
 pub const MAX_METRIC_FEATURES: usize = 4096;
 /// A metric on more features than this is learned on that many principal components.
 const METRIC_DIMENSION: usize = 50;
+/// About what the sums need for each thing that has a score: a row, or an edge of a metric.
+const BYTES_PER_EDGE_OR_ROW: usize = 200;
+/// A metric joins each row to 3 classmates and 10 others.
+const EDGES_PER_ROW: usize = 13;
 
 /// The options whose meaning depends on the output.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +32,6 @@ pub(crate) struct DesignOptions {
     pub(crate) scale: Option<Scale>,
     pub(crate) precision: Precision,
     pub(crate) radius: Option<f64>,
-    pub(crate) triplets: Triplets,
 }
 
 impl Output {
@@ -45,17 +48,25 @@ impl Output {
         }
     }
 
-    /// About what a fit needs for each row, besides its features. A row has 13 edges in a metric.
+    /// About what a fit needs for each row, besides its features.
     pub(crate) fn bytes_per_row(self) -> usize {
         match self {
-            Self::Score => 200,
-            Self::Transform => 2_500,
+            Self::Score => BYTES_PER_EDGE_OR_ROW,
+            Self::Transform => EDGES_PER_ROW * BYTES_PER_EDGE_OR_ROW,
         }
     }
 
     /// Whether its quality is measured by neighbours among the training rows, which must be kept.
     pub(crate) fn needs_reference(self) -> bool {
         self == Self::Transform
+    }
+
+    /// Refuses a choice of triplets where there are none.
+    pub(crate) fn check_triplets(self, triplets: Triplets) -> Result<(), Error> {
+        match self {
+            Self::Score if triplets != Triplets::default() => Err(only_for_a_metric("triplets")),
+            Self::Score | Self::Transform => Ok(()),
+        }
     }
 
     /// Refuses to keep more components than this many features give.
@@ -84,9 +95,6 @@ impl Output {
     ) -> Result<Pipeline, Error> {
         let features = training.binding.features;
         let max_dimension = match self {
-            Self::Score if options.triplets != Triplets::default() => {
-                return Err(only_for_a_metric("triplets"));
-            }
             Self::Score => None,
             Self::Transform if features > MAX_METRIC_FEATURES => {
                 return Err(Error::Limit(format!(

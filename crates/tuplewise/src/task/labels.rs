@@ -78,7 +78,8 @@ impl Labels {
             0
         };
         if events.len() != needed {
-            let (given, task) = (count(events.len(), "event"), task.name());
+            let given = count(events.len(), "event");
+            let task = task.name();
             return Err(refusal(format!(
                 "they have {given}, where {task} needs {needed}"
             )));

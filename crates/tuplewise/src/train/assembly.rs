@@ -7,7 +7,7 @@ use crate::{
     fit::Solved,
     inference::{Calibration, StandardErrors, standard_errors},
     metrics::Evaluation,
-    model::{Model, Predictor, Sample, Summary},
+    model::{LabelledRows, Model, Predictor, Summary},
     objective::{Objective, Point},
     task::components,
 };
@@ -102,7 +102,7 @@ fn transform(
         components,
         factors: pipeline.factors().to_vec(),
     };
-    let sample = Sample::new(rows, rows.task(), pipeline.encoder())?;
+    let sample = LabelledRows::new(rows, rows.task(), pipeline.encoder())?;
     let train = predictor.evaluate(&sample, None, options.cutoff, TRAINING_QUERIES)?;
     Ok((predictor, train))
 }

@@ -5,7 +5,7 @@ use crate::{
     dataset::Dataset,
     error::{Error, Remedy},
     fit::{Monitor, solve_objective},
-    objective::Objective,
+    objective::{Objective, ObjectiveOptions},
 };
 
 /// The penalties tried are 10^(−k/2) for k from 0 to this.
@@ -28,7 +28,7 @@ pub struct Trial {
     pub loss: f64,
 }
 
-pub(super) struct Choice {
+pub(super) struct ChosenPenalty {
     pub(super) l2: f64,
     pub(super) trials: Vec<Trial>,
 }
@@ -39,8 +39,8 @@ pub(super) fn choose(
     folds: usize,
     options: &FitOptions,
     monitor: &mut Monitor<'_>,
-) -> Result<Choice, Error> {
-    let mut folds = Folds::new(data, folds, options);
+) -> Result<ChosenPenalty, Error> {
+    let mut folds = Folds::new(data, folds, options)?;
     let mut trials: Vec<Trial> = Vec::new();
     let mut best = 0;
     for step in 0..=LAST_STEP {
@@ -57,7 +57,7 @@ pub(super) fn choose(
             break;
         }
     }
-    Ok(Choice {
+    Ok(ChosenPenalty {
         l2: trials[best].l2,
         trials,
     })
@@ -80,6 +80,8 @@ struct Fold {
 struct Folds<'a> {
     data: &'a Dataset,
     options: &'a FitOptions,
+    /// Those of every fold. They name the kind of scaling, so that λ means the same in each.
+    objective: ObjectiveOptions,
     /// For each row, the fold that holds it out.
     membership: Vec<usize>,
     folds: Vec<Fold>,
@@ -87,19 +89,21 @@ struct Folds<'a> {
 }
 
 impl<'a> Folds<'a> {
-    fn new(data: &'a Dataset, count: usize, options: &'a FitOptions) -> Self {
+    fn new(data: &'a Dataset, count: usize, options: &'a FitOptions) -> Result<Self, Error> {
+        let scale = data.encoded.scale(options.objective.scale)?;
         // Another seed than the holdout's, so that the two splits are unrelated.
         let places = data.labels.places(options.seed.wrapping_add(1));
-        Self {
+        Ok(Self {
             data,
             options,
+            objective: options.objective_at(0.0).with_scale(scale),
             membership: places
                 .iter()
                 .map(|place| (place * count as f64) as usize)
                 .collect(),
             folds: vec![Fold::default(); count],
             kept_bytes: 0.0,
-        }
+        })
     }
 
     /// The mean over the folds.
@@ -141,21 +145,21 @@ impl<'a> Folds<'a> {
             .clone()
             .partition(&is_held)
             .map_err(|error| match error {
-                Error::NoTuples { .. } => self.too_many_folds(),
+                Error::NoTuples { .. } => self.too_many_folds("whose labels form no tuple"),
+                Error::Columns { .. } => self.too_many_folds("with no feature to learn from"),
                 other => other,
             })?;
-        let train = Objective::new(train, &self.options.objective_at(0.0))?;
-        let held = train.on_test_data(held)?;
+        let train = Objective::new(train, &self.objective)?;
+        // A fold that holds out an outlier is scaled without it. The outlier's loss would then
+        // outweigh that of all the other rows, and choose the largest λ.
+        let held = train.on_clamped_test_data(held)?;
         Ok(Parts { train, held })
     }
 
-    fn too_many_folds(&self) -> Error {
+    fn too_many_folds(&self, lack: &str) -> Error {
         let folds = self.folds.len();
         let remedy = Remedy::UseFewerFolds;
-        Error::option(
-            "folds",
-            format!("{folds} leaves a fold whose labels form no tuple; {remedy}"),
-        )
+        Error::option("folds", format!("{folds} leaves a fold {lack}; {remedy}"))
     }
 }
 
@@ -194,7 +198,8 @@ mod tests {
     fn a_fold_learns_nothing_from_a_row_that_it_holds_out() {
         let options = FitOptions::default();
         let [plain, outlying] = [data(1.0, "b"), data(1e6, "a")];
-        let [plain, outlying] = [&plain, &outlying].map(|data| Folds::new(data, FOLDS, &options));
+        let [plain, outlying] =
+            [&plain, &outlying].map(|data| Folds::new(data, FOLDS, &options).unwrap());
         for fold in 0..FOLDS {
             let [a, b] = [&plain, &outlying].map(|folds| folds.prepare(fold).unwrap().train);
             let [a, b] = [&a, &b].map(|train| &train.data.pipeline);
@@ -210,8 +215,8 @@ mod tests {
         let options = FitOptions::default();
         let mut observer = |_: &Progress| ControlFlow::Continue(());
         let mut monitor = Monitor::new(&mut observer);
-        let mut keeping = Folds::new(&data, FOLDS, &options);
-        let mut remaking = Folds::new(&data, FOLDS, &options);
+        let mut keeping = Folds::new(&data, FOLDS, &options).unwrap();
+        let mut remaking = Folds::new(&data, FOLDS, &options).unwrap();
         remaking.kept_bytes = KEPT_BYTES;
         for l2 in [1.0, 0.1] {
             let kept = keeping.held_out_loss(l2, &mut monitor).unwrap();

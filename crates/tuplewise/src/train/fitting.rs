@@ -6,7 +6,7 @@ use tuplewise_core::Settings;
 
 use super::{
     advice, assembly,
-    cross_validation::{self, Choice, Trial},
+    cross_validation::{self, ChosenPenalty, Trial},
     options::FitOptions,
 };
 use crate::{
@@ -85,8 +85,8 @@ pub fn fit_observed(
     let started = Instant::now();
     let mut monitor = Monitor::new(&mut observer);
 
-    let Choice { l2, trials } = match options.objective.l2 {
-        Penalty::Fixed(l2) => Choice {
+    let ChosenPenalty { l2, trials } = match options.objective.l2 {
+        Penalty::Fixed(l2) => ChosenPenalty {
             l2,
             trials: Vec::new(),
         },

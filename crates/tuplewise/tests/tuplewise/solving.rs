@@ -66,7 +66,7 @@ struct Huber {
 impl Huber {
     /// The rows lie evenly on both sides of the centre, so it is the minimiser without a penalty.
     fn residual(&self, theta: &[f64], pair: &[usize]) -> f64 {
-        let offset = |row: usize| if row % 2 == 0 { 0.25 } else { -0.25 };
+        let offset = |row: usize| [0.25, -0.25][row % 2];
         theta[0] - self.centre - offset(pair[0]) - offset(pair[1])
     }
 
@@ -220,6 +220,31 @@ fn without_a_penalty_a_run_settles_and_claims_no_bound() {
     assert!(solution.objective - kernel.minimum(&problem) <= options.tolerance);
 }
 
+/// A kernel whose gradient has the wrong sign, so that every step climbs.
+struct Uphill(Midpoints);
+
+impl Kernel for Uphill {
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+
+    fn value(&self, theta: &[f64], pair: &[usize]) -> f64 {
+        self.0.value(theta, pair)
+    }
+
+    fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
+        gradient.copy_from_slice(&self.0.offset(theta, pair).map(|x| -x));
+    }
+}
+
+#[test]
+fn a_run_that_never_gains_has_stalled_and_not_settled() {
+    let space = pairs(ROWS);
+    let kernel = Uphill(Midpoints::new(1.0));
+    let solution = solve(&penalised(&space, &kernel, 0.0), &SolveOptions::default());
+    assert_eq!(solution.unwrap().ending, Ending::Stalled);
+}
+
 #[test]
 fn one_seed_gives_one_solution() {
     let space = pairs(ROWS);
@@ -238,7 +263,7 @@ fn what_cannot_be_solved_is_refused_by_the_name_of_its_option() {
     let problem = penalised(&space, &kernel, L2);
     for start in [vec![0.0, 0.0], vec![f64::NAN]] {
         let options = options.clone().with_start(start);
-        refused(solve(&problem, &options), &["`start`", "finite entry"]);
+        refused(solve(&problem, &options), &["`start`", "must be finite"]);
     }
 
     let broken = Huber { centre: f64::NAN };
