@@ -58,15 +58,13 @@ impl Entries {
         let Some(&end) = self.ends.get(row) else {
             return (&[], &[]);
         };
-        let range = if row == 0 { 0 } else { self.ends[row - 1] }..end;
-        (
-            if self.shared {
-                &self.indices
-            } else {
-                &self.indices[range.clone()]
-            },
-            &self.values[range],
-        )
+        let start = if row == 0 { 0 } else { self.ends[row - 1] };
+        let indices = if self.shared {
+            &self.indices
+        } else {
+            &self.indices[start..end]
+        };
+        (indices, &self.values[start..end])
     }
 
     pub(crate) fn clear(&mut self) {
@@ -77,8 +75,10 @@ impl Entries {
 
     /// A copy with no spare room. Dense data in a sparse format keep their indices once.
     pub(crate) fn compact(&self) -> Result<Self, Fault> {
-        let first = self.row(0).0;
-        let shared = (1..self.ends.len()).all(|row| self.row(row).0 == first);
+        let (first, _) = self.row(0);
+        let shared = (1..self.ends.len())
+            .map(|row| self.row(row))
+            .all(|(indices, _)| indices == first);
         let indices = copy(if shared { first } else { &self.indices })?;
         Ok(Self {
             ends: copy(&self.ends)?,
@@ -113,15 +113,14 @@ impl Block {
                     .for_each(|(flag, cell)| *flag |= cell.is_nan());
             }
         }
-        let (empty_rows, texts) = (Vec::new(), texts.into());
         Self {
             lines_before: 0,
             lines,
-            empty_rows,
+            empty_rows: Vec::new(),
             cells,
             width,
             irregular,
-            texts,
+            texts: texts.into(),
             entries,
         }
     }
@@ -157,7 +156,8 @@ impl Block {
 
     /// A copy of the chosen rows.
     pub(crate) fn select(&self, rows: &[usize]) -> Result<Self, Fault> {
-        let (mut cells, mut entries) = (Vec::new(), Entries::default());
+        let mut cells = Vec::new();
+        let mut entries = Entries::default();
         cells.try_reserve_exact(rows.len() * self.width)?;
         for row in rows.iter().map(|&row| self.row(row)) {
             cells.extend_from_slice(row.cells);

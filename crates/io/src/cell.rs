@@ -131,7 +131,8 @@ impl Packer {
 
     pub(crate) fn text(&mut self, text: &str) -> f64 {
         let number = self.numbers.get(text).copied().unwrap_or_else(|| {
-            let (shared, number) = (Arc::<str>::from(text), self.texts.len() as u32);
+            let shared = Arc::<str>::from(text);
+            let number = self.texts.len() as u32;
             self.texts.push(shared.clone());
             self.numbers.insert(shared, number);
             number

@@ -24,6 +24,9 @@ const CHUNK: usize = if cfg!(test) { 61 } else { 1 << 20 };
 /// so reading stops short of a cap.
 const HEADROOM: usize = 128 << 20;
 
+/// A peek at lines that are this long in all is content with two of them.
+const LONG_PEEK: usize = 4 << 20;
+
 /// Whole lines, each ending in `\n`.
 pub(crate) struct Chunks<R> {
     source: R,
@@ -47,12 +50,12 @@ impl<R: Read + Send> Chunks<R> {
         }
     }
 
-    /// Up to `lines` whole lines from the start, which are not used up. Fewer come back past 4 MiB.
+    /// Up to `lines` whole lines from the start, which are not used up. Fewer come back if they are long.
     pub(crate) fn peek(&mut self, lines: usize) -> Result<&[u8], Located> {
         loop {
             let ends = memchr_iter(b'\n', &self.pending).take(lines);
             let (found, end) = ends.fold((0, 0), |(found, _), end| (found + 1, end + 1));
-            if found == lines || self.ended || found > 1 && self.pending.len() > 4 << 20 {
+            if found == lines || self.ended || found > 1 && self.pending.len() > LONG_PEEK {
                 return Ok(&self.pending[..end]);
             }
             if self.pending.len() - end > MAX_LINE {
@@ -132,7 +135,8 @@ impl<R: Read + Send> Chunks<R> {
         };
         // An open quote swallows the added byte, so that its row ends past the lines.
         let mut reader = crate::dialect::reader(delimiter, lines.chain(&b"."[..]));
-        let (mut record, mut end) = (csv::ByteRecord::new(), 0);
+        let mut record = csv::ByteRecord::new();
+        let mut end = 0;
         while reader.read_byte_record(&mut record).unwrap_or(false) {
             let position = reader.position().byte() as usize;
             if position <= lines.len() {
@@ -149,42 +153,81 @@ impl<R: Read + Send> Chunks<R> {
     /// the earliest is the one reported.
     pub(crate) fn parse(
         self,
-        mut lines_before: usize,
+        lines_before: usize,
         parse: impl Fn(&[u8], &mut Scratch) -> Result<Block, Located> + Sync,
     ) -> Result<Vec<Block>, Located> {
-        let (source, failed) = (Mutex::new((self, 0)), AtomicBool::new(false));
-        let work = |_| {
-            let (mut text, mut scratch, mut done) = (Vec::new(), Scratch::default(), Vec::new());
-            while let Ok(mut guard) = source.lock()
-                && !failed.load(Relaxed)
-            {
-                let (index, read) = (guard.1, guard.0.next(&mut text));
-                guard.1 += 1;
-                drop(guard);
-                if read.is_ok() && text.is_empty() {
-                    break;
-                }
-                let block = read.and_then(|()| parse(&text, &mut scratch));
-                failed.fetch_or(block.is_err(), Relaxed);
-                done.push((index, memchr_iter(b'\n', &text).count(), block));
-            }
-            done
-        };
-        let mut done: Vec<_> = (0..rayon::current_num_threads())
+        let queue = Mutex::new(Queue {
+            chunks: self,
+            handed_out: 0,
+        });
+        let has_failed = AtomicBool::new(false);
+        let parsed = (0..rayon::current_num_threads())
             .into_par_iter()
-            .flat_map_iter(work)
+            .flat_map_iter(|_| work_through(&queue, &has_failed, &parse))
             .collect();
-        done.sort_by_key(|chunk| chunk.0);
-        let place = |(_, lines, block): (usize, usize, Result<Block, Located>)| {
-            let mut block = block.map_err(|Located(line, fault)| {
-                Located(line.map(|line| line + lines_before), fault)
-            })?;
-            block.lines_before = lines_before;
-            lines_before += lines;
-            Ok(block)
-        };
-        done.into_iter().map(place).collect()
+        in_order(parsed, lines_before)
     }
+}
+
+/// The chunks that no thread has taken yet.
+struct Queue<R> {
+    chunks: Chunks<R>,
+    handed_out: usize,
+}
+
+/// What one chunk gave. Its lines count from its own start.
+struct Parsed {
+    /// Its place among the chunks.
+    index: usize,
+    lines: usize,
+    block: Result<Block, Located>,
+}
+
+/// Takes chunks and parses them, until there are none or some thread meets a fault.
+fn work_through(
+    queue: &Mutex<Queue<impl Read + Send>>,
+    has_failed: &AtomicBool,
+    parse: &impl Fn(&[u8], &mut Scratch) -> Result<Block, Located>,
+) -> Vec<Parsed> {
+    let mut text = Vec::new();
+    let mut scratch = Scratch::default();
+    let mut parsed = Vec::new();
+    while let Ok(mut queue) = queue.lock()
+        && !has_failed.load(Relaxed)
+    {
+        let index = queue.handed_out;
+        queue.handed_out += 1;
+        let read = queue.chunks.next(&mut text);
+        drop(queue);
+        if read.is_ok() && text.is_empty() {
+            break;
+        }
+        let block = read.and_then(|()| parse(&text, &mut scratch));
+        has_failed.fetch_or(block.is_err(), Relaxed);
+        let lines = memchr_iter(b'\n', &text).count();
+        parsed.push(Parsed {
+            index,
+            lines,
+            block,
+        });
+    }
+    parsed
+}
+
+/// The blocks in the order of the text, or the first fault, with their lines counted from its start.
+fn in_order(mut parsed: Vec<Parsed>, mut lines_before: usize) -> Result<Vec<Block>, Located> {
+    parsed.sort_by_key(|chunk| chunk.index);
+    let mut blocks = Vec::with_capacity(parsed.len());
+    for chunk in parsed {
+        let mut block = chunk.block.map_err(|Located { line, fault }| Located {
+            line: line.map(|line| line + lines_before),
+            fault,
+        })?;
+        block.lines_before = lines_before;
+        lines_before += chunk.lines;
+        blocks.push(block);
+    }
+    Ok(blocks)
 }
 
 /// A thread's buffers, kept from one chunk to the next.

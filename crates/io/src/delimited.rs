@@ -16,6 +16,8 @@ use crate::{
 
 /// The lines from which the dialect is worked out.
 const SAMPLE: usize = 200;
+/// The most fields of a row that a message quotes.
+const QUOTED_FIELDS: usize = 20;
 
 pub(crate) fn read(
     mut chunks: Chunks<impl Read + Send>,
@@ -53,13 +55,12 @@ fn note_on_empty_rows(blocks: &[Block]) -> Option<String> {
 
 fn parse(dialect: &Dialect, text: &[u8], scratch: &mut Scratch) -> Result<Block, Located> {
     scratch.cells.clear();
-    let (lines, empty_rows, packer) = Default::default();
     let mut rows = Rows {
         dialect,
         cells: &mut scratch.cells,
-        lines,
-        empty_rows,
-        packer,
+        lines: Vec::new(),
+        empty_rows: Vec::new(),
+        packer: Packer::default(),
     };
     if memchr(b'"', text).is_none() && dialect.delimiter != b' ' {
         rows.unquoted(text)?;
@@ -83,7 +84,8 @@ struct Rows<'a> {
 impl Rows<'_> {
     fn quoted(&mut self, text: &[u8]) -> Result<(), Located> {
         let delimiter = self.dialect.delimiter;
-        let (mut reader, mut record) = (dialect::reader(delimiter, text), csv::ByteRecord::new());
+        let mut reader = dialect::reader(delimiter, text);
+        let mut record = csv::ByteRecord::new();
         while reader.read_byte_record(&mut record).unwrap_or(false) {
             let breaks = memchr_iter(b'\n', record.as_slice()).count();
             let line = reader.position().line() as usize - 1 - breaks;
@@ -119,21 +121,22 @@ impl Rows<'_> {
     /// in it, and otherwise changes nothing.
     #[inline]
     fn push_plain(&mut self, text: &[u8], length: usize) -> bool {
-        let (
-            before,
-            &Dialect {
-                delimiter, decimal, ..
-            },
-        ) = (self.cells.len(), self.dialect);
-        let (mut at, mut filled) = (0, false);
-        for _ in 0..self.dialect.shape.names.len() {
+        let Dialect {
+            delimiter, decimal, ..
+        } = *self.dialect;
+        let columns = self.dialect.shape.names.len();
+        let cells_before = self.cells.len();
+        let mut at = 0;
+        let mut has_number = false;
+        for _ in 0..columns {
             if at > length {
                 break;
             }
             match fast_float2::parse_partial::<f64, _>(&text[at..]) {
                 Ok((number, used)) if text[at + used] == delimiter || at + used == length => {
                     self.cells.push(number);
-                    (at, filled) = (at + used + 1, true);
+                    at += used + 1;
+                    has_number = true;
                 }
                 _ => {
                     let used = memchr(delimiter, &text[at..length]).unwrap_or(length - at);
@@ -145,13 +148,11 @@ impl Rows<'_> {
                 }
             }
         }
-        let whole = filled
-            && at == length + 1
-            && self.cells.len() == before + self.dialect.shape.names.len();
-        if !whole {
-            self.cells.truncate(before);
+        let is_whole = has_number && at == length + 1 && self.cells.len() == cells_before + columns;
+        if !is_whole {
+            self.cells.truncate(cells_before);
         }
-        whole
+        is_whole
     }
 
     /// Adds a row, unless it is blank. Empty cells past the last column are dropped.
@@ -160,48 +161,46 @@ impl Rows<'_> {
         line: usize,
         fields: impl Fn() -> I,
     ) -> Result<(), Located> {
-        let Dialect {
-            delimiter,
-            decimal,
-            shape,
-            ..
-        } = self.dialect;
+        let Dialect { decimal, shape, .. } = self.dialect;
+        let columns = shape.names.len();
         let is_empty = |field: &[u8]| trim(field).is_ok_and(str::is_empty);
         if fields().all(is_empty) {
-            self.empty_rows
-                .extend((fields().count() >= shape.names.len()).then_some(line as u32));
+            if fields().count() >= columns {
+                self.empty_rows.push(line as u32);
+            }
             return Ok(());
         }
-        let (expected, before, mut rest) = (shape.names.len(), self.cells.len(), fields());
-        for field in rest.by_ref().take(expected) {
-            self.cells.push(
-                self.packer
-                    .cell(field, *decimal)
-                    .map_err(|fault| fault.at(line))?,
-            );
+
+        let cells_before = self.cells.len();
+        let mut rest = fields();
+        for field in rest.by_ref().take(columns) {
+            let cell = self.packer.cell(field, *decimal);
+            self.cells.push(cell.map_err(|fault| fault.at(line))?);
         }
-        if self.cells.len() < before + expected || !rest.all(is_empty) {
-            let start = excerpt(&fields().take(20).collect::<Vec<_>>().join(delimiter));
-            let (found, delimiter) = (fields().count(), char::from(*delimiter));
-            return Err(Fault::Ragged {
-                found,
-                expected,
-                start,
-                delimiter,
-            }
-            .at(line));
+        if self.cells.len() < cells_before + columns || !rest.all(is_empty) {
+            return Err(self.ragged(fields()).at(line));
         }
         for field in shape
             .verbatim
             .iter()
             .filter_map(|&column| fields().nth(column))
         {
-            self.cells.push(
-                self.packer
-                    .text(trim(field).map_err(|fault| fault.at(line))?),
-            );
+            let text = trim(field).map_err(|fault| fault.at(line))?;
+            self.cells.push(self.packer.text(text));
         }
         self.lines.push(line as u32);
         Ok(())
+    }
+
+    /// The fault of a row with this wrong number of fields.
+    fn ragged<'t>(&self, mut fields: impl Iterator<Item = &'t [u8]>) -> Fault {
+        let delimiter = self.dialect.delimiter;
+        let quoted: Vec<&[u8]> = fields.by_ref().take(QUOTED_FIELDS).collect();
+        Fault::Ragged {
+            found: quoted.len() + fields.count(),
+            expected: self.dialect.shape.names.len(),
+            start: excerpt(&quoted.join(&delimiter)),
+            delimiter: char::from(delimiter),
+        }
     }
 }

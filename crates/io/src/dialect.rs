@@ -1,16 +1,21 @@
-//! How a delimited file is laid out: its separator, title lines, header and decimal mark.
+//! How a delimited file is laid out: its separator, its decimal mark and where its rows begin.
 
 use std::io::Read;
 
 use memchr::memchr_iter;
-use rustc_hash::FxHashSet;
 
 use crate::{
     Decimal, Fault, ReadOptions, Value,
     cell::{interpret, trim},
     error::Located,
+    header::{Line, Top, has_row_names, name_columns},
     table::Shape,
 };
+
+/// The sniffer's time grows with its input. It sees the first few lines, and more if they are short.
+const LEAST_SNIFFED_LINES: usize = 8;
+const MOST_SNIFFED_LINES: usize = 20;
+const SNIFFED_BYTES: usize = 4096;
 
 pub(crate) struct Dialect {
     pub(crate) delimiter: u8,
@@ -40,28 +45,6 @@ pub(crate) fn fields(record: &csv::ByteRecord, delimiter: u8) -> impl Iterator<I
         .filter(move |field| delimiter != b' ' || !field.trim_ascii().is_empty())
 }
 
-/// A row of the sample that is not blank.
-struct Line {
-    start: usize,
-    end: usize,
-    number: usize,
-    cells: Vec<String>,
-}
-
-impl Line {
-    fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.is_empty()).count()
-    }
-
-    /// The cells up to the last that is filled.
-    fn reach(&self) -> usize {
-        self.cells
-            .iter()
-            .rposition(|cell| !cell.is_empty())
-            .map_or(0, |last| last + 1)
-    }
-}
-
 impl Dialect {
     /// Works it out from the first lines.
     pub(crate) fn of(sample: &[u8], options: &ReadOptions) -> Result<Self, Located> {
@@ -71,22 +54,22 @@ impl Dialect {
             None => decimal_mark(&lines, delimiter)?,
             given => given,
         };
-        let (titles, headed) = title_lines(&lines, delimiter, decimal, options.header);
+        let Top { titles, has_header } = Top::of(&lines, delimiter, decimal, options.header);
         let (titles, lines) = lines.split_at(titles);
         let (first, rest) = lines.split_first().ok_or(Fault::Empty)?;
 
         let mut cells = first.cells.clone();
         // R leaves the column of row names out of the header.
-        if headed && has_row_names(first, rest, decimal) {
+        if has_header && has_row_names(first, rest, decimal) {
             cells.insert(0, String::new());
         }
         let reach = rest.iter().map(Line::reach).max().unwrap_or(0);
         let own_reach = first.reach() + cells.len() - first.cells.len();
         let mut shape = Shape::numbered(own_reach.max(reach.min(cells.len())))?;
-        if headed {
+        if has_header {
             name_columns(&mut shape, &cells);
         }
-        let skip = if headed { first.end } else { first.start };
+        let skip = if has_header { first.end } else { first.start };
         if !titles.is_empty() {
             shape.notes.push(format!(
                 "the table starts at line {}; the text above it is skipped",
@@ -107,13 +90,17 @@ impl Dialect {
     }
 }
 
-/// The sniffer's time grows with its input, so it sees about twenty lines.
+/// The lines at the start of `sample` that the sniffer sees.
+fn sniffed_lines(sample: &[u8]) -> &[u8] {
+    let is_seen = |&(line, end): &(usize, usize)| {
+        line < LEAST_SNIFFED_LINES || line < MOST_SNIFFED_LINES && end < SNIFFED_BYTES
+    };
+    let ends = memchr_iter(b'\n', sample).enumerate().take_while(is_seen);
+    &sample[..ends.last().map_or(0, |(_, end)| end + 1)]
+}
+
 fn separator(sample: &[u8]) -> u8 {
-    let ends = memchr_iter(b'\n', sample).enumerate();
-    let last = ends
-        .take_while(|&(line, end)| line < 8 || line < 20 && end < 4096)
-        .last();
-    let lines = &sample[..last.map_or(0, |line| line.1 + 1)];
+    let lines = sniffed_lines(sample);
     let sniffed = csv_nose::Sniffer::new()
         .sniff_bytes(lines)
         .map(|found| found.dialect.delimiter);
@@ -135,11 +122,9 @@ fn separator(sample: &[u8]) -> u8 {
 }
 
 fn split(sample: &[u8], delimiter: u8) -> Result<Vec<Line>, Located> {
-    let (mut reader, mut record, mut lines) = (
-        reader(delimiter, sample),
-        csv::ByteRecord::new(),
-        Vec::new(),
-    );
+    let mut reader = reader(delimiter, sample);
+    let mut record = csv::ByteRecord::new();
+    let mut lines = Vec::new();
     while reader.read_byte_record(&mut record).unwrap_or(false) {
         let (start, number) = record
             .position()
@@ -161,15 +146,15 @@ fn split(sample: &[u8], delimiter: u8) -> Result<Vec<Line>, Located> {
             cells[0] = format!("# {}", cells.remove(1));
         }
         let end = reader.position().byte() as usize;
-        lines.extend(
-            Some(Line {
-                start,
-                end,
-                number,
-                cells,
-            })
-            .filter(|line| line.filled() > 0),
-        );
+        let line = Line {
+            start,
+            end,
+            number,
+            cells,
+        };
+        if line.filled() > 0 {
+            lines.push(line);
+        }
     }
     Ok(lines)
 }
@@ -185,16 +170,6 @@ fn decimal_mark(lines: &[Line], delimiter: u8) -> Result<Option<Decimal>, Locate
         let is_number =
             move |cell: &str| matches!(interpret(cell, Some(decimal)), Value::Number(_));
         cells().filter(move |(_, cell)| cell.contains(mark) && is_number(cell))
-    };
-    let may_group = |cell: &str, mark: char| {
-        let (before, after) = cell
-            .trim_start_matches(['+', '-'])
-            .split_once(mark)
-            .unwrap_or_default();
-        (1..=3).contains(&before.len())
-            && !before.starts_with('0')
-            && after.len() == 3
-            && after.bytes().all(|byte| byte.is_ascii_digit())
     };
     if marked('.', Decimal::Point).any(|(_, cell)| !may_group(cell, '.')) {
         // Where commas do not separate, a column with decimal commas may stand beside this one.
@@ -213,152 +188,12 @@ fn decimal_mark(lines: &[Line], delimiter: u8) -> Result<Option<Decimal>, Locate
     }
 }
 
-/// The number of leading lines that start with text and are much shorter than the table, or are
-/// comments; and whether a header follows them, unless that is `given`.
-fn title_lines(
-    lines: &[Line],
-    delimiter: u8,
-    decimal: Option<Decimal>,
-    given: Option<bool>,
-) -> (usize, bool) {
-    let mut later: Vec<_> = lines[lines.len() / 2..]
-        .iter()
-        .map(|line| (line.filled(), line.cells.len()))
-        .collect();
-    later.sort_unstable();
-    let (filled, width) = later.get(later.len() / 2).copied().unwrap_or_default();
-    let looks_headed = |titles: usize| {
-        lines[titles..]
-            .split_first()
-            .is_some_and(|(first, rest)| is_header(first, rest, decimal))
-    };
-    let is_title = |&(at, line): &(usize, &Line)| {
-        let short = 2 * line.filled() <= filled || line.filled() <= 2 && line.cells.len() < width;
-        let start = line.cells.iter().find(|cell| !cell.is_empty());
-        // A comment as wide as the table is its header, unless another header follows.
-        let comment =
-            line.cells[0].starts_with("# ") && (line.reach() != width || looks_headed(at + 1));
-        comment
-            || short && start.is_some_and(|cell| matches!(interpret(cell, decimal), Value::Text(_)))
-    };
-    let titles = lines.iter().enumerate().take_while(is_title).count();
-    if looks_headed(titles) {
-        return (titles, given.unwrap_or(true));
-    }
-    // Without a header after them, they may be rows of data that are mostly empty.
-    let titles = lines[..titles]
-        .iter()
-        .take_while(|line| line.cells.len() != width)
-        .count();
-    // The last may also be a header that is too short. To skip it would lose the columns' names.
-    let may_name = |line: &Line| {
-        let reach = lines[titles..].iter().map(Line::reach).max().unwrap_or(0);
-        let several = line.filled() > 1 && delimiter != b' ';
-        !line.cells[0].starts_with("# ") && (several || line.cells.len() + 1 >= reach)
-    };
-    match lines[..titles].last() {
-        Some(last) if given != Some(false) && may_name(last) => (titles - 1, true),
-        _ => (titles, given.unwrap_or_else(|| looks_headed(titles))),
-    }
-}
-
-/// Whether each row has one cell more than the header, and starts with a name or a whole number
-/// of its own.
-fn has_row_names(header: &Line, rows: &[Line], decimal: Option<Decimal>) -> bool {
-    let mut seen = FxHashSet::default();
-    let is_name = |cell: &str| {
-        cell.parse::<u64>().is_ok() || matches!(interpret(cell, decimal), Value::Text(_))
-    };
-    header.cells.len() > 1
-        && rows.iter().any(|row| row.reach() > header.cells.len())
-        && rows.iter().all(|row| {
-            row.cells.len() == header.cells.len() + 1
-                && is_name(&row.cells[0])
-                && seen.insert(&row.cells[0])
-        })
-}
-
-/// Whether the first row does not look like the rows below.
-fn is_header(first: &Line, rest: &[Line], decimal: Option<Decimal>) -> bool {
-    let values: Vec<Value> = first
-        .cells
-        .iter()
-        .map(|cell| interpret(cell, decimal))
-        .collect();
-    let has_numbers = values.iter().any(|value| matches!(value, Value::Number(_)));
-    // pandas names the columns of an array 0, 1, 2, …
-    let named = first.cells[..first.reach()]
-        .iter()
-        .skip_while(|cell| cell.is_empty());
-    let counts =
-        named.clone().count() > 2 && named.enumerate().all(|(k, cell)| *cell == k.to_string());
-    let stands_out = |(column, value): (usize, &Value)| {
-        let Value::Text(name) = value else {
-            return false;
-        };
-        let below = || rest.iter().filter_map(|line| line.cells.get(column));
-        let lead: i32 = below()
-            .map(|cell| match interpret(cell, decimal) {
-                Value::Number(_) => 1,
-                Value::Text(_) => -1,
-                Value::Missing => 0,
-            })
-            .sum();
-        // Beside numbers, `12.3x` is a slip in a row of data, not a name.
-        let slip =
-            has_numbers && name.starts_with(|c: char| c.is_ascii_digit() || "+-.#".contains(c));
-        let unique = || below().all(|cell| !cell.eq_ignore_ascii_case(name));
-        if lead > 0 {
-            !slip
-        } else {
-            !has_numbers && unique()
-        }
-    };
-    let increasing = || {
-        let numbers = values.iter().filter_map(|v| {
-            if let Value::Number(x) = v {
-                Some(x)
-            } else {
-                None
-            }
-        });
-        numbers.clone().count() > 2 && numbers.is_sorted_by(|a, b| a < b)
-    };
-    // Names such as years or wavelengths increase, and the label's name is none of its values.
-    let new_level = |(column, value): (usize, &Value)| {
-        let levels: FxHashSet<_> = rest
-            .iter()
-            .filter_map(|line| line.cells.get(column))
-            .collect();
-        matches!(value, Value::Text(_))
-            && 10 * levels.len() <= rest.len()
-            && !levels.contains(&first.cells[column])
-    };
-    counts
-        || values.iter().enumerate().any(stands_out)
-        || increasing() && values.iter().enumerate().any(new_level)
-}
-
-/// Gives each column a name of its own.
-fn name_columns(shape: &mut Shape, header: &[String]) {
-    let mut taken = FxHashSet::default();
-    shape.header = true;
-    for (column, (name, cell)) in shape.names.iter_mut().zip(header).enumerate() {
-        let cell = cell
-            .strip_prefix("# ")
-            .filter(|_| column == 0)
-            .unwrap_or(cell);
-        *name = if cell.is_empty() {
-            format!("column {}", column + 1)
-        } else {
-            cell.to_owned()
-        };
-        // pandas gives this name to an unnamed first column, which keeps it wherever it moves.
-        if cell.is_empty() && column == 0 || cell.split('.').next() == Some("Unnamed: 0") {
-            shape.row_names.push(column);
-        }
-        while !taken.insert(name.clone()) {
-            *name = format!("{name} (column {})", column + 1);
-        }
-    }
+/// Whether `mark` stands where it could separate thousands, as in `12,345`.
+fn may_group(cell: &str, mark: char) -> bool {
+    let digits = cell.trim_start_matches(['+', '-']);
+    let (before, after) = digits.split_once(mark).unwrap_or_default();
+    (1..=3).contains(&before.len())
+        && !before.starts_with('0')
+        && after.len() == 3
+        && after.bytes().all(|byte| byte.is_ascii_digit())
 }

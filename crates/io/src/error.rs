@@ -2,6 +2,11 @@
 
 use std::{collections::TryReserveError, fmt};
 
+use crate::{MAX_COLUMNS, MAX_INDEX, MAX_LINE};
+
+/// The most bytes of the input that a message quotes.
+const EXCERPT: usize = 60;
+
 /// A [`Fault`] and where it is.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -50,14 +55,14 @@ pub enum Fault {
     /// No encoding has this name.
     #[error("`{0}` is not an encoding; try windows-1252, utf-16le or shift_jis")]
     UnknownEncoding(String),
-    /// A line passes [`MAX_LINE`](crate::MAX_LINE).
-    #[error("the line is longer than the limit of 64 MiB, or a quote is never closed")]
+    /// A line passes [`MAX_LINE`].
+    #[error("the line is longer than the limit of {} MiB, or a quote is never closed", MAX_LINE >> 20)]
     LineTooLong,
     /// A quoted cell runs to the end of the file.
     #[error("a quote is never closed")]
     OpenQuote,
-    /// There are over [`MAX_COLUMNS`](crate::MAX_COLUMNS) columns.
-    #[error("{0} columns pass the limit of 1048576; use the LIBSVM format")]
+    /// There are over [`MAX_COLUMNS`] columns.
+    #[error("{0} columns pass the limit of {MAX_COLUMNS}; use the LIBSVM format")]
     TooManyColumns(usize),
     /// A row has the wrong number of cells.
     #[error(
@@ -79,8 +84,8 @@ pub enum Fault {
     /// A LIBSVM token is malformed.
     #[error("`{0}` is not of the form index:number")]
     Entry(String),
-    /// A feature index is not below [`MAX_INDEX`](crate::MAX_INDEX).
-    #[error("the feature index {0} passes the limit of 67108863")]
+    /// A feature index is not below [`MAX_INDEX`].
+    #[error("the feature index {0} passes the limit of {last}", last = MAX_INDEX - 1)]
     IndexTooLarge(String),
     /// A LIBSVM line gives one feature twice.
     #[error("the feature index {0} appears twice")]
@@ -108,11 +113,17 @@ impl From<TryReserveError> for Fault {
 }
 
 /// A fault, and its line within the text being parsed.
-pub(crate) struct Located(pub(crate) Option<usize>, pub(crate) Fault);
+pub(crate) struct Located {
+    pub(crate) line: Option<usize>,
+    pub(crate) fault: Fault,
+}
 
 impl<F: Into<Fault>> From<F> for Located {
     fn from(fault: F) -> Self {
-        Self(None, fault.into())
+        Self {
+            line: None,
+            fault: fault.into(),
+        }
     }
 }
 
@@ -132,15 +143,18 @@ impl Fault {
     }
 
     pub(crate) fn at(self, line: usize) -> Located {
-        Located(Some(line), self)
+        Located {
+            line: Some(line),
+            fault: self,
+        }
     }
 }
 
 /// The start of some input, short enough for a message.
 pub(crate) fn excerpt(bytes: &[u8]) -> String {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(60)]);
+    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(EXCERPT)]);
     start
         .escape_debug()
-        .chain((bytes.len() > 60).then_some('…'))
+        .chain((bytes.len() > EXCERPT).then_some('…'))
         .collect()
 }

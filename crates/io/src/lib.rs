@@ -22,6 +22,7 @@ mod column;
 mod delimited;
 mod dialect;
 mod error;
+mod header;
 mod libsvm;
 mod memory;
 mod npy;

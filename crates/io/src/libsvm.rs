@@ -1,6 +1,6 @@
 //! LIBSVM and LETOR: `label qid:group index:value … # comment`.
 
-use std::io::Read;
+use std::{io::Read, ops::Range};
 
 use memchr::{memchr, memchr_iter};
 use rayon::prelude::*;
@@ -16,78 +16,118 @@ use crate::{
 
 /// The lines from which the format is told.
 const SAMPLE: usize = 200;
+/// The tokens after a line's first by which it is judged.
+const TOKENS_JUDGED: usize = 4;
+/// An index of up to this many digits is within the limit, and needs no check.
+const SAFE_DIGITS: usize = 7;
+const GROUP_KEY: &[u8] = b"qid:";
 
-/// Whether the text is in this format and, if so, whether it has `qid:`.
-pub(crate) fn detect(chunks: &mut Chunks<impl Read + Send>) -> Result<Option<bool>, Located> {
-    let (mut alike, mut unlike, mut grouped) = (0, 0, false);
+/// Which columns stand before the entries.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Form {
+    Labelled,
+    /// LETOR: a label and a group.
+    Grouped,
+}
+
+/// What one line suggests.
+enum Evidence {
+    For,
+    Against,
+    Neither,
+}
+
+/// The form of the text, if it is in this format.
+pub(crate) fn detect(chunks: &mut Chunks<impl Read + Send>) -> Result<Option<Form>, Located> {
+    let mut lines_for = 0;
+    let mut lines_against = 0;
+    let mut form = Form::Labelled;
     for line in chunks.peek(SAMPLE)?.split(|&byte| byte == b'\n') {
-        let line = without_comment(line);
-        let mut tokens = line
+        let tokens: Vec<&[u8]> = without_comment(line)
             .split(u8::is_ascii_whitespace)
-            .filter(|token| !token.is_empty());
-        let Some(first) = tokens.next() else { continue };
-        let is_entry = |token: &[u8]| {
-            let mut parts = token.split(|&byte| byte == b':');
-            let key = parts.next().unwrap_or_default();
-            let is_index = !key.is_empty() && key.iter().all(u8::is_ascii_digit);
-            (is_index || key == b"qid") && parts.count() == 1 && !token.contains(&b';')
-        };
-        let rest: Vec<&[u8]> = tokens.take(4).collect();
-        grouped |= first.starts_with(b"qid:")
-            || rest.first().is_some_and(|token| token.starts_with(b"qid:"));
-        // A row of a CSV file can hold a time such as 12:30, but not after a lone label.
-        let lone = !first.contains(&b';') && !first[1..].contains(&b'-') && !first.contains(&b'/');
-        let entries = rest.iter().filter(|token| is_entry(token)).count();
-        if lone && 2 * entries > rest.len()
-            || rest.is_empty() && is_entry(first) && !first.contains(&b',')
+            .filter(|token| !token.is_empty())
+            .take(1 + TOKENS_JUDGED)
+            .collect();
+        // The group comes first, or after the label.
+        if tokens
+            .iter()
+            .take(2)
+            .any(|token| token.starts_with(GROUP_KEY))
         {
-            alike += 1;
-        } else if !rest.is_empty() || first.iter().any(|byte| b",;|".contains(byte)) {
-            unlike += 1;
+            form = Form::Grouped;
+        }
+        match evidence(&tokens) {
+            Evidence::For => lines_for += 1,
+            Evidence::Against => lines_against += 1,
+            Evidence::Neither => {}
         }
     }
-    Ok((alike > 0 && alike >= unlike).then_some(grouped))
+    Ok((lines_for > 0 && lines_for >= lines_against).then_some(form))
+}
+
+fn evidence(tokens: &[&[u8]]) -> Evidence {
+    let Some((first, rest)) = tokens.split_first() else {
+        return Evidence::Neither;
+    };
+    // A row of a CSV file can hold a time such as 12:30, but not after a lone label.
+    let is_lone = !first.contains(&b';') && !first[1..].contains(&b'-') && !first.contains(&b'/');
+    let entries = rest.iter().filter(|token| is_entry(token)).count();
+    let has_entries = is_lone && 2 * entries > rest.len();
+    let is_one_entry = rest.is_empty() && is_entry(first) && !first.contains(&b',');
+    if has_entries || is_one_entry {
+        Evidence::For
+    } else if !rest.is_empty() || first.iter().any(|byte| b",;|".contains(byte)) {
+        Evidence::Against
+    } else {
+        Evidence::Neither
+    }
+}
+
+fn is_entry(token: &[u8]) -> bool {
+    let mut parts = token.split(|&byte| byte == b':');
+    let key = parts.next().unwrap_or_default();
+    let is_index = !key.is_empty() && key.iter().all(u8::is_ascii_digit);
+    (is_index || key == b"qid") && parts.count() == 1 && !token.contains(&b';')
 }
 
 pub(crate) fn read(
     chunks: Chunks<impl Read + Send>,
-    grouped: bool,
+    form: Form,
 ) -> Result<(Shape, Vec<Block>), Located> {
-    let blocks = chunks.parse(0, |text, scratch| parse(text, grouped, scratch))?;
-    let span = |block: &Block| {
-        let indices = block.entries.indices.iter();
-        indices.fold((1, 0), |(least, most): (u32, u32), &k| {
-            (least.min(k), most.max(k))
-        })
+    let blocks = chunks.parse(0, |text, scratch| parse(text, form, scratch))?;
+    let names = match form {
+        Form::Labelled => vec!["label".into()],
+        Form::Grouped => vec!["label".into(), "qid".into()],
     };
-    let (least, most) = blocks
-        .par_iter()
-        .map(span)
-        .reduce(|| (1, 0), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-    let indices = least as usize..most as usize + 1;
-    let names = ["label", "qid"][..1 + usize::from(grouped)]
-        .iter()
-        .map(|&name| name.into())
-        .collect();
-    Ok((
-        Shape {
-            names,
-            indices: Some(indices),
-            ..Shape::default()
-        },
-        blocks,
-    ))
+    let shape = Shape {
+        names,
+        indices: Some(range_of_indices(&blocks)),
+        ..Shape::default()
+    };
+    Ok((shape, blocks))
+}
+
+/// It starts at 1 unless 0 is used.
+fn range_of_indices(blocks: &[Block]) -> Range<usize> {
+    let indices = || blocks.par_iter().map(|block| &block.entries.indices);
+    let has_zero = indices().any(|indices| indices.contains(&0));
+    let last = indices()
+        .filter_map(|indices| indices.iter().copied().max())
+        .max();
+    usize::from(!has_zero)..last.unwrap_or(0) as usize + 1
 }
 
 fn without_comment(line: &[u8]) -> &[u8] {
     &line[..memchr(b'#', line).unwrap_or(line.len())]
 }
 
-fn parse(text: &[u8], grouped: bool, scratch: &mut Scratch) -> Result<Block, Located> {
+fn parse(text: &[u8], form: Form, scratch: &mut Scratch) -> Result<Block, Located> {
     let Scratch { cells, entries } = scratch;
     cells.clear();
     entries.clear();
-    let (mut packer, mut lines, mut start) = (Packer::default(), Vec::new(), 0);
+    let mut packer = Packer::default();
+    let mut lines = Vec::new();
+    let mut start = 0;
     for (index, end) in memchr_iter(b'\n', text).enumerate() {
         let mut line = without_comment(&text[start..end]).trim_ascii();
         start = end + 1;
@@ -97,9 +137,10 @@ fn parse(text: &[u8], grouped: bool, scratch: &mut Scratch) -> Result<Block, Loc
         let mut row = || {
             let label = take_token(&mut line, |token| !token.contains(&b':'));
             cells.push(packer.cell(label, None)?);
-            if grouped {
-                let group = take_token(&mut line, |token| token.starts_with(b"qid:"));
-                cells.push(packer.text(trim(group.get(4..).unwrap_or_default())?));
+            if form == Form::Grouped {
+                let group = take_token(&mut line, |token| token.starts_with(GROUP_KEY));
+                let name = group.strip_prefix(GROUP_KEY).unwrap_or_default();
+                cells.push(packer.text(trim(name)?));
             }
             push_entries(line, entries)
         };
@@ -143,32 +184,33 @@ fn push_entries(mut line: &[u8], entries: &mut Entries) -> Result<(), Fault> {
         entries.indices.push(index);
         entries.values.push(value);
     }
-    let (indices, values) = (&mut entries.indices[start..], &mut entries.values[start..]);
-    if !indices.is_sorted_by(|a, b| a < b) {
-        let mut row: Vec<(u32, f64)> = indices
-            .iter()
-            .copied()
-            .zip(values.iter().copied())
-            .collect();
-        row.sort_by_key(|entry| entry.0);
-        if let Some(twice) = row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            return Err(Fault::DuplicateIndex(twice[0].0));
-        }
-        indices
-            .iter_mut()
-            .zip(values)
-            .zip(row)
-            .for_each(|((index, value), entry)| (*index, *value) = entry);
+    if !entries.indices[start..].is_sorted_by(|a, b| a < b) {
+        sort_row(&mut entries.indices[start..], &mut entries.values[start..])?;
     }
     entries.ends.push(entries.values.len());
     Ok(())
 }
 
-/// An index of up to seven digits, a colon and a number; and the text after them.
+/// Puts one row's entries in the order of their indices, which must all differ.
+fn sort_row(indices: &mut [u32], values: &mut [f64]) -> Result<(), Fault> {
+    let mut row: Vec<(u32, f64)> = indices.iter().copied().zip(values.to_vec()).collect();
+    row.sort_by_key(|&(index, _)| index);
+    for (place, (index, value)) in row.into_iter().enumerate() {
+        if place > 0 && indices[place - 1] == index {
+            return Err(Fault::DuplicateIndex(index));
+        }
+        indices[place] = index;
+        values[place] = value;
+    }
+    Ok(())
+}
+
+/// A short index, a colon and a number; and the text after them.
 #[inline]
 fn usual_entry(line: &[u8]) -> Option<(u32, f64, &[u8])> {
-    let (mut index, mut digits) = (0, 0);
-    while digits < 7 && line.get(digits)?.is_ascii_digit() {
+    let mut index = 0;
+    let mut digits = 0;
+    while digits < SAFE_DIGITS && line.get(digits)?.is_ascii_digit() {
         index = 10 * index + u32::from(line[digits] - b'0');
         digits += 1;
     }

@@ -75,10 +75,8 @@ pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
     let DType::Plain(kind) = layout.header.dtype() else {
         return None;
     };
-    let (start, bytes) = (
-        file.stream_position().ok()?,
-        8 * layout.rows * layout.shape.names.len(),
-    );
+    let start = file.stream_position().ok()?;
+    let bytes = 8 * layout.rows * layout.shape.names.len();
     let native = (kind.type_char(), kind.size_field(), kind.endianness())
         == (TypeChar::Float, 8, Endianness::of_machine());
     let whole = file.metadata().ok()?.len().checked_sub(start) == Some(bytes as u64);
@@ -155,7 +153,8 @@ fn convert<T: Deserialize>(
     if layout.header.order() == Order::C {
         return layout.blocks(|_, count| take(count).map(Cells::Owned));
     }
-    let (rows, columns) = (layout.rows, layout.shape.names.len());
+    let rows = layout.rows;
+    let columns = layout.shape.names.len();
     let by_column = take(rows * columns)?;
     let cell = |index: usize| by_column[index % columns * rows + index / columns];
     layout.blocks(|first, count| Ok(Cells::Owned((first..first + count).map(cell).collect())))

@@ -147,7 +147,7 @@ impl Table {
 }
 
 fn finish(name: &str, read: Result<(Shape, Vec<Block>), Located>) -> Result<Table, Error> {
-    let error = |Located(line, fault)| Error {
+    let error = |Located { line, fault }| Error {
         file: name.to_owned(),
         line,
         fault,
@@ -174,6 +174,9 @@ fn decompress<'a>(
     }
 }
 
+/// Enough of a file's first bytes to tell any binary format.
+const MAGIC_LENGTH: u64 = 8;
+
 fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec<Block>), Located> {
     let mut source = decompress(source).map_err(|error| match error {
         niffler::Error::FileTooShort => Fault::Empty,
@@ -182,7 +185,7 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
     let mut magic = Vec::new();
     source
         .by_ref()
-        .take(8)
+        .take(MAGIC_LENGTH)
         .read_to_end(&mut magic)
         .map_err(Fault::Damaged)?;
     let source = magic.as_slice().chain(source);
@@ -191,7 +194,7 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
     }
     if let Some(&(_, kind, remedy)) = UNSUPPORTED
         .iter()
-        .find(|format| magic.starts_with(format.0))
+        .find(|(start, ..)| magic.starts_with(start))
     {
         return Err(Fault::Unsupported { kind, remedy }.into());
     }
@@ -214,17 +217,13 @@ fn decode(source: impl Read + Send, options: &ReadOptions) -> Result<(Shape, Vec
         }
         .into());
     }
-    match libsvm::detect(&mut chunks)?.filter(|_| options.delimiter.is_none()) {
-        Some(grouped) => {
-            let (mut shape, blocks) = libsvm::read(chunks, grouped)?;
-            shape
-                .ignored_options
-                .extend(options.header.map(|_| "header"));
-            shape
-                .ignored_options
-                .extend(options.decimal.map(|_| "decimal"));
-            Ok((shape, blocks))
-        }
-        None => delimited::read(chunks, options),
-    }
+    let form = libsvm::detect(&mut chunks)?.filter(|_| options.delimiter.is_none());
+    let Some(form) = form else {
+        return delimited::read(chunks, options);
+    };
+    let (mut shape, blocks) = libsvm::read(chunks, form)?;
+    let ignored = &mut shape.ignored_options;
+    ignored.extend(options.header.map(|_| "header"));
+    ignored.extend(options.decimal.map(|_| "decimal"));
+    Ok((shape, blocks))
 }

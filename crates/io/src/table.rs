@@ -6,6 +6,10 @@ use crate::{Error, Fault, MAX_COLUMNS, Row, Value, block::Block, fold};
 
 /// The cells in one block of an array.
 pub(crate) const BLOCK_CELLS: usize = 1 << 20;
+/// A message lists up to this many columns. Of more, it lists the first and the last few.
+const ALL_LISTED: usize = 60;
+const FIRST_LISTED: usize = 30;
+const LAST_LISTED: usize = 10;
 
 /// Rows of cells under named columns and, for sparse formats, indexed features as well.
 ///
@@ -74,9 +78,9 @@ impl Table {
             .map(Arc::new)
             .collect();
         let mut starts = vec![0];
-        blocks
-            .iter()
-            .for_each(|block| starts.push(starts[starts.len() - 1] + block.len()));
+        for block in &blocks {
+            starts.push(starts[starts.len() - 1] + block.len());
+        }
         Self {
             name: name.to_owned(),
             shape,
@@ -159,11 +163,11 @@ impl Table {
             names if !self.has_header() && self.indices().is_none() => {
                 format!("1 to {} (the file has no header)", names.len())
             }
-            names if names.len() > 60 => {
+            names if names.len() > ALL_LISTED => {
                 format!(
                     "{}, …, {}",
-                    names[..30].join(", "),
-                    names[names.len() - 10..].join(", ")
+                    names[..FIRST_LISTED].join(", "),
+                    names[names.len() - LAST_LISTED..].join(", ")
                 )
             }
             names => names.join(", "),
