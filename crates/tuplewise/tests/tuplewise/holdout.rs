@@ -84,9 +84,11 @@ fn with_first_value(first: f64, labels: fn(Vec<bool>) -> Labels) -> Dataset {
 #[test]
 fn an_outlier_in_a_held_out_fold_weighs_as_the_most_extreme_training_row() {
     let kinds: [fn(Vec<bool>) -> Labels; 2] = [Labels::binary, Labels::classes];
+    // The first trial is all that matters here, and the later ones are slow beside an outlier.
+    let options = cross_validated().with_max_tuples(50_000);
     for labels in kinds {
         for outlier in [999.0, 1e15] {
-            let fit = fit(with_first_value(outlier, labels), &cross_validated()).unwrap();
+            let fit = fit(with_first_value(outlier, labels), &options).unwrap();
             // That is the loss of a model that knows nothing.
             let at_zero = Loss::Logistic.value(0.0);
             assert!(fit.trials[0].loss < at_zero, "{outlier}: {:?}", fit.trials);

@@ -101,11 +101,11 @@ fn penalised<'a>(space: &'a Product, kernel: &'a dyn Kernel, l2: f64) -> Problem
     Problem::new(space, kernel).unwrap().with_l2(l2).unwrap()
 }
 
-/// The solution's bound covers its true gap, up to the rounding of the two objectives.
+/// The solution's bound, if it has one, covers its true gap, up to the rounding of the two objectives.
 #[track_caller]
 fn assert_covered(solution: &Solution, problem: &Problem<'_>, minimum: f64) {
     let gap = problem.objective(&solution.theta).unwrap() - minimum;
-    let bound = solution.certificate.gap_bound.unwrap();
+    let bound = solution.certificate.gap_bound.unwrap_or(f64::INFINITY);
     assert!(gap <= bound + 1e-13 * minimum, "{gap} over {bound}");
 }
 
@@ -203,7 +203,7 @@ fn each_limit_has_its_own_ending_and_still_a_true_bound() {
     ] {
         let solution = solution.unwrap();
         assert_eq!(solution.ending, ending);
-        assert!(!solution.certificate.reached);
+        assert!(!solution.certificate.reached && solution.certificate.gap_bound.is_some());
         assert_covered(&solution, &problem, kernel.minimum(&problem));
     }
 }
