@@ -1,5 +1,7 @@
 //! The curvatures that limit the step size, and the sampled tuples that estimate them.
 
+use std::cell::RefCell;
+
 use tuplewise_core::{Batch, Problem, Stream};
 
 use crate::linalg::{minus, norm, plus};
@@ -35,13 +37,19 @@ pub(super) struct Probe<'a> {
     problem: Problem<'a>,
     /// The rows of the tuples, one tuple after another.
     pub(super) tuples: Vec<usize>,
+    /// The kernel's working space, which on wide data costs as much to make as to use.
+    scratch: RefCell<Vec<f64>>,
 }
 
 impl<'a> Probe<'a> {
     pub(super) fn draw(problem: Problem<'a>, stream: &mut Stream) -> Self {
         let mut tuples = vec![0; TUPLES * problem.space().arity()];
         problem.space().draw(stream, &mut tuples);
-        Self { problem, tuples }
+        Self {
+            problem,
+            tuples,
+            scratch: RefCell::default(),
+        }
     }
 
     /// As many of the tuples as can be afforded one by one.
@@ -57,7 +65,7 @@ impl<'a> Probe<'a> {
         let arity = self.problem.space().arity();
         let share = arity as f64 / tuples.len() as f64;
         let mut sum = vec![0.0; theta.len()];
-        let mut scratch = Vec::new();
+        let mut scratch = self.scratch.borrow_mut();
         let mut batch = Batch::new(tuples, arity, &mut scratch);
         self.problem
             .kernel()

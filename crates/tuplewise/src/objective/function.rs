@@ -113,7 +113,7 @@ impl Objective {
         self.on_rows(data, self.data.pipeline.clone())
     }
 
-    /// The same, with each value brought within its feature's training range.
+    /// The same, with outlying values pulled in towards their features' training ranges.
     pub(crate) fn on_clamped_test_data(&self, data: Dataset) -> Result<Self, Error> {
         self.on_rows(data, Arc::new(self.data.pipeline.clamping()))
     }

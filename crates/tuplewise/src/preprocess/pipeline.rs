@@ -64,7 +64,7 @@ impl Pipeline {
         })
     }
 
-    /// The same steps, but a value outside its feature's training range counts as the nearer end.
+    /// The same steps, but a value far outside its feature's training range is pulled in.
     pub(crate) fn clamping(&self) -> Self {
         let mut pipeline = self.clone();
         pipeline.scaling.is_clamping = true;

@@ -19,6 +19,9 @@ const ROUNDING: f64 = 8.0 * f64::EPSILON;
 const LEAST_DEVIATION: f64 = 1e-150;
 /// The inverse of a smaller size would overflow in the first product.
 const LEAST_SIZE: f64 = 1e-290;
+/// A value is taken for an outlier this many times its feature's range beyond that range. The ordinary
+/// extremes of a skewed feature fall short of it.
+const OUTLYING: f64 = 1.0;
 /// The cells converted before more of the table is freed, and the parts in which threads take them.
 const WAVE: usize = 1 << 20;
 const PARTS_PER_WAVE: usize = 8;
@@ -30,9 +33,9 @@ pub(crate) struct Scaling {
     pub(crate) factors: Vec<f64>,
     pub(crate) scale: Scale,
     pub(super) is_sparse: bool,
-    /// Each feature's least and greatest value in the rows that were measured.
-    ranges: Vec<RangeInclusive<f64>>,
-    /// Whether a value outside its range counts as the nearer end.
+    /// For each feature, the values that are no outliers beside the rows that were measured.
+    plausible: Vec<RangeInclusive<f64>>,
+    /// Whether an outlier counts as the nearest plausible value.
     pub(super) is_clamping: bool,
 }
 
@@ -52,13 +55,12 @@ impl Scaling {
             Scale::Standard
         });
         let factors = moments.iter().map(|feature| factor(feature, scale));
-        let ranges = moments.iter().map(|feature| feature.least..=feature.most);
         Ok(Self {
             means: moments.iter().map(|feature| feature.mean).collect(),
             factors: factors.collect::<Result<_, _>>()?,
             scale,
             is_sparse,
-            ranges: ranges.collect(),
+            plausible: moments.iter().map(plausible_values).collect(),
             is_clamping: false,
         })
     }
@@ -111,7 +113,7 @@ impl Scaling {
     }
 
     fn clamped(&self, feature: usize, x: f64) -> f64 {
-        let range = &self.ranges[feature];
+        let range = &self.plausible[feature];
         x.max(*range.start()).min(*range.end())
     }
 
@@ -135,6 +137,11 @@ impl Scaling {
         }
         Ok(matrix)
     }
+}
+
+fn plausible_values(feature: &Moments) -> RangeInclusive<f64> {
+    let room = OUTLYING * (feature.most - feature.least);
+    feature.least - room..=feature.most + room
 }
 
 /// What a feature is multiplied by.

@@ -82,7 +82,7 @@ fn with_first_value(first: f64, labels: fn(Vec<bool>) -> Labels) -> Dataset {
 }
 
 #[test]
-fn an_outlier_in_a_held_out_fold_weighs_as_the_most_extreme_training_row() {
+fn one_outlier_does_not_outweigh_the_rest_of_its_fold() {
     let kinds: [fn(Vec<bool>) -> Labels; 2] = [Labels::binary, Labels::classes];
     // The first trial is all that matters here, and the later ones are slow beside an outlier.
     let options = cross_validated().with_max_tuples(50_000);
