@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use tuplewise::{
-    Certificate, Choice, DataOptions, Dataset, Error, Labels, Loss, Objective, ObjectiveOptions,
-    Table, Triplets, certify, certify_by_sampling,
+    Certificate, Choice, Dataset, Error, Labels, Loss, Objective, ObjectiveOptions, Triplets,
+    certify, certify_by_sampling,
 };
 use tuplewise_core::{Problem, Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
@@ -224,8 +224,7 @@ impl Case {
                 *unused = f64::from(row == 0);
             }
         }
-        let table = Table::from_rows(rows.as_flattened(), FEATURES, None)?;
-        let data = Dataset::with_labels(table, self.labels(&signals)?, &DataOptions::default())?;
+        let data = Dataset::from_rows(rows.as_flattened(), FEATURES, self.labels(&signals)?)?;
         Objective::new(data, &self.options())
     }
 

@@ -1,6 +1,6 @@
 //! `tuplewise compare`.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tuplewise::{Choice, Dataset, Error, FitOptions, Objective};
@@ -9,14 +9,16 @@ use tuplewise_verification::{Comparison, Curve, compare};
 
 use crate::{
     flags::{Data, Steps, Testing, whole},
-    output::{Failure, Output, figures::Figures, grouped, results, row, table, theory},
+    output::{
+        Failure, Output, figures::Figures, grouped, results, row, table, theory,
+        under_a_blank_header,
+    },
 };
 
 /// The share of the rows that is held out if no flag names the test data.
 const DEFAULT_HOLDOUT: f64 = 0.2;
 /// The default that the help of `--batch` states.
 const DEFAULT_BATCH: usize = 16;
-const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub(crate) struct Compare {
@@ -47,7 +49,7 @@ impl Compare {
         let mut setup = results::data_rows(&train);
         let train = Objective::new(train, &options.objective)?;
         let test = train.on_test_data(test)?;
-        let comparison = self.compare_with_spinner(&train, &test, output)?;
+        let comparison = output.while_running(|| self.compare(&train, &test))?;
         output.notes(train.notes().iter().chain(&comparison.notes));
 
         setup.extend(self.method_rows(&comparison, &train, &test));
@@ -77,14 +79,7 @@ impl Compare {
         Ok((train, test))
     }
 
-    fn compare_with_spinner(
-        &self,
-        train: &Objective,
-        test: &Objective,
-        output: Output,
-    ) -> Result<Comparison, Error> {
-        let spinner = output.progress("{spinner} running SGD, {elapsed}");
-        spinner.enable_steady_tick(SPINNER_TICK);
+    fn compare(&self, train: &Objective, test: &Objective) -> Result<Comparison, Error> {
         let polynomial = self.steps.polynomial();
         let batch = self.steps.batch.unwrap_or(DEFAULT_BATCH);
         compare(train, test, &polynomial, batch, self.runs, self.steps.seed)
@@ -112,14 +107,11 @@ impl Compare {
     }
 
     fn page(&self, comparison: &Comparison, setup: &[Vec<String>], plots: &[Plot]) -> Page {
-        // A page takes a table's first row for its header, and this table has none.
-        let mut setup_table = vec![row!["", ""]];
-        setup_table.extend_from_slice(setup);
         let section = Section::new("Test risk")
             .with_text(comparison.notes.iter().map(|note| format!("Note: {note}.")))
             .with_plots(plots)
             .with_table(risk_rows(comparison))
-            .with_table(setup_table);
+            .with_table(under_a_blank_header(setup));
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let title = format!("Samplers compared on {name}");
         Page::new(

@@ -12,5 +12,5 @@ mod wording;
 pub(crate) use failure::Failure;
 pub(crate) use files::destination;
 pub(crate) use streams::{Output, print, warn};
-pub(crate) use table::{grouped, row, table};
+pub(crate) use table::{grouped, row, table, under_a_blank_header};
 pub(crate) use wording::Flags;

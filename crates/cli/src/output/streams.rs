@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     process::ExitCode,
+    time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -11,6 +12,7 @@ use super::{failure::Failure, table::printable};
 
 /// The exit status for a wrong flag, as the argument parser has it.
 const USAGE: u8 = 2;
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args, Clone, Copy)]
 #[command(next_help_heading = "Output")]
@@ -41,6 +43,13 @@ impl Output {
         } else {
             text()
         })
+    }
+
+    /// Shows a spinner during runs of SGD that report no progress.
+    pub(crate) fn while_running<T>(self, runs: impl FnOnce() -> T) -> T {
+        let spinner = self.progress("{spinner} running SGD, {elapsed}");
+        spinner.enable_steady_tick(SPINNER_TICK);
+        runs()
     }
 
     /// A bar that shows only on a terminal, and clears itself.

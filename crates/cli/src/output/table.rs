@@ -41,6 +41,11 @@ macro_rules! row {
 }
 pub(crate) use row;
 
+/// A page takes a table's first row for its header, so rows that have none need a blank one.
+pub(crate) fn under_a_blank_header(rows: &[Vec<String>]) -> Vec<Vec<String>> {
+    [&[row!["", ""]], rows].concat()
+}
+
 /// A count with its digits grouped, or in exponent form.
 pub(crate) fn grouped(count: f64) -> String {
     if count < TRILLION {

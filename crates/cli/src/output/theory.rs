@@ -32,6 +32,11 @@ pub(crate) fn settings_json(settings: &Settings) -> Value {
     })
 }
 
+/// The constant of Proposition 2 that goes with this β.
+pub(crate) fn rate_symbol(decay: f64) -> &'static str {
+    if decay < 1.0 { "C₁" } else { "C₂" }
+}
+
 /// Each constant's key, which is its flag in `bound`, its symbol and its value.
 fn named_constants(
     constants: &Constants,

@@ -11,13 +11,11 @@ use crate::{
     error::Error,
     linalg::{dot, norm, plus},
     objective::Point,
-    task::SAMPLED_TUPLES,
+    task::{SAMPLE_STREAM, SAMPLED_TUPLES},
 };
 
 /// The most tuples that are visited one by one. A pass over them takes about ten seconds.
 const MAX_ENUMERATED: u128 = 1 << 30;
-/// The stream of the tuples on which a sampled objective is estimated, the same at every θ.
-const SAMPLE_STREAM: u64 = u64::MAX - 2;
 /// A nudge is this share of the move that a step would make, or of θ if that is longer.
 const NUDGE: f64 = 1e-4;
 /// The tuples whose own curvature is measured.

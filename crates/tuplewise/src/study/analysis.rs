@@ -140,8 +140,7 @@ pub(super) fn curvatures(
     risk_smoothness: f64,
     smoothness: f64,
 ) -> Constants {
-    let mut constants = Constants::new(strong_convexity, smoothness);
-    constants.kernel_convexity = kernel_convexity;
-    constants.risk_smoothness = risk_smoothness.max(strong_convexity).min(smoothness);
-    constants
+    Constants::new(strong_convexity, smoothness)
+        .with_kernel_convexity(kernel_convexity)
+        .with_risk_smoothness(risk_smoothness.max(strong_convexity).min(smoothness))
 }

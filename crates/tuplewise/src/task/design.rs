@@ -8,6 +8,7 @@ use tuplewise_io::Table;
 use super::{
     definition::Output,
     labels::Labels,
+    neighbourhoods::EDGES_PER_ROW,
     tuples::{Triplets, Tuples},
 };
 use crate::{
@@ -23,8 +24,6 @@ pub const MAX_METRIC_FEATURES: usize = 4096;
 const METRIC_DIMENSION: usize = 50;
 /// About what the sums need for each thing that has a score: a row, or an edge of a metric.
 const BYTES_PER_EDGE_OR_ROW: usize = 200;
-/// A metric joins each row to 3 classmates and 10 others.
-const EDGES_PER_ROW: usize = 13;
 
 /// The options whose meaning depends on the output.
 #[derive(Clone, Copy, Debug)]

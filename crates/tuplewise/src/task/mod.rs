@@ -26,4 +26,4 @@ pub use labels::Labels;
 pub use options::DataOptions;
 pub(crate) use target::Target;
 pub use tuples::Triplets;
-pub(crate) use tuples::{MAX_ROWS_FOR_ALL_TRIPLETS, SAMPLED_TUPLES, Tuples};
+pub(crate) use tuples::{MAX_ROWS_FOR_ALL_TRIPLETS, SAMPLE_STREAM, SAMPLED_TUPLES, Tuples};

@@ -9,6 +9,8 @@ use crate::linalg::{Nearest, dot, minus, search};
 
 const CLASSMATES: usize = 3;
 const OTHERS: usize = 10;
+/// A row is joined to each of its neighbours.
+pub(super) const EDGES_PER_ROW: usize = CLASSMATES + OTHERS;
 /// Up to this many rows the search is exact.
 const EXACT_ROWS: usize = 20_000;
 /// Past it, each of several trees splits the candidates down to leaves of at most this size.

@@ -19,7 +19,7 @@ pub(crate) const MAX_ROWS_FOR_ALL_TRIPLETS: usize = 1024;
 /// Where exact sums cost too much, the objective is estimated on this many tuples, always the same.
 pub(crate) const SAMPLED_TUPLES: usize = 100_000;
 /// The stream that draws them.
-const SAMPLE_STREAM: u64 = u64::MAX - 2;
+pub(crate) const SAMPLE_STREAM: u64 = u64::MAX - 2;
 
 /// Which triplets a metric learns from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

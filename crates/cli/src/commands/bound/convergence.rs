@@ -5,6 +5,7 @@ use tuplewise::theory::{Error, Setting, WeightSums, corrected, published, sharp}
 use tuplewise_report::number;
 
 use super::{inputs::Inputs, sheet::Sheet};
+use crate::output::theory::rate_symbol;
 
 const PRINTED: &str = "published (not reliable)";
 
@@ -31,7 +32,7 @@ fn in_parallel<const N: usize>(
 }
 
 fn add_rate(sheet: &mut Sheet, inputs: &Inputs) {
-    let symbol = if inputs.decay < 1.0 { "C₁" } else { "C₂" };
+    let symbol = rate_symbol(inputs.decay);
     sheet.heading("Proposition 2, as t → ∞");
     sheet.add(
         "rate_constant",

@@ -6,7 +6,7 @@ use tuplewise::{Checkpoint, Evaluation, Fit, sgd::unpack_symmetric};
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 
 use super::{coefficients, findings::Findings};
-use crate::output::row;
+use crate::output::under_a_blank_header;
 
 /// The coefficients in the plot, and in the table.
 const PLOTTED: usize = 30;
@@ -38,9 +38,7 @@ pub(super) fn page(path: &Path, findings: &Findings) -> Page {
 }
 
 fn summary(findings: &Findings) -> Section {
-    // A page takes a table's first row for its header, and this table has none.
-    let mut rows = vec![row!["", ""]];
-    rows.extend(findings.summary_rows());
+    let rows = under_a_blank_header(&findings.summary_rows());
     let notes = findings.notes.iter().map(|note| format!("Note: {note}."));
     Section::new("Summary").with_table(rows).with_text(notes)
 }

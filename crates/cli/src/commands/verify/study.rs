@@ -1,9 +1,9 @@
 //! `verify` on one problem: a file, or a built-in one.
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
-use tuplewise::{Error, Objective};
-use tuplewise_verification::{BuiltIn, Findings, Study, Verdict};
+use tuplewise::Objective;
+use tuplewise_verification::{BuiltIn, Study, Verdict};
 
 use super::{
     flags::Verify,
@@ -11,8 +11,6 @@ use super::{
     study_report::{Report, Subject},
 };
 use crate::output::{Failure, Output, results, row};
-
-const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 pub(super) fn on_file(flags: &Verify, path: &Path, output: Output) -> Result<(), Failure> {
     let data = flags.data.load(path, output)?;
@@ -46,7 +44,7 @@ pub(super) fn on_built_in(flags: &Verify, name: &str, output: Output) -> Result<
 
 fn run(flags: &Verify, subject: &Subject, study: Study<'_>, output: Output) -> Result<(), Failure> {
     let study = with_flags(study, flags);
-    let findings = run_with_spinner(&study, output)?;
+    let findings = output.while_running(|| study.run())?;
 
     let report = Report::new(subject, &study, &findings);
     flags
@@ -72,10 +70,4 @@ fn with_flags<'a>(study: Study<'a>, flags: &Verify) -> Study<'a> {
         .with_runs(runs)
         .with_delta(delta)
         .with_seed(flags.steps.seed)
-}
-
-fn run_with_spinner(study: &Study<'_>, output: Output) -> Result<Findings, Error> {
-    let spinner = output.progress("{spinner} running SGD, {elapsed}");
-    spinner.enable_steady_tick(SPINNER_TICK);
-    study.run()
 }

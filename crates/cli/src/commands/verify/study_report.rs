@@ -10,7 +10,7 @@ use tuplewise_report::{Page, Section, number};
 use tuplewise_verification::{Findings, Hypothesis, Measurement, Study};
 
 use super::outcomes::{BLANK, EVIDENCE, outcome_json, verdict_rows, with_sections};
-use crate::output::{grouped, row, table, theory};
+use crate::output::{grouped, row, table, theory, under_a_blank_header};
 
 /// What was studied.
 pub(super) struct Subject {
@@ -40,11 +40,8 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn page(&self) -> Page {
-        // A page takes a table's first row for its header, and this table has none.
-        let mut setup = vec![row!["", ""]];
-        setup.extend(self.setup_rows());
         let problem = Section::new("the problem")
-            .with_table(setup)
+            .with_table(under_a_blank_header(&self.setup_rows()))
             .with_table(self.hypothesis_rows())
             .with_table(self.measurement_rows());
         let title = format!("The theory on {}", self.subject.name);
@@ -85,11 +82,7 @@ impl<'a> Report<'a> {
 
     fn setup_rows(&self) -> Vec<Vec<String>> {
         let settings = &self.findings.settings;
-        let symbol = if settings.schedule.decay() < 1.0 {
-            "C₁"
-        } else {
-            "C₂"
-        };
+        let symbol = theory::rate_symbol(settings.schedule.decay());
         let rate_constant = match &self.rate_constant {
             Ok(value) => number(*value),
             Err(error) => format!("no value: {error}"),
