@@ -111,7 +111,11 @@ impl<'a> Folds<'a> {
         let solving = self.options.for_solving();
         let mut total = 0.0;
         for fold in 0..self.folds.len() {
-            let Parts { train, held } = self.parts(fold)?;
+            let Some(Parts { train, held }) = self.parts(fold)? else {
+                // Without a feature every margin is 0, whatever the penalty.
+                total += self.objective.loss.value(0.0);
+                continue;
+            };
             let start = self.folds[fold]
                 .theta
                 .take()
@@ -125,41 +129,45 @@ impl<'a> Folds<'a> {
         Ok(total / self.folds.len() as f64)
     }
 
-    fn parts(&mut self, fold: usize) -> Result<Parts, Error> {
+    fn parts(&mut self, fold: usize) -> Result<Option<Parts>, Error> {
         if let Some(parts) = &self.folds[fold].kept {
-            return Ok(parts.clone());
+            return Ok(Some(parts.clone()));
         }
-        let parts = self.prepare(fold)?;
+        let Some(parts) = self.prepare(fold)? else {
+            return Ok(None);
+        };
         let bytes = parts.train.bytes() + parts.held.bytes();
         if self.kept_bytes + bytes <= KEPT_BYTES {
             self.kept_bytes += bytes;
             self.folds[fold].kept = Some(parts.clone());
         }
-        Ok(parts)
+        Ok(Some(parts))
     }
 
-    fn prepare(&self, fold: usize) -> Result<Parts, Error> {
+    /// `None` if the fold holds out every row that gives a feature.
+    fn prepare(&self, fold: usize) -> Result<Option<Parts>, Error> {
         let is_held: Vec<bool> = self.membership.iter().map(|&own| own == fold).collect();
-        let (train, held) = self
-            .data
-            .clone()
-            .partition(&is_held)
-            .map_err(|error| match error {
-                Error::NoTuples { .. } => self.too_many_folds("whose labels form no tuple"),
-                Error::Columns { .. } => self.too_many_folds("with no feature to learn from"),
-                other => other,
-            })?;
+        let (train, held) = match self.data.clone().partition(&is_held) {
+            Ok(parts) => parts,
+            // The whole's columns have passed every other check.
+            Err(Error::Columns { .. }) => return Ok(None),
+            Err(Error::NoTuples { .. }) => return Err(self.too_many_folds()),
+            Err(other) => return Err(other),
+        };
         let train = Objective::new(train, &self.objective)?;
         // A fold that holds out an outlier is scaled without it. The outlier's loss would then
         // outweigh that of all the other rows, and choose the largest λ.
         let held = train.on_clamped_test_data(held)?;
-        Ok(Parts { train, held })
+        Ok(Some(Parts { train, held }))
     }
 
-    fn too_many_folds(&self, lack: &str) -> Error {
+    fn too_many_folds(&self) -> Error {
         let folds = self.folds.len();
         let remedy = Remedy::UseFewerFolds;
-        Error::option("folds", format!("{folds} leaves a fold {lack}; {remedy}"))
+        Error::option(
+            "folds",
+            format!("{folds} leaves a fold whose labels form no tuple; {remedy}"),
+        )
     }
 }
 
@@ -201,7 +209,8 @@ mod tests {
         let [plain, outlying] =
             [&plain, &outlying].map(|data| Folds::new(data, FOLDS, &options).unwrap());
         for fold in 0..FOLDS {
-            let [a, b] = [&plain, &outlying].map(|folds| folds.prepare(fold).unwrap().train);
+            let [a, b] =
+                [&plain, &outlying].map(|folds| folds.prepare(fold).unwrap().unwrap().train);
             let [a, b] = [&a, &b].map(|train| &train.data.pipeline);
             let holds_row_0 = plain.membership[0] == fold;
             assert_eq!(a.encoder() == b.encoder(), holds_row_0);

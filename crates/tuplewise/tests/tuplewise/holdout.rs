@@ -2,7 +2,7 @@
 
 use tuplewise::{sgd::Stream, *};
 
-use crate::support::{clean, normal, refused, table, y};
+use crate::support::{clean, normal, table, y};
 
 const ROWS: usize = 40;
 
@@ -111,11 +111,13 @@ fn every_fold_has_the_kind_of_scaling_of_the_final_fit() {
 }
 
 #[test]
-fn a_fold_without_a_feature_is_blamed_on_the_folds() {
+fn a_fold_without_a_feature_has_the_loss_of_a_constant_score() {
     let text = format!("g,y\nb,1\n{}", "a,0\na,1\n".repeat(10));
     let data = Dataset::new(table(&text), &y()).unwrap();
-    refused(
-        fit(data, &cross_validated()),
-        &["`folds` 5 leaves a fold with no feature"],
-    );
+    let fit = fit(data, &cross_validated()).unwrap();
+    // The other folds hold out only rows of one level, which tie.
+    for trial in &fit.trials {
+        approx::assert_relative_eq!(trial.loss, Loss::Logistic.value(0.0), epsilon = 2e-10);
+    }
+    assert_eq!(fit.model.summary().l2, 1.0);
 }
