@@ -139,6 +139,20 @@ fn any_kernel_is_certified_under_each_constraint_scale_and_schedule() {
     }
 }
 
+/// On a round objective the bound is the gap times the whole curvature over the penalty's.
+#[test]
+fn the_bound_is_no_lower_than_strong_convexity_proves() {
+    let space = pairs(ROWS);
+    let kernel = Midpoints::new(0.25);
+    let problem = penalised(&space, &kernel, 1.0);
+    let options = SolveOptions::default().with_polynomial(Polynomial::default().with_steps(1));
+    let solution = solve(&problem, &options).unwrap();
+
+    let gap = solution.objective - kernel.minimum(&problem);
+    let bound = solution.certificate.gap_bound.unwrap();
+    approx::assert_relative_eq!(bound, 1.25 * gap, max_relative = 1e-9);
+}
+
 #[test]
 fn a_token_penalty_certifies_nothing_false_under_a_constraint() {
     let space = pairs(ROWS);
@@ -166,6 +180,29 @@ fn a_start_without_curvature_does_not_mislead_the_step_size() {
     let solution = solve(&problem, &SolveOptions::default()).unwrap();
     assert_eq!(solution.ending, Ending::Certified);
     assert_covered(&solution, &problem, kernel.minimum(&problem));
+
+    // The paper's schedule has no line search to save it, so its first step must be a descent.
+    let options = SolveOptions::default().with_polynomial(Polynomial::default().with_steps(1));
+    let after_one_step = solve(&problem, &options).unwrap().objective;
+    assert!(after_one_step < problem.objective(&[0.0]).unwrap());
+}
+
+/// Without its allowance for sampling, the bound would be under the exact one half of the time.
+/// With it, that happens in any of these runs with probability at most 2e-5.
+#[test]
+fn a_sampled_bound_is_over_the_one_from_the_exact_gradient() {
+    let space = pairs(ROWS);
+    let kernel = Huber { centre: 0.8 };
+    let problem = penalised(&space, &kernel, 1.0);
+    let options = SolveOptions::default()
+        .with_polynomial(Polynomial::default().with_steps(1))
+        .with_gradient_bound(1.0)
+        .with_delta(1e-6);
+    for seed in 0..20 {
+        let sampled = solve(&problem, &options.clone().with_seed(seed)).unwrap();
+        let exact = certify(&problem, &sampled.theta, options.tolerance).unwrap();
+        assert!(sampled.certificate.gap_bound.unwrap() >= exact.gap_bound.unwrap());
+    }
 }
 
 #[test]
@@ -218,6 +255,18 @@ fn without_a_penalty_a_run_settles_and_claims_no_bound() {
     assert_eq!(solution.ending, Ending::Settled);
     assert_eq!(solution.certificate.gap_bound, None);
     assert!(solution.objective - kernel.minimum(&problem) <= options.tolerance);
+}
+
+/// Any gain is within this tolerance, so only the epoch's being cut short keeps it from counting.
+#[test]
+fn the_gain_of_an_epoch_that_the_budget_cut_short_settles_nothing() {
+    let space = pairs(ROWS);
+    let kernel = Midpoints::new(1.0);
+    let options = SolveOptions::default()
+        .with_tolerance(1e9)
+        .with_max_tuples(16);
+    let solution = solve(&penalised(&space, &kernel, 0.0), &options);
+    assert_eq!(solution.unwrap().ending, Ending::Budget);
 }
 
 /// A kernel whose gradient has the wrong sign, so that every step climbs.
