@@ -7,6 +7,9 @@ use crate::{
     error::{in_range, same_size},
 };
 
+/// The tuples that an estimate hands its kernel at once.
+const BLOCK: u64 = 4096;
+
 /// A mean over sampled tuples.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -163,14 +166,21 @@ impl<'a> Problem<'a> {
             "at least 2",
             tuples >= 2,
         )?;
-        let mut tuple = vec![0; self.space.arity()];
+        let arity = self.space.arity();
         let (mut mean, mut squares) = (0.0, 0.0);
-        for seen in 1..=tuples {
-            self.space.draw(stream, &mut tuple);
-            let value = self.kernel.value(theta, &tuple);
-            let surprise = value - mean;
-            mean += surprise / seen as f64;
-            squares += surprise * (value - mean);
+        let mut seen = 0;
+        while seen < tuples {
+            let block = (tuples - seen).min(BLOCK) as usize;
+            let mut rows = vec![0; block * arity];
+            self.space.draw(stream, &mut rows);
+            let mut values = vec![0.0; block];
+            self.kernel.each_value(theta, &rows, arity, &mut values);
+            for value in values {
+                seen += 1;
+                let surprise = value - mean;
+                mean += surprise / seen as f64;
+                squares += surprise * (value - mean);
+            }
         }
         let standard_error = (squares / (count - 1.0) / count).sqrt();
         Ok(Estimate {

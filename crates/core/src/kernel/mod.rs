@@ -68,6 +68,23 @@ pub trait Kernel: Sync {
         }
     }
 
+    /// Writes the value of each tuple in `rows`, which holds them one after another.
+    ///
+    /// This is what sums over many tuples call. Override it if a call is dear and a tuple cheap.
+    fn each_value(&self, theta: &[f64], rows: &[usize], arity: usize, values: &mut [f64]) {
+        for (tuple, value) in rows.chunks_exact(arity).zip(values) {
+            *value = self.value(theta, tuple);
+        }
+    }
+
+    /// The same for the gradients, one after another. They arrive filled with zeros.
+    fn each_gradient(&self, theta: &[f64], rows: &[usize], arity: usize, gradients: &mut [f64]) {
+        let gradients = gradients.chunks_exact_mut(theta.len());
+        for (tuple, gradient) in rows.chunks_exact(arity).zip(gradients) {
+            self.gradient(theta, tuple, gradient);
+        }
+    }
+
     /// This kernel's sparse form, which SGD prefers unless it must precondition or project on
     /// the cone. The default has none.
     fn sparse(&self) -> Option<&dyn SparseKernel> {

@@ -63,6 +63,12 @@ pub trait Subsampling: Sync {
     /// It must not fall as `size` grows.
     fn tuples_within(&self, size: usize) -> f64;
 
+    /// Whether subsamples of one size always hold the same number of tuples. The gradient is then a
+    /// plain mean of tuples' gradients, which the paper's bounds need.
+    fn has_fixed_count(&self) -> bool {
+        false
+    }
+
     /// Appends to `tuples` every tuple within the given subsamples.
     ///
     /// `picks` holds one run for each sample: `size` increasing positions within it.

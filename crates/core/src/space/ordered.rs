@@ -198,6 +198,10 @@ impl Subsampling for OrderedPairs {
         }
     }
 
+    fn has_fixed_count(&self) -> bool {
+        self.tiers.len() == 1
+    }
+
     fn append_within(&self, picks: &[usize], size: usize, pairs: &mut Vec<usize>) {
         let mut join = |first: usize, seconds: &[usize], offset: usize| {
             pairs.extend(

@@ -211,6 +211,10 @@ impl Subsampling for Product {
             .product()
     }
 
+    fn has_fixed_count(&self) -> bool {
+        true
+    }
+
     fn append_within(&self, picks: &[usize], size: usize, tuples: &mut Vec<usize>) {
         // The last tuple of the output serves as the odometer, so nothing else is allocated.
         let start = tuples.len();

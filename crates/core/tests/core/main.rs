@@ -2,6 +2,7 @@
 
 mod checks;
 mod kernels;
+mod own_steps;
 mod samplers;
 mod sgd;
 mod spaces;

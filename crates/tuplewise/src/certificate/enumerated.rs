@@ -1,6 +1,6 @@
 //! The bound from strong convexity for any kernel, whose gradient is summed tuple by tuple.
 
-use tuplewise_core::Problem;
+use tuplewise_core::{Problem, TupleSpace};
 
 use super::{
     bound::{Certificate, Method},
@@ -11,6 +11,41 @@ use crate::{
     error::Error,
     linalg::{Rounded, add_scaled, rounding},
 };
+
+/// A kernel is handed as many tuples at once as have about this many numbers in their terms, which
+/// fit in a cache.
+const NUMBERS_AT_ONCE: usize = 1 << 14;
+
+/// How many tuples a kernel is handed at once, if each has a term of this `length`.
+pub(super) fn tuples_at_once(length: usize) -> usize {
+    NUMBERS_AT_ONCE.div_ceil(length)
+}
+
+/// Visits the term of every tuple. `write` gets the rows of some tuples, and zeros for their terms.
+fn for_each_term(
+    space: &dyn TupleSpace,
+    length: usize,
+    write: impl Fn(&[usize], &mut [f64]),
+    mut visit: impl FnMut(&[f64]),
+) {
+    let mut terms = Vec::new();
+    let mut flush = |rows: &mut Vec<usize>| {
+        terms.clear();
+        terms.resize(rows.len() / space.arity() * length, 0.0);
+        write(rows, &mut terms);
+        terms.chunks_exact(length).for_each(&mut visit);
+        rows.clear();
+    };
+    let most_rows = tuples_at_once(length) * space.arity();
+    let mut rows = Vec::new();
+    space.for_each(&mut |tuple| {
+        if rows.len() == most_rows {
+            flush(&mut rows);
+        }
+        rows.extend_from_slice(tuple);
+    });
+    flush(&mut rows);
+}
 
 /// A mean over all of a problem's tuples, with the rounding of the sum.
 ///
@@ -25,12 +60,9 @@ pub(crate) fn mean_over_tuples(
     let mut total = vec![0.0; length];
     let mut sizes = vec![0.0; length];
     let mut block = vec![0.0; length];
-    let mut term = vec![0.0; length];
     let mut in_block = 0;
-    problem.space().for_each(&mut |tuple| {
-        term.fill(0.0);
-        write(tuple, &mut term);
-        for ((sum, size), entry) in block.iter_mut().zip(&mut sizes).zip(&term) {
+    for_each_term(problem.space(), length, write, |term| {
+        for ((sum, size), entry) in block.iter_mut().zip(&mut sizes).zip(term) {
             *sum += entry;
             *size += entry.abs();
         }
@@ -52,8 +84,9 @@ pub(crate) fn mean_over_tuples(
 
 /// The gradient of the mean kernel, without the penalty.
 pub(crate) fn loss_gradient(problem: &Problem<'_>, theta: &[f64]) -> Result<Rounded, Error> {
-    let gradient = mean_over_tuples(problem, theta.len(), |tuple, out| {
-        problem.kernel().gradient(theta, tuple, out);
+    let arity = problem.space().arity();
+    let gradient = mean_over_tuples(problem, theta.len(), |rows, out| {
+        problem.kernel().each_gradient(theta, rows, arity, out);
     });
     if !gradient.values.iter().all(|entry| entry.is_finite()) {
         let fault = "the kernel's gradient is not finite at a θ where its value is";

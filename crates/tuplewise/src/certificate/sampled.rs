@@ -4,6 +4,7 @@ use tuplewise_core::{Problem, Stream};
 
 use super::{
     bound::{Certificate, Method},
+    enumerated::tuples_at_once,
     strong_convexity::{self, Gradient},
     trust::{require_convex, require_feasible},
 };
@@ -137,15 +138,21 @@ impl Totals {
             squares: 0.0,
             longest: 0.0,
         };
-        let mut tuple = vec![0; problem.space().arity()];
-        let mut gradient = vec![0.0; theta.len()];
-        for _ in 0..tuples {
-            problem.space().draw(&mut stream, &mut tuple);
-            gradient.fill(0.0);
-            problem.kernel().gradient(theta, &tuple, &mut gradient);
-            add_scaled(&mut totals.gradient, 1.0, &gradient);
-            totals.squares += dot(&gradient, &gradient);
-            totals.longest = totals.longest.max(norm(&gradient));
+        let arity = problem.space().arity();
+        let at_once = tuples_at_once(theta.len());
+        for done in (0..tuples).step_by(at_once) {
+            let count = at_once.min(tuples - done);
+            let mut rows = vec![0; count * arity];
+            problem.space().draw(&mut stream, &mut rows);
+            let mut gradients = vec![0.0; count * theta.len()];
+            problem
+                .kernel()
+                .each_gradient(theta, &rows, arity, &mut gradients);
+            for gradient in gradients.chunks_exact(theta.len()) {
+                add_scaled(&mut totals.gradient, 1.0, gradient);
+                totals.squares += dot(gradient, gradient);
+                totals.longest = totals.longest.max(norm(gradient));
+            }
         }
         totals
     }

@@ -61,8 +61,9 @@ impl<'a> AnyKernel<'a> {
                 .estimate(theta, SAMPLED_TUPLES as u64, &mut stream)?;
             return Ok((estimate.value, f64::INFINITY));
         }
-        let mean = mean_over_tuples(&self.problem, 1, |tuple, value| {
-            value[0] = self.problem.kernel().value(theta, tuple);
+        let arity = self.problem.space().arity();
+        let mean = mean_over_tuples(&self.problem, 1, |rows, values| {
+            self.problem.kernel().each_value(theta, rows, arity, values);
         });
         let penalty = 0.5 * self.problem.l2() * dot(theta, theta);
         let kernel_error = self.problem.kernel().rounding(theta).value;
@@ -72,12 +73,13 @@ impl<'a> AnyKernel<'a> {
 
     /// The objective on the probe's tuples alone.
     fn probed_value(&self, probe: &Probe<'_>, theta: &[f64]) -> f64 {
-        let tuples = probe.tuples.chunks_exact(self.problem.space().arity());
-        let count = tuples.len() as f64;
-        let total: f64 = tuples
-            .map(|tuple| self.problem.kernel().value(theta, tuple))
-            .sum();
-        total / count + 0.5 * self.problem.l2() * dot(theta, theta)
+        let arity = self.problem.space().arity();
+        let mut values = vec![0.0; probe.tuples.len() / arity];
+        self.problem
+            .kernel()
+            .each_value(theta, &probe.tuples, arity, &mut values);
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        mean + 0.5 * self.problem.l2() * dot(theta, theta)
     }
 
     /// The longest step, by halving, that gains at least half of what the slope promises (Armijo).
