@@ -4,9 +4,10 @@ use std::f64::consts::PI;
 
 use nalgebra::Complex;
 
-use crate::error::{Error, in_range, probability};
+use crate::error::{Error, in_range, probability, same_size};
 
-/// The law of Σ w_i·U_i², for independent standard normal U_i and weights w_i ≥ 0.
+/// The law of Σ w_i·U_i², for independent standard normal U_i and weights w_i ≥ 0. With
+/// [shifts](Self::with_shifts) it is that of Σ (√w_i·U_i + b_i)².
 ///
 /// The distribution function is right to about 1e-13, for any number and spread of weights.
 ///
@@ -21,6 +22,8 @@ use crate::error::{Error, in_range, probability};
 #[derive(Clone, Debug, PartialEq)]
 pub struct WeightedChiSquared {
     weights: Vec<f64>,
+    /// b_i², one for each weight.
+    squared_shifts: Vec<f64>,
 }
 
 impl WeightedChiSquared {
@@ -30,8 +33,10 @@ impl WeightedChiSquared {
     /// Unless all are finite and at least 0, and one is positive.
     pub fn new(weights: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
         let check = |weight: f64| in_range("a weight", weight, "at least 0", weight >= 0.0);
+        let weights: Vec<f64> = weights.into_iter().map(check).collect::<Result<_, _>>()?;
         let law = Self {
-            weights: weights.into_iter().map(check).collect::<Result<_, _>>()?,
+            squared_shifts: vec![0.0; weights.len()],
+            weights,
         };
         in_range(
             "the sum of the weights",
@@ -42,23 +47,39 @@ impl WeightedChiSquared {
         Ok(law)
     }
 
+    /// The same with the shifts b_i, which a normal vector's mean gives.
+    ///
+    /// # Errors
+    /// Unless there is one for each weight, and their squares are finite.
+    pub fn with_shifts(self, shifts: &[f64]) -> Result<Self, Error> {
+        same_size("the number of shifts", shifts.len(), self.weights.len())?;
+        let square = |shift: &f64| in_range("a shift's square", shift * shift, "finite", true);
+        Ok(Self {
+            squared_shifts: shifts.iter().map(square).collect::<Result<_, _>>()?,
+            ..self
+        })
+    }
+
     /// The weights.
     pub fn weights(&self) -> &[f64] {
         &self.weights
     }
 
-    /// Σ w_i.
-    pub fn mean(&self) -> f64 {
-        self.weights.iter().sum()
+    /// Each w_i with its b_i².
+    fn terms(&self) -> impl Iterator<Item = (f64, f64)> {
+        let shifts = self.squared_shifts.iter().copied();
+        self.weights.iter().copied().zip(shifts)
     }
 
-    /// 2·Σ w_i².
+    /// Σ (w_i + b_i²).
+    pub fn mean(&self) -> f64 {
+        self.terms().map(|(w, squared)| w + squared).sum()
+    }
+
+    /// 2·Σ w_i(w_i + 2b_i²).
     pub fn variance(&self) -> f64 {
-        2.0 * self
-            .weights
-            .iter()
-            .map(|weight| weight * weight)
-            .sum::<f64>()
+        let of_term = |(w, squared): (f64, f64)| 2.0 * w * (w + 2.0 * squared);
+        self.terms().map(of_term).sum()
     }
 
     /// The probability of a value of at most `x`.
@@ -92,7 +113,7 @@ impl WeightedChiSquared {
         })))
     }
 
-    /// The inverse Laplace transform, at 1, of `factor(s)`·∏(1 + 2w_i·s/x)^−½.
+    /// The inverse Laplace transform, at 1, of `factor(s)` times the transform of this law over x.
     ///
     /// The contour is a hyperbola through the saddle point of the distribution function's
     /// integrand. It leans left by under 45°, where the integrand is nowhere larger than at the
@@ -100,31 +121,73 @@ impl WeightedChiSquared {
     fn invert(&self, x: f64, factor: impl Fn(Complex<f64>) -> Complex<f64>) -> f64 {
         const SPACING: f64 = 0.05;
         const LEAN: f64 = 0.5;
-        let rates = |s: f64| {
-            self.weights
-                .iter()
-                .map(move |w| (x / (2.0 * w) + s).recip())
+        let transform = Transform { law: self, x };
+        let Some(saddle) = transform.saddle() else {
+            return 0.0;
         };
-        let most = 1.0 + self.weights.len() as f64 / 2.0;
-        let saddle = bisect(1.0, most, |s| rates(s).sum::<f64>() / 2.0 + s.recip() > 1.0);
-        let curvature = rates(saddle).map(|rate| rate * rate).sum::<f64>() / 2.0 + saddle.powi(-2);
-        let width = curvature.sqrt().recip();
+        let width = transform.curvature(saddle).sqrt().recip();
 
         let term = |node: i32| {
             let u = SPACING * f64::from(node);
             let s = saddle + width * Complex::new(LEAN * (1.0 - u.cosh()), u.sinh());
-            let logs: Complex<f64> = self
-                .weights
-                .iter()
-                .map(|w| (1.0 + 2.0 * w / x * s).ln())
-                .sum();
-            (s - logs / 2.0).exp() * factor(s) * width * Complex::new(u.cosh(), LEAN * u.sinh())
+            let direction = Complex::new(u.cosh(), LEAN * u.sinh());
+            (s + transform.log(s)).exp() * factor(s) * width * direction
         };
         let first = term(0).re;
         let rest = (1..)
             .map(term)
             .take_while(|term| term.norm() > 1e-17 * first);
         (first + 2.0 * rest.map(|term| term.re).sum::<f64>()) * SPACING / (2.0 * PI)
+    }
+}
+
+/// The Laplace transform of a law over x: ∏ (1 + 2w·s/x)^−½·exp(−b²s/(x + 2w·s)).
+struct Transform<'a> {
+    law: &'a WeightedChiSquared,
+    x: f64,
+}
+
+impl Transform<'_> {
+    /// Past this the saddle is so far out that the shifts alone pass x, up to rounding.
+    const FURTHEST_SADDLE: f64 = 1e15;
+
+    fn log(&self, s: Complex<f64>) -> Complex<f64> {
+        let of_term = |(w, squared): (f64, f64)| {
+            let stretch = 1.0 + 2.0 * w / self.x * s;
+            -stretch.ln() / 2.0 - squared / self.x * s / stretch
+        };
+        self.law.terms().map(of_term).sum()
+    }
+
+    /// For each term, 2w/(x + 2w·s) and b²x/(x + 2w·s)², of which the derivatives are made.
+    fn rates(&self, s: f64) -> impl Iterator<Item = (f64, f64)> {
+        self.law.terms().map(move |(w, squared)| {
+            let stretch = 1.0 + 2.0 * w / self.x * s;
+            let of_weight = (self.x / (2.0 * w) + s).recip();
+            (of_weight, squared / self.x / stretch / stretch)
+        })
+    }
+
+    /// Where s + log(transform/s) is least.
+    fn saddle(&self) -> Option<f64> {
+        let is_falling = |s: f64| {
+            let pulls = self.rates(s).map(|(rate, shift)| rate / 2.0 + shift);
+            pulls.sum::<f64>() + s.recip() > 1.0
+        };
+        let mut beyond = 2.0;
+        while is_falling(beyond) {
+            beyond *= 2.0;
+            if beyond > Self::FURTHEST_SADDLE {
+                return None;
+            }
+        }
+        Some(bisect(beyond / 2.0, beyond, is_falling))
+    }
+
+    /// Its second derivative.
+    fn curvature(&self, s: f64) -> f64 {
+        let of_term = |(rate, shift): (f64, f64)| rate * (rate / 2.0 + 2.0 * shift);
+        self.rates(s).map(of_term).sum::<f64>() + s.powi(-2)
     }
 }
 

@@ -8,8 +8,15 @@ use crate::{
 };
 
 /// Steps are merged into stretches no longer than 1/this of their distance from either end of
-/// the run. That leaves a relative error near 1e-5, and makes the cost logarithmic in T.
+/// the run, which makes the cost logarithmic in T.
 const RESOLUTION: u64 = 128;
+
+/// The share by which a [forecast](Linearization::forecast) of a long run may differ from the
+/// recursion taken step by step.
+///
+/// A stretch of steps takes its middle step size, which errs by the square of its relative length.
+/// That gives the order, and tests hold the forecast to it. It is no proven bound.
+pub const FORECAST_ACCURACY: f64 = 1.0 / (RESOLUTION * RESOLUTION) as f64;
 
 /// Which estimate of θ* a run reports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +56,8 @@ impl Linearization {
     /// V_{T+1}, where V_1 = 0 and V_{t+1} = (I − γ_tΓ)V_t(I − γ_tΓ) + γ_t²Σ.
     ///
     /// It is exact if every tuple has the same constant Hessian, and otherwise a forecast. Up to
-    /// 500 steps are taken one by one; longer runs are right to about 1e-5, in O(q²·log² T).
+    /// 500 steps are taken one by one; longer runs are right to [`FORECAST_ACCURACY`], in
+    /// O(q²·log² T).
     ///
     /// # Errors
     /// If `start` has the wrong length, `steps` is 0, or the recursion overflows.

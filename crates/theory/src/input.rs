@@ -49,10 +49,12 @@ pub enum Input {
     NoiseCovariance,
     /// V.
     VcDimension,
+    /// v, the variance of one tuple's gradient over the population.
+    PopulationVariance,
 }
 
 impl Input {
-    const ALL: [Self; 18] = [
+    const ALL: [Self; 19] = [
         Self::StrongConvexity,
         Self::Smoothness,
         Self::RiskSmoothness,
@@ -71,6 +73,7 @@ impl Input {
         Self::Hessian,
         Self::NoiseCovariance,
         Self::VcDimension,
+        Self::PopulationVariance,
     ];
 
     /// The name of M1 where it is missing, which says how to get one.
@@ -100,6 +103,7 @@ impl Input {
             Self::Hessian => "the Hessian Γ",
             Self::NoiseCovariance => "the noise covariance Σ",
             Self::VcDimension => "the VC dimension V",
+            Self::PopulationVariance => "the population's variance v",
         }
     }
 

@@ -36,6 +36,8 @@ pub enum Guarantee {
     CorrectedDeviation(f64),
     /// [`sharp::deviation`] at this δ.
     SharpDeviation(f64),
+    /// [`sharp::envelope`] at this δ.
+    SharpEnvelope(f64),
 }
 
 impl Guarantee {
@@ -50,6 +52,29 @@ impl Guarantee {
             Self::SharpMean => sharp::mean_squared_error(setting, steps),
             Self::CorrectedDeviation(delta) => corrected::deviation(setting, steps, delta),
             Self::SharpDeviation(delta) => sharp::deviation(setting, steps, delta),
+            Self::SharpEnvelope(delta) => sharp::envelope(setting, steps, delta),
+        }
+    }
+
+    /// The bound after each of `steps`, at the cost of the largest alone.
+    ///
+    /// # Errors
+    /// Those of the bound: for all the steps, if it is evaluated step by step and a hypothesis fails
+    /// or one of them is out of range, and otherwise for each.
+    pub fn along(self, setting: &Setting, steps: &[u64]) -> Result<Vec<Result<f64, Error>>, Error> {
+        match self {
+            Self::CorrectedMean => Ok(steps.iter().map(|&at| self.at(setting, at)).collect()),
+            Self::RecursionMean => Recursion::new(setting).along(setting, steps),
+            Self::SharpMean => sharp::Mean::new(setting).along(setting, steps),
+            Self::CorrectedDeviation(delta) => {
+                corrected::Merged::new(setting, delta)?.along(setting, steps)
+            }
+            Self::SharpDeviation(delta) => {
+                sharp::Radius::new(setting, delta)?.along(setting, steps)
+            }
+            Self::SharpEnvelope(delta) => {
+                sharp::Envelope::new(setting, delta)?.along(setting, steps)
+            }
         }
     }
 
@@ -84,6 +109,12 @@ impl Guarantee {
             Self::SharpDeviation(delta) => {
                 first(sharp::Radius::new(setting, delta)?, setting, target, limit)
             }
+            Self::SharpEnvelope(delta) => first(
+                sharp::Envelope::new(setting, delta)?,
+                setting,
+                target,
+                limit,
+            ),
         };
         found.ok_or(Error::Unreachable {
             target,

@@ -14,6 +14,7 @@
 //! A bound for `steps` = T is about e_{T+1} = θ_{T+1} − θ*, the error after T steps, and
 //! a_t = E‖e_t‖². Each bound checks its hypotheses, and its [`Error`] names the one that fails.
 //! [`Linearization`] gives Theorem 1 and the forecast, and [`Decomposition`] Proposition 1.
+//! [`Population`] gives a faster rate than Theorem 2's.
 //!
 //! ```
 //! use tuplewise_theory::{Constants, Schedule, Setting, corrected, sharp};
@@ -33,7 +34,9 @@ mod azuma;
 mod chi_squared;
 pub mod corrected;
 mod ellipsoid;
+mod equal_cost;
 mod error;
+mod fast_rate;
 mod forecast;
 mod generalization;
 mod input;
@@ -43,6 +46,7 @@ mod magnitude;
 pub mod published;
 mod schedule;
 mod setting;
+mod shape;
 pub mod sharp;
 mod variance;
 mod walk;
@@ -51,7 +55,8 @@ pub use azuma::WeightSums;
 pub use chi_squared::WeightedChiSquared;
 pub use ellipsoid::Ellipsoid;
 pub use error::Error;
-pub use forecast::{ErrorForecast, Forecast, Iterate};
+pub use fast_rate::Population;
+pub use forecast::{ErrorForecast, FORECAST_ACCURACY, Forecast, Iterate};
 pub use generalization::{KernelClass, RiskBound, independent_blocks};
 pub use input::Input;
 pub use inverse::Guarantee;
@@ -59,5 +64,6 @@ pub use linearization::Linearization;
 pub use nalgebra::{DMatrix, DVector};
 pub use schedule::Schedule;
 pub use setting::{Constants, Setting};
+pub use shape::{LinearRun, Shape};
 pub use variance::{Decomposition, SampleShape};
 pub use walk::MAX_STEPS;

@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector, SymmetricEigen};
 
 use crate::{
-    Error, Schedule, WeightedChiSquared,
+    Error, Forecast, Schedule, WeightedChiSquared,
     error::{at_least_one, finite, in_range, same_size},
     input::Input,
 };
@@ -86,15 +86,33 @@ impl Linearization {
     /// # Errors
     /// Unless `covariance` is positive semi-definite and of Γ's size, and the risk is not always 0.
     pub fn risk_law(&self, covariance: &DMatrix<f64>) -> Result<WeightedChiSquared, Error> {
+        self.law_about(&DVector::zeros(self.basis.nrows()), covariance)
+    }
+
+    /// The law of ½eᵀΓe when e is normal with the mean and the covariance of a `forecast`.
+    ///
+    /// # Errors
+    /// Unless the forecast is of Γ's size, and its noise adds to the risk.
+    pub fn forecast_risk_law(&self, forecast: &Forecast) -> Result<WeightedChiSquared, Error> {
+        self.law_about(&forecast.mean, &forecast.covariance)
+    }
+
+    fn law_about(
+        &self,
+        mean: &DVector<f64>,
+        covariance: &DMatrix<f64>,
+    ) -> Result<WeightedChiSquared, Error> {
+        let size = self.basis.nrows();
         semidefinite("the covariance", covariance)?;
-        same_size(
-            "the size of the covariance",
-            covariance.nrows(),
-            self.basis.nrows(),
-        )?;
-        let root = &self.basis * DMatrix::from_diagonal(&self.curvatures.map(f64::sqrt));
-        let weights = eigen(root.tr_mul(covariance) * &root).eigenvalues;
-        WeightedChiSquared::new(weights.iter().map(|weight| weight.max(0.0) / 2.0))
+        same_size("the size of the covariance", covariance.nrows(), size)?;
+        same_size("the length of the mean", mean.len(), size)?;
+        // The risk is the squared norm of this matrix, transposed, times e.
+        let halves = self.curvatures.map(|curvature| (curvature / 2.0).sqrt());
+        let root = &self.basis * DMatrix::from_diagonal(&halves);
+        let eigen = eigen(root.tr_mul(covariance) * &root);
+        let shifts = eigen.eigenvectors.tr_mul(&root.tr_mul(mean));
+        WeightedChiSquared::new(eigen.eigenvalues.iter().map(|weight| weight.max(0.0)))?
+            .with_shifts(shifts.as_slice())
     }
 
     fn require_limit(&self, eta: f64) -> Result<(), Error> {

@@ -218,6 +218,12 @@ impl Decomposition {
             .product()
     }
 
+    /// The number of tuples within subsamples of these sizes.
+    pub(crate) fn tuples_within(&self, subsamples: &[usize]) -> f64 {
+        let choices = |(sample, &size): (&SampleShape, &usize)| binomial(size, sample.degree);
+        self.samples.iter().zip(subsamples).map(choices).product()
+    }
+
     /// f̄, the mean gradient.
     pub fn mean(&self) -> &DVector<f64> {
         &self.mean

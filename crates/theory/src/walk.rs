@@ -17,18 +17,40 @@ pub(crate) trait Walk: Sized {
     fn bound(&self) -> Result<f64, Error>;
 
     fn after(mut self, setting: &Setting, steps: u64) -> Result<Self, Error> {
-        at_least_one("the number of steps", steps)?;
-        if steps > MAX_STEPS {
-            return Err(Error::TooManySteps {
-                steps,
-                limit: MAX_STEPS,
-            });
-        }
+        check_steps(steps)?;
         for step in 1..=steps {
             self.step(step, setting.schedule.at(step));
         }
         Ok(self)
     }
+
+    /// The bound after each of `steps`, in any order, from one walk to the last of them.
+    fn along(mut self, setting: &Setting, steps: &[u64]) -> Result<Vec<Result<f64, Error>>, Error> {
+        steps.iter().copied().try_for_each(check_steps)?;
+        let mut places: Vec<usize> = (0..steps.len()).collect();
+        places.sort_by_key(|&place| steps[place]);
+        let mut bounds = vec![Ok(0.0); steps.len()];
+        let mut done = 0;
+        for place in places {
+            for step in done + 1..=steps[place] {
+                self.step(step, setting.schedule.at(step));
+            }
+            done = steps[place];
+            bounds[place] = self.bound();
+        }
+        Ok(bounds)
+    }
+}
+
+fn check_steps(steps: u64) -> Result<(), Error> {
+    at_least_one("the number of steps", steps)?;
+    if steps > MAX_STEPS {
+        return Err(Error::TooManySteps {
+            steps,
+            limit: MAX_STEPS,
+        });
+    }
+    Ok(())
 }
 
 /// A bound on a_t that may pass 1e308 while the steps are too long, and come back afterwards.

@@ -1,6 +1,6 @@
 //! The sharp bounds in probability, from Pinelis's inequality for vector martingales.
 
-use super::{contraction, spread};
+use super::{LocalCurvature, contraction, spread};
 use crate::{
     Error, Setting,
     error::{finite, probability},
@@ -32,13 +32,35 @@ pub fn deviation(setting: &Setting, steps: u64, delta: f64) -> Result<f64, Error
 /// # Errors
 /// As [`deviation`].
 pub fn envelope(setting: &Setting, steps: u64, delta: f64) -> Result<f64, Error> {
-    let mut walk = Radius::new(setting, delta)?;
-    walk.log -= std::f64::consts::LN_2;
-    finite(walk.after(setting, steps)?.envelope.powi(2))
+    Envelope::new(setting, delta)?
+        .after(setting, steps)?
+        .bound()
+}
+
+pub(crate) struct Envelope<'a>(Radius<'a>);
+
+impl<'a> Envelope<'a> {
+    pub(crate) fn new(setting: &'a Setting, delta: f64) -> Result<Self, Error> {
+        let mut walk = Radius::new(setting, delta)?;
+        walk.log -= std::f64::consts::LN_2;
+        Ok(Self(walk))
+    }
+}
+
+impl Walk for Envelope<'_> {
+    #[inline]
+    fn step(&mut self, step: u64, gamma: f64) {
+        self.0.step(step, gamma);
+    }
+
+    fn bound(&self) -> Result<f64, Error> {
+        finite(self.0.envelope.powi(2))
+    }
 }
 
 pub(crate) struct Radius<'a> {
     setting: &'a Setting,
+    local: Option<&'a LocalCurvature>,
     /// log(4/δ).
     log: f64,
     /// k.
@@ -63,6 +85,7 @@ impl<'a> Radius<'a> {
         let start = constants.initial_squared_error.sqrt();
         Ok(Self {
             setting,
+            local: None,
             log: 4f64.ln() - probability("δ", delta)?.ln(),
             slope: spread(constants, worst).sqrt(),
             noise_bound: setting.noise_bound()?,
@@ -71,6 +94,21 @@ impl<'a> Radius<'a> {
             jump: 0.0,
             envelope: start,
         })
+    }
+
+    pub(super) fn with_local_curvature(self, curvature: &'a LocalCurvature) -> Self {
+        Self {
+            local: Some(curvature),
+            ..self
+        }
+    }
+
+    /// α, or more if the envelope is near enough to θ* for that to be known.
+    #[inline]
+    fn least_curvature(&self) -> f64 {
+        let constants = &self.setting.constants;
+        let local = self.local.map_or(0.0, |local| local.at(self.envelope));
+        local.clamp(constants.strong_convexity, constants.risk_smoothness)
     }
 
     /// rad(x). After an overflow the sum may be NaN, and `min` then leaves M1 or infinity.
@@ -88,7 +126,7 @@ impl Walk for Radius<'_> {
         let Setting {
             constants, batch, ..
         } = self.setting;
-        let r = contraction(constants, gamma);
+        let r = contraction(constants, self.least_curvature(), gamma);
         let v = (constants.variance.sqrt() + self.slope * self.envelope).powi(2);
         let v = v.min(constants.uniform_variance.unwrap_or(f64::INFINITY));
         let b =

@@ -56,7 +56,7 @@ impl Walk for Mean<'_> {
         };
         let mut next = step.best();
         if let Some(most) = constants.uniform_variance {
-            let r = contraction(constants, gamma);
+            let r = contraction(constants, constants.strong_convexity, gamma);
             next = next.min(r * r * error + gamma * gamma * most * unit / batch);
         }
         if let Some(most) = constants.error_bound {

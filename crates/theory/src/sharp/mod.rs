@@ -5,10 +5,12 @@
 //! gradient step, and whichever optional [`Constants`] are given.
 
 mod deviation;
+mod local;
 mod mean;
 
-pub(crate) use deviation::Radius;
+pub(crate) use deviation::{Envelope, Radius};
 pub use deviation::{deviation, envelope};
+pub use local::LocalCurvature;
 pub(crate) use mean::Mean;
 pub use mean::mean_squared_error;
 
@@ -47,10 +49,10 @@ pub fn population_risk(
     )
 }
 
-/// r.
+/// r, where the risk's curvature is at least `least_curvature`.
 #[inline]
-fn contraction(constants: &Constants, gamma: f64) -> f64 {
-    (1.0 - gamma * constants.strong_convexity).max(gamma * constants.risk_smoothness - 1.0)
+fn contraction(constants: &Constants, least_curvature: f64, gamma: f64) -> f64 {
+    (1.0 - gamma * least_curvature).max(gamma * constants.risk_smoothness - 1.0)
 }
 
 /// (l − s)(s − μ): the most variance, over ‖e‖², of one tuple's gradient difference between θ

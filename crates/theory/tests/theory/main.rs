@@ -1,6 +1,7 @@
 //! The theory crate, through its public interface.
 
 mod formulas;
+mod further;
 mod hypotheses;
 mod inputs;
 mod limit;
