@@ -130,6 +130,8 @@ pub enum Remedy {
     NameBase,
     /// Name the positive class as another file spells it.
     RespellPositive,
+    /// Learn a metric from all triplets.
+    UseAllTriplets,
 }
 
 impl Remedy {
@@ -174,6 +176,7 @@ impl Remedy {
             ),
             Self::UseFewerFolds => format!("use fewer, or a fixed {}", name("l2")),
             Self::UseNeighbourTriplets => format!("use {}", set("triplets", "neighbours")),
+            Self::UseAllTriplets => format!("use {}", set("triplets", "all")),
             Self::SetRadius => format!("give {}", name("radius")),
             Self::RaisePenalty => format!("raise {}", name("l2")),
             Self::LowerStepSize => format!("lower {}", name("step-size")),

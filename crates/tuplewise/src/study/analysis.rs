@@ -1,12 +1,15 @@
 //! A problem's minimiser and constants, found without SGD, so that SGD can be checked against them.
 
-use tuplewise_core::{Averaging, Constraint, Region, Sampler, Settings};
-use tuplewise_theory::{Constants, ErrorForecast, Iterate, Linearization, Schedule, Setting};
+use tuplewise_core::{Constraint, Region, Sampler, Settings};
+use tuplewise_theory::{Constants, Decomposition, ErrorForecast, Linearization, Setting};
 
-use super::minimize::{Smooth, minimize};
+use super::{
+    minimize::{Smooth, minimize},
+    outlook::{Outlook, theory_schedule},
+};
 use crate::{
     error::Error,
-    linalg::{DMatrix, minus, norm},
+    linalg::{DMatrix, DVector, minus, norm},
 };
 
 /// What the theory needs to know of a problem.
@@ -26,6 +29,10 @@ pub struct Analysis {
     /// Whether Γ and the curvatures μ, α, L and l are as a kernel of your own states them. A probe
     /// has not refuted them, which is no proof.
     pub assumes_kernel: bool,
+    /// f̄, the mean at θ* of the tuples' gradients, which leaves out the penalty.
+    pub(super) mean_gradient: DVector<f64>,
+    /// What the complete sampler's noise follows from, where that is known.
+    pub(super) pair_terms: Option<Decomposition>,
 }
 
 impl Analysis {
@@ -53,17 +60,20 @@ impl Analysis {
             minimum: objective.value(&minimizer)?,
             hessian: objective.hessian(&minimizer)?,
             noise: DMatrix::zeros(minimizer.len(), minimizer.len()),
+            mean_gradient: DVector::zeros(minimizer.len()),
             minimizer,
             constants,
             assumes_kernel: false,
+            pair_terms: None,
         })
     }
 
-    /// Sets Σ₁, and the bound M on one tuple's centred gradient at θ*.
-    pub(super) fn with_noise(mut self, covariance: DMatrix<f64>, bound: f64) -> Self {
-        self.constants.variance = covariance.trace();
-        self.constants.noise_bound = Some(bound);
-        self.noise = covariance;
+    /// Sets what is known of the tuples' gradients at θ*.
+    pub(super) fn with_noise(mut self, gradients: Gradients) -> Self {
+        self.constants.variance = gradients.covariance.trace();
+        self.constants.noise_bound = Some(gradients.longest);
+        self.noise = gradients.covariance;
+        self.mean_gradient = gradients.mean;
         self
     }
 
@@ -72,17 +82,21 @@ impl Analysis {
     /// # Errors
     /// If θ* is on the boundary, where Theorem 1 does not apply.
     pub fn linearization(&self, batch: usize) -> Result<Linearization, Error> {
-        let gradient_norm = self.constants.boundary_gradient;
-        if gradient_norm != 0.0 {
-            return Err(tuplewise_theory::Error::Boundary { gradient_norm }.into());
+        Ok(self.linearize(&self.incomplete_noise(batch).covariance)?)
+    }
+
+    pub(super) fn linearize(
+        &self,
+        noise: &DMatrix<f64>,
+    ) -> Result<Linearization, tuplewise_theory::Error> {
+        match self.constants.boundary_gradient {
+            0.0 => Linearization::new(&self.hessian, noise),
+            gradient_norm => Err(tuplewise_theory::Error::Boundary { gradient_norm }),
         }
-        Ok(Linearization::new(
-            &self.hessian,
-            &(&self.noise / batch as f64),
-        )?)
     }
 
     /// The forecast of Theorem 1 for a run from `start`, as a function of the steps.
+    /// [`outlook`](Self::outlook) gives it for any sampler.
     ///
     /// # Errors
     /// If θ* is on the boundary, or the sampler is not the incomplete one.
@@ -92,18 +106,13 @@ impl Analysis {
         start: &[f64],
     ) -> Result<impl Fn(u64) -> Result<ErrorForecast, Error> + use<>, Error> {
         require_incomplete(settings.sampler, "a forecast")?;
-        let linear = self.linearization(settings.batch)?;
-        let first_error = minus(start, &self.minimizer);
-        let schedule = theory_schedule(settings)?;
-        let iterate = match settings.averaging {
-            Averaging::Uniform => Iterate::Average,
-            Averaging::Weighted => Iterate::WeightedAverage,
-            _ => Iterate::Last,
-        };
-        Ok(move |steps| Ok(linear.forecast_error(schedule, iterate, &first_error, steps)?))
+        let outlook = Outlook::new(self, self.incomplete_noise(settings.batch), settings, start)?;
+        outlook.linearization()?;
+        Ok(move |steps| outlook.error(steps))
     }
 
     /// The constants with the schedule and batch of `settings`, for the bounds.
+    /// [`outlook`](Self::outlook) gives them for other samplers.
     ///
     /// # Errors
     /// If the objective is not strongly convex, or the sampler is not the incomplete one.
@@ -117,7 +126,16 @@ impl Analysis {
     }
 }
 
-pub(super) fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), Error> {
+/// The tuples' gradients at θ*.
+pub(super) struct Gradients {
+    pub(super) mean: DVector<f64>,
+    /// Σ₁.
+    pub(super) covariance: DMatrix<f64>,
+    /// M, a bound on the norm of a centred one.
+    pub(super) longest: f64,
+}
+
+fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), Error> {
     if sampler == Sampler::Incomplete {
         return Ok(());
     }
@@ -125,16 +143,6 @@ pub(super) fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), 
         "sampler",
         format!("must be incomplete for {purpose}"),
     ))
-}
-
-/// The theory has a schedule of its own, since it shares no code with SGD.
-fn theory_schedule(settings: &Settings) -> Result<Schedule, Error> {
-    let schedule = settings.schedule;
-    Ok(Schedule::polynomial(
-        schedule.step_size(),
-        schedule.decay(),
-        schedule.offset(),
-    )?)
 }
 
 /// The constants μ ≤ α ≤ L ≤ l, with the given L held within that order against rounding.

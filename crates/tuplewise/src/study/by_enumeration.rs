@@ -4,7 +4,7 @@ use tuplewise_core::{Constraint, Curvature, Problem, Stream, TupleSpace, check_c
 use tuplewise_theory::Constants;
 
 use super::{
-    analysis::{Analysis, curvatures},
+    analysis::{Analysis, Gradients, curvatures},
     minimize::Smooth,
 };
 use crate::{
@@ -43,8 +43,8 @@ impl Analysis {
         let mut analysis = Self::without_noise(&objective, constants, constraint, start)?;
         objective.probe(&analysis.minimizer, &constants)?;
         analysis.assumes_kernel = !kernel.is_proven();
-        let (covariance, longest) = objective.noise(&analysis.minimizer)?;
-        Ok(analysis.with_noise(covariance, longest))
+        let gradients = objective.gradients(&analysis.minimizer)?;
+        Ok(analysis.with_noise(gradients))
     }
 }
 
@@ -108,8 +108,7 @@ impl Enumerated<'_> {
         )
     }
 
-    /// The covariance of one tuple's gradient, and the largest norm of a centred one.
-    fn noise(&self, theta: &[f64]) -> Result<(DMatrix<f64>, f64), Error> {
+    fn gradients(&self, theta: &[f64]) -> Result<Gradients, Error> {
         let mean = DVector::from_vec(plus(&self.gradient(theta)?, -self.problem.l2(), theta));
         let share = self.count().recip();
         let mut covariance = DMatrix::zeros(theta.len(), theta.len());
@@ -122,7 +121,11 @@ impl Enumerated<'_> {
             covariance.ger(share, &centred, &centred, 1.0);
             longest = longest.max(centred.norm());
         });
-        Ok((covariance, longest))
+        Ok(Gradients {
+            mean,
+            covariance,
+            longest,
+        })
     }
 }
 

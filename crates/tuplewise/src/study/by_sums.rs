@@ -4,8 +4,9 @@ use tuplewise_core::Loss;
 use tuplewise_theory::Constants;
 
 use super::{
-    analysis::{Analysis, curvatures},
+    analysis::{Analysis, Gradients, curvatures},
     minimize::Smooth,
+    pair_terms::decompose,
 };
 use crate::{
     error::Error,
@@ -44,8 +45,13 @@ impl Objective {
             .sums
             .moment(self.features(), &point.scores, squared_slope, None);
         let covariance = without_negative_part(&(second_moment - &mean * mean.transpose()));
-        let bound = steepest_slope(self.loss, &point) * longest + mean.norm();
-        Ok(analysis.with_noise(covariance, bound))
+        let mut analysis = analysis.with_noise(Gradients {
+            longest: steepest_slope(self.loss, &point) * longest + mean.norm(),
+            mean,
+            covariance,
+        });
+        analysis.pair_terms = decompose(exact, &point, &analysis)?;
+        Ok(analysis)
     }
 }
 

@@ -3,8 +3,16 @@
 mod analysis;
 mod by_enumeration;
 mod by_sums;
+mod expansion;
+mod local;
 mod minimize;
+mod noise;
+mod outlook;
+mod pair_terms;
 mod plan;
 
 pub use analysis::Analysis;
-pub use plan::{Plan, plan};
+pub use expansion::Expansion;
+pub use noise::StepNoise;
+pub use outlook::{MAX_FORECAST, Outlook};
+pub use plan::{Plan, plan, plan_with_confidence};

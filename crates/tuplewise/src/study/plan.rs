@@ -2,29 +2,27 @@
 
 use std::time::Instant;
 
-use tuplewise_core::{Batch, Batches, Sampler, Settings, Sgd, Stream};
-use tuplewise_theory::{Guarantee, Schedule, Setting};
+use tuplewise_core::{Problem, Sampler, Settings, Sgd, Stream};
+use tuplewise_theory::{Guarantee, Schedule};
 
-use super::analysis::{Analysis, require_incomplete};
+use super::{
+    analysis::Analysis,
+    noise::StepNoise,
+    outlook::{Outlook, require_narrow},
+};
 use crate::{
-    error::Error,
+    error::{Error, require},
     fit::default_settings,
-    linalg::{add_scaled, dot},
     objective::Objective,
     train::FitOptions,
 };
 
 /// The tuples over which a step is timed.
 const TIMED_TUPLES: u64 = 100_000;
-/// The complete sampler's variance is estimated from this many batches, or from fewer if they would
-/// hold over this many tuples, but from at least this many.
-const MOST_BATCHES: usize = 4_000;
-const MOST_TUPLES: usize = 1 << 24;
-const LEAST_BATCHES: usize = 30;
 /// No forecast or guarantee looks further.
 const HORIZON: u64 = 1 << 62;
 /// A forecast is found to within one of this many parts between two powers of 2.
-const PARTS: u32 = 32;
+const PARTS: u64 = 32;
 
 /// The cost of a tolerance, forecast and guaranteed.
 #[derive(Clone, Debug)]
@@ -32,16 +30,23 @@ const PARTS: u32 = 32;
 pub struct Plan {
     /// The measured constants.
     pub analysis: Analysis,
-    /// The recommended schedule, batch and averaging.
+    /// The schedule, batch and averaging: those of the options, and recommended where they are silent.
     pub settings: Settings,
+    /// The noise in a step's gradient.
+    pub noise: StepNoise,
     /// A forecast of the steps after which the true gap is the tolerance, in mean.
     pub forecast_steps: Option<u64>,
+    /// If a confidence was given, a forecast of the steps after which that share of the runs are
+    /// within the tolerance.
+    pub confident_steps: Option<u64>,
     /// The measured time of one step.
     pub seconds_per_step: f64,
     /// Steps that are proven to be enough in mean, for the last iterate of γ_t = 2/(α(t + 2l/α)).
     pub guaranteed_steps: Option<u64>,
-    /// An estimate of the complete sampler's gradient variance over the incomplete one's, at equal cost.
+    /// The complete sampler's gradient variance over the incomplete one's, at equal cost.
     pub variance_ratio: Option<f64>,
+    /// Whether that is exact, as it is for pairs, and not an estimate.
+    pub variance_ratio_is_exact: bool,
     /// Why any of these is missing.
     pub notes: Vec<String>,
 }
@@ -49,28 +54,66 @@ pub struct Plan {
 /// Measures the objective, and forecasts the polynomial schedule of `options` on it.
 ///
 /// # Errors
-/// If an option is out of range, if the sampler is not the incomplete one, or as
+/// If an option is out of range, if the tuples do not suit the sampler, or as
 /// [`Objective::analyze`].
 pub fn plan(objective: &Objective, options: &FitOptions) -> Result<Plan, Error> {
-    options.check()?;
-    if let Some(polynomial) = &options.polynomial {
-        require_incomplete(polynomial.sampler, "a plan")?;
-    }
-    let analysis = objective.analyze()?;
-    let settings = default_settings(objective, &options.for_solving())?;
-    let seconds_per_step = time_a_step(objective, &settings, options.seed)?;
+    make_plan(objective, options, None)
+}
 
-    let forecast = forecast(&analysis, &settings, &objective.start(), options.tolerance);
-    let guarantee = guarantee(&analysis, settings.batch, options.tolerance);
-    let ratio = variance_ratio(objective, &analysis, settings.batch, options.seed);
+/// As [`plan`], with the steps after which a share `confidence` of the runs are forecast to be
+/// within the tolerance. That comes from the law of Theorem 1, and is no bound.
+///
+/// # Errors
+/// Unless 0 < `confidence` < 1; past [`MAX_FORECAST`](crate::MAX_FORECAST) coefficients; or as
+/// [`plan`].
+pub fn plan_with_confidence(
+    objective: &Objective,
+    options: &FitOptions,
+    confidence: f64,
+) -> Result<Plan, Error> {
+    let is_share = 0.0 < confidence && confidence < 1.0;
+    require("confidence", confidence, "between 0 and 1", is_share)?;
+    require_narrow(objective.dimension())?;
+    make_plan(objective, options, Some(confidence))
+}
+
+fn make_plan(
+    objective: &Objective,
+    options: &FitOptions,
+    confidence: Option<f64>,
+) -> Result<Plan, Error> {
+    options.check()?;
+    let kernel = objective.kernel();
+    let problem = objective.problem(&*kernel)?;
+    let start = objective.start();
+    let settings = default_settings(objective, &options.for_solving())?;
+    let seconds_per_step = time_a_step(problem, &settings, &start, options.seed)?;
+    let analysis = objective.analyze()?;
+    let outlook = analysis.outlook(&problem, &settings, &start)?;
+
+    let tolerance = options.tolerance;
     let mut notes = Vec::new();
+    let forecast_steps = or_note(steps_in_mean(&outlook, tolerance), "forecast", &mut notes);
+    let confident_steps = confidence.zip(forecast_steps).and_then(|(level, in_mean)| {
+        let steps = steps_in_probability(&outlook, tolerance, level, in_mean);
+        or_note(steps, "forecast with confidence", &mut notes)
+    });
+    let guaranteed = guarantee(&analysis, &outlook, tolerance);
+    let guaranteed_steps = or_note(guaranteed, "guarantee", &mut notes);
+    let complete = analysis.step_noise(&problem, Sampler::Complete, settings.batch);
+    let complete = or_note(complete, "comparison of samplers", &mut notes);
+    let ratio_of =
+        |noise: &StepNoise| noise.covariance.trace() * noise.tuples / analysis.constants.variance;
     Ok(Plan {
-        forecast_steps: or_note(forecast, "forecast", &mut notes),
-        guaranteed_steps: or_note(guarantee, "guarantee", &mut notes),
-        variance_ratio: or_note(ratio, "comparison of samplers", &mut notes),
+        variance_ratio: complete.as_ref().map(ratio_of),
+        variance_ratio_is_exact: complete.is_some_and(|noise| noise.standard_error.is_none()),
+        noise: outlook.noise().clone(),
         analysis,
         settings,
+        forecast_steps,
+        confident_steps,
         seconds_per_step,
+        guaranteed_steps,
         notes,
     })
 }
@@ -82,42 +125,66 @@ fn or_note<T>(result: Result<T, Error>, what: &str, notes: &mut Vec<String>) -> 
     result.ok()
 }
 
-fn time_a_step(objective: &Objective, settings: &Settings, seed: u64) -> Result<f64, Error> {
-    let kernel = objective.kernel();
-    let problem = objective.problem(&*kernel)?;
-    let mut sgd = Sgd::new(problem, settings, &objective.start(), Stream::new(seed))?;
+fn time_a_step(
+    problem: Problem<'_>,
+    settings: &Settings,
+    start: &[f64],
+    seed: u64,
+) -> Result<f64, Error> {
+    let mut sgd = Sgd::new(problem, settings, start, Stream::new(seed))?;
     let started = Instant::now();
     sgd.run(TIMED_TUPLES.div_ceil(settings.batch as u64))?;
     Ok(started.elapsed().as_secs_f64() / sgd.steps() as f64)
 }
 
-/// The steps after which the forecast excess risk is within the tolerance: the first power of 2
-/// that is enough, then the first of the parts below it.
-fn forecast(
-    analysis: &Analysis,
-    settings: &Settings,
-    start: &[f64],
+/// The steps after which the forecast's mean excess risk is within the tolerance.
+fn steps_in_mean(outlook: &Outlook, tolerance: f64) -> Result<u64, Error> {
+    outlook.linearization()?;
+    first_enough(1, |steps| {
+        let error = outlook.error(steps);
+        error.is_ok_and(|error| error.excess_risk <= tolerance)
+    })
+}
+
+/// The same for its quantile at `level`, which is sought from near the steps `in_mean`.
+fn steps_in_probability(
+    outlook: &Outlook,
     tolerance: f64,
+    level: f64,
+    in_mean: u64,
 ) -> Result<u64, Error> {
-    let forecast = analysis.forecast(settings, start)?;
-    let is_enough =
-        |&steps: &u64| forecast(steps).is_ok_and(|error| error.excess_risk <= tolerance);
-    let mut powers = (0..=HORIZON.ilog2()).map(|power| 1 << power);
-    let enough: u64 = powers
-        .find(is_enough)
-        .ok_or(tuplewise_theory::Error::Unreachable {
-            target: tolerance,
-            limit: HORIZON,
-            unit: "steps",
-        })?;
-    let part_length = enough as f64 / f64::from(2 * PARTS);
-    let mut parts =
-        (1..=PARTS).map(|part| enough / 2 + (part_length * f64::from(part)).ceil() as u64);
-    Ok(parts.find(is_enough).unwrap_or(enough))
+    let is_enough = |steps| {
+        let quantile = outlook.risk_quantile(steps, level);
+        quantile.is_ok_and(|risk| risk <= tolerance)
+    };
+    let mut too_few = in_mean.next_power_of_two() / 2;
+    while too_few > 0 && is_enough(too_few) {
+        too_few /= 2;
+    }
+    first_enough((2 * too_few).max(1), is_enough)
+}
+
+/// The first power of 2 from `lowest` on that is enough, then by bisection one of the parts below it.
+fn first_enough(lowest: u64, is_enough: impl Fn(u64) -> bool) -> Result<u64, Error> {
+    let mut powers = (lowest.ilog2()..=HORIZON.ilog2()).map(|power| 1 << power);
+    let mut enough: u64 = powers.find(|&steps| is_enough(steps)).ok_or_else(|| {
+        Error::Limit("these steps are not forecast to reach the tolerance in 2^62 of them".into())
+    })?;
+    let mut too_few = enough / 2;
+    let part = (too_few / PARTS).max(1);
+    while enough - too_few > part {
+        let middle = too_few.midpoint(enough);
+        if is_enough(middle) {
+            enough = middle;
+        } else {
+            too_few = middle;
+        }
+    }
+    Ok(enough)
 }
 
 /// The steps of γ_t = 2/(α(t + 2l/α)) after which the corrected bound is within the tolerance.
-fn guarantee(analysis: &Analysis, batch: usize, tolerance: f64) -> Result<u64, Error> {
+fn guarantee(analysis: &Analysis, outlook: &Outlook, tolerance: f64) -> Result<u64, Error> {
     let constants = analysis.constants;
     let strong_convexity = constants.strong_convexity;
     if strong_convexity == 0.0 {
@@ -125,41 +192,11 @@ fn guarantee(analysis: &Analysis, batch: usize, tolerance: f64) -> Result<u64, E
     }
     let offset = 2.0 * constants.smoothness / strong_convexity;
     let schedule = Schedule::polynomial(2.0 / strong_convexity, 1.0, offset)?;
-    let setting = Setting::new(constants, schedule, batch as u64)?;
+    let setting = outlook.setting_with(schedule)?;
 
     // The ‖e‖ at which ‖∇L_n(θ*)‖·‖e‖ + L‖e‖²/2 is the tolerance.
     let slope = constants.boundary_gradient;
     let root = (slope * slope + 2.0 * constants.risk_smoothness * tolerance).sqrt();
     let distance = 2.0 * tolerance / (slope + root);
     Ok(Guarantee::CorrectedMean.steps_needed(&setting, distance * distance, HORIZON)?)
-}
-
-/// The sample variance of the complete sampler's gradient at θ*, over v1/B.
-fn variance_ratio(
-    objective: &Objective,
-    analysis: &Analysis,
-    batch: usize,
-    seed: u64,
-) -> Result<f64, Error> {
-    let kernel = objective.kernel();
-    let theta = &analysis.minimizer;
-    let mut batches = Batches::new(objective.space(), Sampler::Complete, batch)?;
-    let draws = MOST_BATCHES.min(MOST_TUPLES / batch).max(LEAST_BATCHES);
-
-    let mut stream = Stream::new(seed);
-    let mut tuples = Vec::new();
-    let mut scratch = Vec::new();
-    let mut sum = vec![0.0; theta.len()];
-    let mut squares = 0.0;
-    for _ in 0..draws {
-        tuples.clear();
-        batches.append(&mut stream, &mut tuples);
-        let mut drawn = Batch::new(&tuples, objective.space().arity(), &mut scratch);
-        let mut gradient = vec![0.0; theta.len()];
-        kernel.add_gradients(theta, &mut drawn, batches.divisor().recip(), &mut gradient);
-        add_scaled(&mut sum, 1.0, &gradient);
-        squares += dot(&gradient, &gradient);
-    }
-    let variance = (squares - dot(&sum, &sum) / draws as f64) / (draws - 1) as f64;
-    Ok(variance * batches.divisor() / analysis.constants.variance)
 }
