@@ -1,16 +1,16 @@
 //! Evidence that the theorems hold and that the code implements them.
 //!
-//! Each of the [`CLAIMS`] runs the production SGD against the theory crate, which shares no code
+//! Each of the [`ALL_CLAIMS`] runs the production SGD against the theory crate, which shares no code
 //! with it. Each also has a control, a wrong formula or a sabotaged algorithm, that the same test
-//! must reject. The [`errata`] are the paper's slips, as computed counterexamples. A [`Study`]
+//! must reject, and states its [`Power`]: the least error that it is sure to notice. The [`errata`] are the paper's slips, as computed counterexamples. A [`Study`]
 //! makes the same comparisons on a problem of your own, and [`compare`] is the paper's experiment.
 //!
 //! A simulation is evidence, not proof. The proofs are in the manual.
 //!
 //! ```
-//! use tuplewise_verification::{CLAIMS, Effort, Verdict};
+//! use tuplewise_verification::{ALL_CLAIMS, Effort, Verdict};
 //!
-//! let claim = CLAIMS.iter().find(|claim| claim.id == "recursion").unwrap();
+//! let claim = ALL_CLAIMS.iter().find(|claim| claim.id == "recursion").unwrap();
 //! let outcome = claim.run(Effort::Quick, 0)?;
 //! assert_eq!((outcome.verdict, outcome.control_caught()), (Verdict::Holds, Some(true)));
 //! # Ok::<(), tuplewise::Error>(())
@@ -31,9 +31,11 @@ mod compare;
 mod errata;
 mod study;
 
-pub use claims::{CLAIMS, Claim};
-pub use compare::{Comparison, Curve, compare};
+pub use claims::{ALL_CLAIMS, CLAIMS, Claim};
+pub use compare::{Comparison, Curve, compare, compare_batches, plot_against_batch};
 pub use errata::{Erratum, errata};
-pub use evidence::{Check, Effort, FALSE_ALARM_RATE, MAX_TESTS, Outcome, Verdict};
+pub use evidence::{
+    Allowance, Check, Effort, FALSE_ALARM_RATE, MAX_TESTS, Outcome, Power, Verdict,
+};
 pub use problems::BuiltIn;
 pub use study::{Findings, Hypothesis, Measurement, Study};

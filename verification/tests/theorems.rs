@@ -2,25 +2,39 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use tuplewise_verification::{CLAIMS, Effort, Erratum, MAX_TESTS, Outcome, Verdict, errata};
+use tuplewise_verification::{
+    ALL_CLAIMS, Check, Effort, Erratum, MAX_TESTS, Outcome, Verdict, errata,
+};
 
 /// Each experiment runs once, however many tests ask for it.
 fn outcome(id: &str) -> &'static Outcome {
-    static OUTCOMES: [OnceLock<Outcome>; CLAIMS.len()] = [const { OnceLock::new() }; CLAIMS.len()];
-    let index = CLAIMS.iter().position(|claim| claim.id == id).unwrap();
-    OUTCOMES[index].get_or_init(|| CLAIMS[index].run(Effort::Quick, 0).unwrap())
+    const COUNT: usize = ALL_CLAIMS.len();
+    static OUTCOMES: [OnceLock<Outcome>; COUNT] = [const { OnceLock::new() }; COUNT];
+    let index = ALL_CLAIMS.iter().position(|claim| claim.id == id).unwrap();
+    OUTCOMES[index].get_or_init(|| ALL_CLAIMS[index].run(Effort::Quick, 0).unwrap())
 }
 
-/// A control with this strain is missed as rarely as a true claim is rejected.
+/// A control with this strain is missed as rarely as a true claim is rejected. That of a power is
+/// made to have just this in mean, so only the gross ones are held to it.
 const SURE_STRAIN: f64 = 2.0;
 
-fn assert_holds(id: &str) {
+/// `detects` is the largest error that the claim may be blind to.
+fn assert_holds(id: &str, detects: f64) {
     let outcome = outcome(id);
     assert_eq!(outcome.verdict, Verdict::Holds, "{:#?}", outcome.table());
     assert_eq!(outcome.control_caught(), Some(true));
+    assert!(
+        outcome.detects().unwrap() <= detects,
+        "{:#?}",
+        outcome.power_table()
+    );
+    let is_of_a_power = |control: &Check| {
+        let mut powers = outcome.powers.iter();
+        powers.any(|power| power.controls.contains(control))
+    };
     for control in &outcome.controls {
         assert!(
-            control.strain() >= SURE_STRAIN,
+            control.strain() >= SURE_STRAIN || is_of_a_power(control),
             "this control could be missed: {control:?}"
         );
     }
@@ -28,43 +42,52 @@ fn assert_holds(id: &str) {
 }
 
 fn assert_keeps_the_false_alarm_rate() {
-    let checks = CLAIMS.iter().flat_map(|claim| &outcome(claim.id).checks);
-    let tests: usize = checks.map(|check| check.tests).sum();
-    assert!(tests <= MAX_TESTS, "{tests}");
+    let outcomes = || ALL_CLAIMS.iter().map(|claim| outcome(claim.id));
+    let checks = outcomes().flat_map(|outcome| &outcome.checks);
+    let of_checks: usize = checks.map(|check| check.tests).sum();
+    // A control can be missed through its own runs, or through its pilot.
+    let of_controls: usize = outcomes().map(|outcome| 2 * outcome.controls.len()).sum();
+    assert!(
+        of_checks + of_controls <= MAX_TESTS,
+        "{of_checks} + {of_controls}"
+    );
 }
 
 macro_rules! theorems {
-    ($($id:literal => $name:ident,)*) => {
+    ($($id:literal => $name:ident($detects:expr),)*) => {
         $(#[test]
         fn $name() {
-            assert_holds($id);
+            assert_holds($id, $detects);
         })*
 
         #[test]
         fn every_claim_has_a_test_and_together_they_keep_the_false_alarm_rate() {
-            assert_eq!([$($id),*], CLAIMS.map(|claim| claim.id));
+            assert!(ALL_CLAIMS.iter().map(|claim| claim.id).eq([$($id),*]));
             assert_keeps_the_false_alarm_rate();
         }
     };
 }
 
 theorems! {
-    "unbiased" => every_sampler_is_uniform_and_its_gradient_unbiased,
-    "variance" => proposition_1_sampled_tuples_have_less_variance_than_a_subsample,
-    "recursion" => one_step_obeys_recursion_4_and_the_sharp_bound,
-    "rate-c1" => proposition_2_the_excess_risk_falls_like_c1_over_t_to_the_beta,
-    "rate-c2" => proposition_2_the_excess_risk_falls_like_c2_over_t,
-    "mean-bounds" => the_mean_bounds_hold_from_the_first_step,
-    "covariance" => theorem_1_the_scaled_covariance_solves_lyapunovs_equation,
-    "normality" => theorem_1_the_error_becomes_normal,
-    "risk-law" => theorem_1_the_scaled_excess_risk_is_a_weighted_chi_squared,
-    "azuma" => the_three_martingales_obey_azumas_inequality,
-    "deviation" => the_bounds_in_probability_fail_at_most_delta_of_the_time,
-    "uniform-deviation" => proposition_3_the_empirical_risk_is_uniformly_near_the_true_one,
-    "generalization" => theorem_2_bounds_the_population_excess_risk,
-    "averaging" => the_averaged_iterate_has_the_polyak_ruppert_covariance,
-    "certificate" => the_certified_gap_covers_the_true_one,
-    "intervals" => intervals_of_95_percent_cover_95_percent,
+    "unbiased" => every_sampler_is_uniform_and_its_gradient_unbiased(1.15),
+    "variance" => proposition_1_sampled_tuples_have_less_variance_than_a_subsample(1.03),
+    "recursion" => one_step_obeys_recursion_4_and_the_sharp_bound(1.03),
+    "rate-c1" => proposition_2_the_excess_risk_falls_like_c1_over_t_to_the_beta(2.0),
+    "rate-c2" => proposition_2_the_excess_risk_falls_like_c2_over_t(6.0),
+    "mean-bounds" => the_mean_bounds_hold_from_the_first_step(1.03),
+    "covariance" => theorem_1_the_scaled_covariance_solves_lyapunovs_equation(1.03),
+    "normality" => theorem_1_the_error_becomes_normal(1.15),
+    "risk-law" => theorem_1_the_scaled_excess_risk_is_a_weighted_chi_squared(1.03),
+    "azuma" => the_three_martingales_obey_azumas_inequality(3.0),
+    "deviation" => the_bounds_in_probability_fail_at_most_delta_of_the_time(5.0),
+    "uniform-deviation" => proposition_3_the_empirical_risk_is_uniformly_near_the_true_one(4.0),
+    "generalization" => theorem_2_bounds_the_population_excess_risk(1.5),
+    "averaging" => the_averaged_iterate_has_the_polyak_ruppert_covariance(1.03),
+    "certificate" => the_certified_gap_covers_the_true_one(1.1),
+    "intervals" => intervals_of_95_percent_cover_95_percent(1.5),
+    "equal-cost" => at_equal_cost_each_sampler_follows_its_own_forecast(1.05),
+    "fast-rate" => the_population_excess_risk_falls_like_one_over_kappa(1.05),
+    "local-curvature" => local_curvature_keeps_the_bound_true_and_makes_it_tight(50.0),
 }
 
 static ERRATA: LazyLock<Vec<Erratum>> = LazyLock::new(|| errata().unwrap());

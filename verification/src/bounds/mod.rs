@@ -6,4 +6,4 @@ mod tail;
 
 pub(crate) use mean::{mean_check, mean_plot};
 pub(crate) use named::NamedBound;
-pub(crate) use tail::{tail_checks, tail_frequency, tail_plot};
+pub(crate) use tail::{check_tail, tail_checks, tail_frequency, tail_plot};

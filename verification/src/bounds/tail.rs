@@ -5,7 +5,7 @@ use tuplewise_theory::Setting;
 
 use super::named::NamedBound;
 use crate::{
-    evidence::{Check, quantile, quantile_lower_limit},
+    evidence::{Check, Lab, Power, quantile, quantile_lower_limit},
     simulation::Cloud,
 };
 
@@ -31,8 +31,22 @@ pub(crate) fn tail_checks(name: &str, values: &[f64], bound: f64, delta: f64) ->
 /// At most a share δ of the runs pass `bound`.
 pub(crate) fn tail_frequency(name: &str, values: &[f64], bound: f64, delta: f64) -> Check {
     let name = format!("{name}, share of runs over it");
-    let over = values.iter().filter(|&&value| value > bound).count();
+    let over = values.iter().filter(|&&value| !(value <= bound)).count();
     Check::frequency(name, over, values.len(), delta).at_most()
+}
+
+/// Tests a bound on a quantile of `values`, and gives its power. The `pilot` is of other runs.
+pub(crate) fn check_tail(
+    name: &str,
+    [values, pilot]: [&[f64]; 2],
+    bound: f64,
+    delta: f64,
+    lab: &mut Lab,
+) -> Power {
+    lab.check_each(tail_checks(name, values, bound, delta));
+    Power::of_quantile(name, bound, pilot, |bound| {
+        tail_frequency(name, values, bound, delta)
+    })
 }
 
 /// The 1 − δ quantile of the squared error at each checkpoint, and its bounds.
@@ -83,6 +97,7 @@ mod tests {
         assert_eq!(results(&values, 0.95, DELTA), [true, true]);
         assert_eq!(results(&values, 0.85, DELTA), [false, false]);
         assert_eq!(results(&values, f64::NAN, DELTA).first(), Some(&false));
+        assert_eq!(results(&[f64::NAN; 100], 1.0, DELTA), [false, false]);
     }
 
     #[test]

@@ -13,7 +13,7 @@ use tuplewise_report::{Axis, Mark, Plot};
 
 use super::claim::Claim;
 use crate::{
-    evidence::{Check, Lab, quantile},
+    evidence::{Check, Lab, Power, sure_rank},
     problems::Example,
 };
 
@@ -59,13 +59,16 @@ fn on_case(case: Case, lab: &mut Lab) -> Result<Vec<Point>, Error> {
     let problem = objective.problem(&*kernel)?;
     let minimizer = objective.analyze()?.minimizer;
     let minimum = problem.objective(&minimizer)?;
-    let points = replicate(lab.runs(POINTS), lab.seed(), |stream| {
-        let theta = random_theta(&problem, &minimizer, stream);
-        Ok::<_, Error>(Point {
-            gap: problem.objective(&theta)? - minimum,
-            certificate: objective.certify(&theta, TOLERANCE)?,
+    let draw = |lab: &mut Lab| {
+        replicate(lab.runs(POINTS), lab.seed(), |stream| {
+            let theta = random_theta(&problem, &minimizer, stream);
+            Ok::<_, Error>(Point {
+                gap: problem.objective(&theta)? - minimum,
+                certificate: objective.certify(&theta, TOLERANCE)?,
+            })
         })
-    })?;
+    };
+    let points = draw(lab)?;
     lab.check_all(cover(&format!("{name}, the tightest point"), &points, 1.0));
 
     // Enumeration alone confirms the minimum that the gaps are measured from.
@@ -83,8 +86,22 @@ fn on_case(case: Case, lab: &mut Lab) -> Result<Vec<Point>, Error> {
             &points,
             SHRINKAGE,
         ));
+        let pilot = draw(lab)?;
+        lab.power(power(name, &points, &pilot));
     }
     Ok(points)
+}
+
+/// Some point is surely tighter than the pilot's point of [`sure_rank`].
+fn power(name: &str, points: &[Point], pilot: &[Point]) -> Power {
+    let looseness = |point: &Point| gap_bound(&point.certificate) / (point.gap - GAP_ROUNDING);
+    let mut factors: Vec<f64> = pilot.iter().map(looseness).collect();
+    factors.retain(|&factor| factor > 0.0);
+    factors.sort_by(f64::total_cmp);
+    let factor = factors.get(sure_rank()).copied().unwrap_or(f64::INFINITY);
+    Power::new(format!("the bound for {name}"), factor, |factor| {
+        Check::worst(cover("too small", points, factor))
+    })
 }
 
 /// One θ: its true distance from the minimum, and what was certified there.
@@ -120,7 +137,11 @@ fn cover(name: &str, points: &[Point], divisor: f64) -> Vec<Check> {
     let mut checks = Vec::new();
     for point in points {
         let check = Check::exact(name, point.gap, gap_bound(&point.certificate) / divisor);
-        checks.push(check.at_most().allowing(GAP_ROUNDING));
+        checks.push(
+            check
+                .at_most()
+                .allowing("rounding in the true gap", GAP_ROUNDING),
+        );
     }
     checks
 }
@@ -148,12 +169,15 @@ fn by_sampling(lab: &mut Lab) -> Result<(), Error> {
     })?;
     let bounds: Vec<f64> = certificates.iter().map(gap_bound).collect();
     lab.inconclusive_if(bounds.iter().any(|bound| bound.is_nan()));
-    let name = "sampled, against its 5% quantile";
-    lab.check(Check::exact(name, gap, quantile(&bounds, DELTA)).at_most());
-
-    let name = "sampled, a tenth of the bound: share under the gap";
-    let short = bounds.iter().filter(|&&bound| bound / SHRINKAGE < gap);
-    lab.control([Check::frequency(name, short.count(), bounds.len(), DELTA).at_most()]);
+    let falls_short = |name, divisor: f64| {
+        let short = bounds.iter().filter(|&&bound| bound / divisor < gap);
+        Check::frequency(name, short.count(), bounds.len(), DELTA).at_most()
+    };
+    lab.check(falls_short("sampled: share under the gap", 1.0));
+    lab.control([falls_short(
+        "sampled, a tenth of the bound: share under the gap",
+        SHRINKAGE,
+    )]);
     Ok(())
 }
 

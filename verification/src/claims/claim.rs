@@ -28,7 +28,7 @@ impl Claim {
     pub fn run(&self, effort: Effort, seed: u64) -> Result<Outcome, Error> {
         let mut lab = Lab::new(effort, Stream::numbered(seed, self.stream_number()));
         (self.experiment)(&mut lab)?;
-        lab.require_control();
+        lab.require_power();
         let text = vec![
             self.statement.into(),
             format!("Hypotheses: {} Control: {}", self.hypotheses, self.control),
@@ -51,7 +51,7 @@ mod tests {
     use crate::evidence::{Check, Verdict};
 
     #[test]
-    fn a_claim_that_records_no_control_does_not_hold() {
+    fn a_claim_that_shows_no_power_does_not_hold() {
         let claim = Claim {
             id: "uncontrolled",
             statement: "",
@@ -59,6 +59,7 @@ mod tests {
             control: "",
             experiment: |lab| {
                 lab.check(Check::exact("true", 1.0, 1.0));
+                lab.control([Check::exact("false", 1.0, 100.0)]);
                 Ok(())
             },
         };

@@ -1,20 +1,23 @@
 //! Theorem 1: the limit covariance of the last iterate.
 
 use nalgebra::DMatrix;
-use tuplewise::Error;
+use tuplewise::{Error, Outlook};
 use tuplewise_core::Settings;
 use tuplewise_report::{Axis, Mark, Plot};
-use tuplewise_theory::{Linearization, Schedule, published};
+use tuplewise_theory::published;
 
 use super::{
     claim::Claim,
-    shared::limit::{REACHED, ScaledCovariance, converges, distance},
+    shared::{
+        limit::{REACHED, ScaledCovariance, distance},
+        sharpest,
+    },
 };
 use crate::{
-    evidence::Lab,
+    evidence::{Check, Lab},
     plots::curve,
     problems::Example,
-    simulation::{Simulator, StepRule},
+    simulation::{NONLINEARITY, Simulator, StepRule},
 };
 
 pub(super) const CLAIM: Claim = Claim {
@@ -53,25 +56,36 @@ const CASES: [Case; 3] = [
 ];
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    for rule in [sharpest::HARMONIC, sharpest::LATE] {
+        let settings = rule.settings()?;
+        let scale = |steps| settings.schedule.at(steps).recip();
+        sharpest::check_trace("Σ*", &settings, scale, limit_of, lab)?;
+    }
     on_a_quadratic(lab)?;
     on_the_logistic_loss(lab)
 }
 
-/// Here the forecast V_t is exact.
+/// Σ*.
+fn limit_of(outlook: &Outlook) -> Result<DMatrix<f64>, Error> {
+    let eta = outlook.schedule().eta()?;
+    Ok(outlook.linearization()?.limit_covariance(eta)?)
+}
+
+/// Entry by entry. Here the forecast V_t is exact.
 fn on_a_quadratic(lab: &mut Lab) -> Result<(), Error> {
     let problem = Example::Skewed.build()?;
     let mut theorems = Vec::new();
     for case in CASES {
         let theorem = Theorem::new(problem.simulator()?, case.rule)?;
         let covariance = theorem.measure(RUNS, lab)?;
-        let name = format!("β = {}", case.rule.decay);
+        let name = format!("{}, β = {}", problem.name, case.rule.decay);
+        let of_limit = format!("{name}: Σ*");
         if case.nears_limit {
-            lab.inconclusive_if(covariance.lag() > REACHED);
-            lab.check_all(covariance.tends_to(&format!("{name}: Σ*"), &theorem.limit));
+            lab.inconclusive_if(covariance.approach.lag() > REACHED);
+            lab.check_all(covariance.tends_to(&of_limit, &theorem.limit));
         }
         lab.check_all(covariance.is_exact(&format!("{name}: V_t/γ_t")));
-        let name = format!("{name}: distance of V_t/γ_t from Σ* at step 2^48");
-        lab.check(converges(name, |steps| theorem.distance_at(steps))?);
+        lab.check_all(covariance.approach.converges(&of_limit, &theorem.limit));
         if case.rule.decay == 1.0 {
             control_eta(&theorem, &covariance, lab)?;
         }
@@ -88,17 +102,16 @@ fn on_the_logistic_loss(lab: &mut Lab) -> Result<(), Error> {
     let problem = Example::Auc.build()?;
     let theorem = Theorem::new(problem.simulator()?, RULE)?;
     let covariance = theorem.measure(RUNS, lab)?;
-    let ScaledCovariance {
-        observed,
-        exact,
-        limit,
-        ..
-    } = &covariance;
+    let limit = &theorem.limit;
 
     let nonlinearity = theorem.nonlinearity()?;
-    let allowance = (exact - limit).abs() + exact.abs() * nonlinearity;
-    lab.inconclusive_if(nonlinearity + covariance.lag() > REACHED);
-    lab.check_all(observed.against("auc: Σ*", limit, &allowance));
+    lab.inconclusive_if(nonlinearity + covariance.approach.lag() > REACHED);
+    let allow = |check: Check, entry| {
+        let amount = nonlinearity * check.observed;
+        let check = check.allowing(NONLINEARITY, amount);
+        covariance.approach.allow_for_lag(check, entry)
+    };
+    lab.check_all(covariance.observed.against("auc: Σ*", limit, allow));
 
     let title = "The pairwise logistic loss, after 2,000 steps";
     lab.plot(covariance.plot(title, UNIT, &[("95% by Σ*", limit)])?);
@@ -109,8 +122,7 @@ fn on_the_logistic_loss(lab: &mut Lab) -> Result<(), Error> {
 struct Theorem<'a> {
     simulator: Simulator<'a>,
     settings: Settings,
-    schedule: Schedule,
-    linearization: Linearization,
+    outlook: Outlook,
     /// Σ*.
     limit: DMatrix<f64>,
 }
@@ -118,15 +130,12 @@ struct Theorem<'a> {
 impl<'a> Theorem<'a> {
     fn new(simulator: Simulator<'a>, rule: StepRule) -> Result<Self, Error> {
         let settings = rule.settings()?;
-        let schedule = simulator.analysis.setting(&settings)?.schedule();
-        let linearization = simulator.analysis.linearization(rule.batch)?;
-        let limit = linearization.limit_covariance(schedule.eta()?)?;
+        let outlook = simulator.outlook(&settings)?;
         Ok(Self {
             simulator,
             settings,
-            schedule,
-            linearization,
-            limit,
+            limit: limit_of(&outlook)?,
+            outlook,
         })
     }
 
@@ -135,29 +144,21 @@ impl<'a> Theorem<'a> {
         let cloud = self
             .simulator
             .cloud(&self.settings, STEPS, lab.runs(runs), lab.seed())?;
-        let forecast = self.simulator.forecast(&self.settings, STEPS)?;
-        let scale = self.schedule.at(STEPS).recip();
-        Ok(ScaledCovariance::new(
-            cloud,
-            &forecast,
-            scale,
-            self.limit.clone(),
-        ))
+        let scale = |steps| self.settings.schedule.at(steps).recip();
+        ScaledCovariance::new(cloud, |steps| self.outlook.forecast(steps), scale)
     }
 
     /// The distance of V_t/γ_t from Σ*.
     fn distance_at(&self, steps: u64) -> Result<f64, Error> {
-        let forecast = self.simulator.forecast(&self.settings, steps)?;
-        let scaled = forecast.covariance / self.schedule.at(steps);
+        let scaled = self.outlook.forecast(steps)?.covariance / self.settings.schedule.at(steps);
         Ok(distance(&scaled, &self.limit))
     }
 
     fn nonlinearity(&self) -> Result<f64, Error> {
-        let forecast = self.simulator.forecast(&self.settings, STEPS)?;
-        let squared_error = forecast.covariance.trace();
+        let squared_error = self.outlook.forecast(STEPS)?.covariance.trace();
         Ok(self
             .simulator
-            .nonlinearity(&self.settings, STEPS, squared_error))
+            .nonlinearity(&self.outlook, STEPS, squared_error))
     }
 }
 
@@ -167,9 +168,10 @@ fn control_eta(
     covariance: &ScaledCovariance,
     lab: &mut Lab,
 ) -> Result<(), Error> {
-    let printed_eta = published::eta(theorem.schedule)?;
-    let as_printed = theorem.linearization.limit_covariance(printed_eta)?;
-    let without_eta = theorem.linearization.limit_covariance(0.0)?;
+    let printed_eta = published::eta(theorem.outlook.schedule())?;
+    let linearization = theorem.outlook.linearization()?;
+    let as_printed = linearization.limit_covariance(printed_eta)?;
+    let without_eta = linearization.limit_covariance(0.0)?;
     lab.control(covariance.tends_to("η = γ1", &as_printed));
     lab.control(covariance.tends_to("η = 0", &without_eta));
 

@@ -1,7 +1,11 @@
 //! Theorem 2: the excess risk in the population.
+//!
+//! Each of its two terms is tested on the population where it was found tightest.
+
+use std::ops::RangeInclusive;
 
 use nalgebra::DMatrix;
-use tuplewise::Error;
+use tuplewise::{Error, Sampler};
 use tuplewise_core::{Constraint, Problem, Sgd, Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
 use tuplewise_theory::{Constants, KernelClass, RiskBound, Schedule, Setting, corrected, sharp};
@@ -9,7 +13,7 @@ use tuplewise_theory::{Constants, KernelClass, RiskBound, Schedule, Setting, cor
 use super::claim::Claim;
 use crate::{
     bounds::tail_checks,
-    evidence::{Check, Lab, Mean},
+    evidence::{Check, Lab, Mean, Power},
     plots::{curve, whiskered},
     problems::{Quadratic, crossed},
     simulation::StepRule,
@@ -20,172 +24,258 @@ pub(super) const CLAIM: Claim = Claim {
     statement: "Theorem 2, corrected: over fresh data sets, the population excess risk is under \
         an optimisation error that falls with t, plus an estimation error that falls with κ.",
     hypotheses: "those of the two results that it joins, with constants that hold for every data \
-        set; here H = (θ − x + y)²/2 on [−1, 1], with V = 2.",
+        set; here H = αθ²/2 − xθ on [−1, 1], where x takes two values, so V = 2.",
     control: "the optimisation error alone, on few rows after many steps.",
     experiment,
 };
 
 const RUNS: usize = 2_000;
-const RULE: StepRule = StepRule::new(0.5, 0.75);
 const CHECKPOINTS: [u64; 6] = [1, 4, 16, 64, 256, 1_024];
 const DELTA: f64 = 0.05;
-/// κ where the estimation error dominates.
-const FEW_ROWS: usize = 4;
-/// κ where the optimisation error does.
-const MANY_ROWS: usize = 4_000;
+const VC_DIMENSION: u64 = 2;
+const START: f64 = 1.0;
+
+/// A population, the size κ of its data sets, and the steps on them.
+#[derive(Clone, Copy)]
+struct Case {
+    /// α.
+    curvature: f64,
+    /// x is ± this.
+    noise: f64,
+    /// The mean of x over its size.
+    lean: f64,
+    size: usize,
+    rule: StepRule,
+    sampler: Sampler,
+}
+
+/// The optimisation error is nearly all of the bound, and a quadratic attains it.
+const MANY_ROWS: Case = Case {
+    curvature: 1.0,
+    noise: 0.01,
+    lean: 0.0,
+    size: 10_000,
+    rule: StepRule::new(0.3, 0.75),
+    sampler: Sampler::Incomplete,
+};
+
+/// Few rows for their noise, and a long run. The estimation error is most of the truth.
+const FEW_ROWS: Case = Case {
+    curvature: 1.0,
+    noise: 0.2,
+    lean: 0.0,
+    size: 500,
+    rule: StepRule::new(1.0, 1.0).with_batch(8),
+    sampler: Sampler::Incomplete,
+};
+
+/// The truth falls like 1/√κ only if the risk is nearly linear, and the sign of its slope is in
+/// doubt. A mean of m costs 2m·Φ(−m√κ), which is largest at m√κ = 0.75. With fewer rows the bound
+/// would near the kernel's whole range. One step of size 1/α on all the rows ends at θ*.
+const NEARLY_LINEAR: Case = Case {
+    curvature: 0.001,
+    noise: 1.0,
+    lean: 0.075,
+    size: 101,
+    rule: StepRule::one_step(1_000.0).with_batch(101),
+    sampler: Sampler::WithoutReplacement,
+};
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    let setting = setting()?;
-    let few = Runs::measure(FEW_ROWS, &setting, lab)?;
-    let many = Runs::measure(MANY_ROWS, &setting, lab)?;
-    few.check(lab);
-    many.check(lab);
-    lab.check(bound_falls_with_rows(&few, &many));
+    let many = Runs::measure(MANY_ROWS, &CHECKPOINTS, lab)?;
+    let pilot = Runs::measure(MANY_ROWS, &CHECKPOINTS[..1], lab)?;
+    let [check, of_pilot] = [&many, &pilot].map(|runs| runs.checkpoints[0].is_under_sharp_bound());
+    lab.power(Power::of_bound("the whole bound", &check, &of_pilot));
+    many.check(lab)?;
 
+    let few = Runs::measure(FEW_ROWS, &CHECKPOINTS, lab)?;
+    few.check(lab)?;
     let end = few.last();
     lab.control([end.mean_is_under("optimisation error alone", end.sharp_in_mean.optimization)]);
-    lab.plot(plot(&setting, [&few, &many]));
+
+    at_the_minimizer(lab)?;
+    lab.plot(plot([&few, &many])?);
     Ok(())
 }
 
-/// Constants that hold for every data set, since both θ and x − y lie in [−1, 1].
-fn setting() -> Result<Setting, Error> {
-    const DIAMETER: f64 = 2.0;
-    let constants = Constants::new(1.0, 1.0)
-        .with_kernel_convexity(1.0)
-        .with_variance(1.0)
-        .with_initial_squared_error(DIAMETER * DIAMETER)
-        .with_noise_bound(DIAMETER)
-        .with_error_bound(DIAMETER);
-    let schedule = Schedule::polynomial(RULE.step_size, RULE.decay, RULE.offset)?;
-    Ok(Setting::new(constants, schedule, RULE.batch as u64)?)
+/// At θ* the estimation error is all of the bound.
+fn at_the_minimizer(lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 50_000;
+    let case = NEARLY_LINEAR;
+    let bound = sharp::mean_population_risk(&case.setting()?, &case.class()?, 1)?.estimation;
+    let mut measure = || {
+        let risks = replicate(lab.runs(RUNS), lab.seed(), |stream| {
+            case.excess_risks(&[1], stream)
+        })?;
+        let name = format!("κ = {}, at θ*, the estimation error alone", case.size);
+        Ok::<_, Error>(Check::mean(name, Mean::of(&risks.concat()), bound).at_most())
+    };
+    let (check, pilot) = (measure()?, measure()?);
+    lab.power(Power::of_bound("the estimation error", &check, &pilot).aside());
+    lab.check(check);
+    Ok(())
 }
 
-/// One run on a fresh data set, at each checkpoint. x and y are uniform on (0, 1), so θ* = 0 in
-/// the population and the excess risk is θ²/2.
-fn excess_risks(size: usize, mut stream: Stream) -> Result<Vec<f64>, Error> {
-    let mut points = vec![0.0; 2 * size];
-    points.fill_with(|| stream.unit());
-    let space = crossed(&[size, size])?;
-    let kernel = Quadratic::new(DMatrix::identity(1, 1), move |pair, _| {
-        points[pair[0]] - points[pair[1]]
-    });
-    let problem = Problem::new(&space, &kernel)?.with_constraint(Constraint::Ball(1.0))?;
-    let mut sgd = Sgd::new(problem, &RULE.settings()?, &[1.0], stream)?;
-    let mut risks = Vec::new();
-    for steps in CHECKPOINTS {
-        sgd.run(steps - sgd.steps())?;
-        risks.push(sgd.theta()[0].powi(2) / 2.0);
+impl Case {
+    /// The values of H.
+    fn range(self) -> RangeInclusive<f64> {
+        let deepest = (self.noise / self.curvature).min(1.0);
+        let least = self.curvature * deepest * deepest / 2.0 - self.noise * deepest;
+        least..=self.curvature / 2.0 + self.noise
     }
-    Ok(risks)
+
+    fn class(self) -> Result<KernelClass, Error> {
+        Ok(KernelClass::new(
+            VC_DIMENSION,
+            self.range(),
+            self.size as u64,
+        )?)
+    }
+
+    fn width(self) -> f64 {
+        self.range().end() - self.range().start()
+    }
+
+    /// Constants that hold for every data set, whose mean of x is within ± the noise.
+    fn setting(self) -> Result<Setting, Error> {
+        let furthest_minimizer = (self.noise / self.curvature).min(1.0);
+        let diameter = START + furthest_minimizer;
+        let constants = Constants::new(self.curvature, self.curvature)
+            .with_kernel_convexity(self.curvature)
+            .with_variance(self.noise * self.noise)
+            .with_initial_squared_error(diameter * diameter)
+            .with_noise_bound(2.0 * self.noise)
+            .with_error_bound(diameter)
+            .with_boundary_gradient((self.noise - self.curvature).max(0.0));
+        let rule = self.rule;
+        let schedule = Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?;
+        Ok(Setting::new(constants, schedule, rule.batch as u64)?)
+    }
+
+    fn population_excess_risk(self, theta: f64) -> f64 {
+        let mean = self.lean * self.noise;
+        let risk = |theta: f64| self.curvature * theta * theta / 2.0 - mean * theta;
+        risk(theta) - risk((mean / self.curvature).clamp(-1.0, 1.0))
+    }
+
+    /// One run on a fresh data set, at each checkpoint.
+    fn excess_risks(self, checkpoints: &[u64], mut stream: Stream) -> Result<Vec<f64>, Error> {
+        let mut centres = vec![0.0; self.size];
+        centres.fill_with(|| {
+            let sign = (self.lean + 1.0 - 2.0 * stream.unit()).signum();
+            sign * self.noise / self.curvature
+        });
+        // This kernel differs from H by a constant.
+        let curvature = DMatrix::from_element(1, 1, self.curvature);
+        let kernel = Quadratic::new(curvature, move |tuple, _| centres[tuple[0]]);
+        let space = crossed(&[self.size])?;
+        let problem = Problem::new(&space, &kernel)?.with_constraint(Constraint::Ball(1.0))?;
+        let settings = self.rule.settings()?.with_sampler(self.sampler);
+        let mut sgd = Sgd::new(problem, &settings, &[START], stream)?;
+        let mut risks = Vec::new();
+        for &steps in checkpoints {
+            sgd.run(steps - sgd.steps())?;
+            risks.push(self.population_excess_risk(sgd.theta()[0]));
+        }
+        Ok(risks)
+    }
 }
 
-/// The runs on data sets of one size.
+/// The runs on data sets of one case.
 struct Runs {
-    /// κ.
-    size: usize,
+    case: Case,
+    setting: Setting,
+    class: KernelClass,
     checkpoints: Vec<Checkpoint>,
 }
 
-/// Each run's excess risk after some steps, and the four forms of Theorem 2.
+/// Each run's excess risk after some steps.
 struct Checkpoint {
     name: String,
     steps: u64,
     risks: Vec<f64>,
-    corrected_in_mean: RiskBound,
     sharp_in_mean: RiskBound,
-    corrected_in_probability: RiskBound,
-    sharp_in_probability: RiskBound,
 }
 
 impl Runs {
-    fn measure(size: usize, setting: &Setting, lab: &mut Lab) -> Result<Self, Error> {
-        const VC_DIMENSION: u64 = 2;
-        let class = &KernelClass::new(VC_DIMENSION, 0.0..=2.0, size as u64)?;
+    fn measure(case: Case, checkpoints: &[u64], lab: &mut Lab) -> Result<Self, Error> {
+        let setting = case.setting()?;
+        let class = case.class()?;
         let paths = replicate(lab.runs(RUNS), lab.seed(), |stream| {
-            excess_risks(size, stream)
+            case.excess_risks(checkpoints, stream)
         })?;
-        let mut checkpoints = Vec::new();
-        for (index, steps) in CHECKPOINTS.into_iter().enumerate() {
-            checkpoints.push(Checkpoint {
-                name: format!("κ = {size}, step {steps}"),
+        let mut measured = Vec::new();
+        for (index, &steps) in checkpoints.iter().enumerate() {
+            measured.push(Checkpoint {
+                name: format!("κ = {}, step {steps}", case.size),
                 steps,
                 risks: paths.iter().map(|path| path[index]).collect(),
-                corrected_in_mean: corrected::mean_population_risk(setting, class, steps)?,
-                sharp_in_mean: sharp::mean_population_risk(setting, class, steps)?,
-                corrected_in_probability: corrected::population_risk(setting, class, steps, DELTA)?,
-                sharp_in_probability: sharp::population_risk(setting, class, steps, DELTA)?,
+                sharp_in_mean: sharp::mean_population_risk(&setting, &class, steps)?,
             });
         }
-        Ok(Self { size, checkpoints })
+        Ok(Self {
+            case,
+            setting,
+            class,
+            checkpoints: measured,
+        })
     }
 
     fn last(&self) -> &Checkpoint {
         &self.checkpoints[self.checkpoints.len() - 1]
     }
 
-    fn check(&self, lab: &mut Lab) {
-        let mut corrected = Vec::new();
-        let mut sharp = Vec::new();
+    /// Tests each of the four forms wherever it is under the kernel's range, and so could fail.
+    fn check(&self, lab: &mut Lab) -> Result<(), Error> {
+        let Self { setting, class, .. } = self;
+        let says_something = |bound: &f64| *bound < self.case.width();
+        let mut means = Vec::new();
         let mut tails = Vec::new();
         for at in &self.checkpoints {
-            corrected.push(at.mean_is_under("corrected, in mean", at.corrected_in_mean.total()));
-            sharp.push(at.mean_is_under("sharp, in mean", at.sharp_in_mean.total()));
-            tails.extend(at.most_are_under("corrected", at.corrected_in_probability.total()));
-            tails.extend(at.most_are_under("sharp", at.sharp_in_probability.total()));
+            let steps = at.steps;
+            let corrected = corrected::mean_population_risk(setting, class, steps)?;
+            for (form, bound) in [("sharp", at.sharp_in_mean), ("corrected", corrected)] {
+                let bound = Some(bound.total()).filter(says_something);
+                means.extend(
+                    bound.map(|bound| at.mean_is_under(&format!("{form}, in mean"), bound)),
+                );
+            }
+            let sharp = sharp::population_risk(setting, class, steps, DELTA)?;
+            let corrected = corrected::population_risk(setting, class, steps, DELTA)?;
+            for (form, bound) in [("sharp", sharp.total()), ("corrected", corrected.total())] {
+                if says_something(&bound) {
+                    let name = format!("{}, {form}", at.name);
+                    tails.extend(tail_checks(&name, &at.risks, bound, DELTA));
+                }
+            }
         }
-        lab.check_all(corrected);
-        lab.check_all(sharp);
+        lab.check_all(means);
         lab.check_all(tails);
-        lab.check_all(self.bound_falls_with_steps());
+        Ok(())
     }
-
-    fn bound_falls_with_steps(&self) -> Vec<Check> {
-        let mut checks = Vec::new();
-        for (earlier, later) in self.checkpoints.iter().zip(&self.checkpoints[1..]) {
-            let name = format!("{}, the bound, against that with fewer steps", later.name);
-            checks.push(later.has_bound_under(name, earlier));
-        }
-        checks
-    }
-}
-
-fn bound_falls_with_rows(few: &Runs, many: &Runs) -> Check {
-    let name = format!("κ = {}, the bound, against that with fewer rows", many.size);
-    many.last().has_bound_under(name, few.last())
 }
 
 impl Checkpoint {
     fn mean_is_under(&self, form: &str, bound: f64) -> Check {
-        Check::mean(
-            format!("{}, {form}", self.name),
-            Mean::of(&self.risks),
-            bound,
-        )
-        .at_most()
+        let name = format!("{}, {form}", self.name);
+        Check::mean(name, Mean::of(&self.risks), bound).at_most()
     }
 
-    fn most_are_under(&self, form: &str, bound: f64) -> Vec<Check> {
-        tail_checks(&format!("{}, {form}", self.name), &self.risks, bound, DELTA)
-    }
-
-    fn has_bound_under(&self, name: String, other: &Self) -> Check {
-        Check::exact(
-            name,
-            self.corrected_in_mean.total(),
-            other.corrected_in_mean.total(),
-        )
-        .at_most()
+    fn is_under_sharp_bound(&self) -> Check {
+        self.mean_is_under("sharp, in mean", self.sharp_in_mean.total())
     }
 }
 
-fn plot(setting: &Setting, sizes: [&Runs; 2]) -> Plot {
+fn plot(cases: [&Runs; 2]) -> Result<Plot, Error> {
     let mut plot = Plot::new(
         "Population excess risk and Theorem 2",
         Axis::log("steps"),
         Axis::log("mean excess risk"),
     );
-    for Runs { size, checkpoints } in sizes {
+    for Runs {
+        case, checkpoints, ..
+    } in cases
+    {
         let observed = checkpoints
             .iter()
             .map(|at| whiskered(at.steps as f64, Mean::of(&at.risks)));
@@ -193,11 +283,20 @@ fn plot(setting: &Setting, sizes: [&Runs; 2]) -> Plot {
             .iter()
             .map(|at| [at.steps as f64, at.sharp_in_mean.total()]);
         plot = plot
-            .with_ranges(format!("observed, κ = {size}"), Mark::Points, observed)
-            .with(format!("bound, κ = {size}"), Mark::Companion, bound);
+            .with_ranges(
+                format!("observed, κ = {}", case.size),
+                Mark::Points,
+                observed,
+            )
+            .with(format!("bound, κ = {}", case.size), Mark::Companion, bound);
     }
+    let setting = FEW_ROWS.setting()?;
     let alone = curve(&CHECKPOINTS, |steps| {
-        setting.excess_risk(sharp::mean_squared_error(setting, steps)?)
+        setting.excess_risk(sharp::mean_squared_error(&setting, steps)?)
     });
-    plot.with("control: optimisation error alone", Mark::Guide, alone)
+    Ok(plot.with(
+        "control: optimisation error alone, κ = 500",
+        Mark::Guide,
+        alone,
+    ))
 }

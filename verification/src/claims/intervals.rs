@@ -11,7 +11,7 @@ use tuplewise_report::{Axis, Mark, Plot};
 
 use super::{claim::Claim, shared::skewed};
 use crate::{
-    evidence::{Check, Lab},
+    evidence::{Check, Lab, Power, Side},
     plots::quantiles,
 };
 
@@ -46,7 +46,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         Estimate::new("second coefficient", &scores, |one| one.second_coefficient),
         Estimate::new("AUC", &scores, |one| one.auc),
     ];
-    lab.check_each(estimates.iter().map(Estimate::covers));
+    for estimate in &estimates {
+        lab.check(estimate.covers());
+        lab.power(estimate.power());
+    }
 
     let naive = Estimate::new("AUC, pairs as independent", &scores, |one| one.naive_auc);
     lab.control([naive.covers()]);
@@ -209,15 +212,30 @@ impl Estimate {
     }
 
     fn covers(&self) -> Check {
-        let name = format!("{}: coverage", self.name);
-        let check = Check::frequency(
-            name,
-            self.covered(half_width(COVERAGE)),
-            self.scores.len(),
-            COVERAGE,
-        );
+        self.covers_with(format!("{}: coverage", self.name), 1.0)
+    }
+
+    /// The test of intervals that are `factor` times as wide.
+    fn covers_with(&self, name: impl Into<String>, factor: f64) -> Check {
+        let covered = self.covered(factor * half_width(COVERAGE));
         // The error of a two-sided normal interval's coverage is of order 1/n in the smaller sample.
-        check.allowing(1.0 / POSITIVES.min(NEGATIVES) as f64)
+        let order = 1.0 / POSITIVES.min(NEGATIVES) as f64;
+        Check::frequency(name, covered, self.scores.len(), COVERAGE)
+            .allowing("the normal law's error, of order 1/n", order)
+    }
+
+    /// A wrong standard error moves the true coverage, and must take it past the test's blind edge.
+    fn power(&self) -> Power {
+        let check = self.covers();
+        let width_at = |side| half_width(check.blind_edge(COVERAGE, side)) / half_width(COVERAGE);
+        let factor = width_at(Side::Above).max(width_at(Side::Below).recip());
+        let formula = format!("the standard error of the {}", self.name);
+        Power::new(formula, factor, |factor| {
+            [
+                self.covers_with("too large", factor),
+                self.covers_with("too small", factor.recip()),
+            ]
+        })
     }
 
     /// The coverage achieved at each stated level.

@@ -7,16 +7,16 @@ use tuplewise_theory::{Constants, Error as TheoryError, Setting, published};
 use super::claim::Claim;
 use crate::{
     bounds::{NamedBound, mean_check, mean_plot},
-    evidence::{Check, Lab},
+    evidence::{Check, Lab, Power},
     plots::curve,
-    problems::{BuiltIn, Example, Parabola},
+    problems::{BuiltIn, Example, Parabola, wide},
     simulation::{Cloud, StepRule, doubling},
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mean-bounds",
     statement: "From the first step on, the mean squared error is under the sharp bound, \
-        recursion (4) and the corrected closed form.",
+        recursion (4) and the corrected closed form. With α = l it equals the first.",
     hypotheses: "every kernel is convex and l-smooth, and the risk is α-strongly convex.",
     control: "the finite form that §1.2 prints (E3 and E4).",
     experiment,
@@ -29,12 +29,37 @@ const LOGISTIC_RUNS: usize = 400;
 const PLOTTED: [Example; 3] = [Example::Quadratic, Example::Auc, Example::Wine];
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    where_they_are_tight(lab)?;
     for example in Example::ALL {
         on_example(example, lab)?;
     }
     on_erratum("E3", Parabola::NOISELESS, StepRule::new(0.5, 0.9), lab)?;
     let e4 = on_erratum("E4", Parabola::AT_REST, StepRule::new(0.1, 0.9), lab)?;
     lab.plot(e4.plot_with_printed_bound());
+    Ok(())
+}
+
+/// With α = l the sharp bound is attained. Its power is taken at the end, where nearly all the error
+/// is noise, and so is that of the two others.
+fn where_they_are_tight(lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 12_000;
+    const CURVATURE: f64 = 1.5;
+    const RULE: StepRule = StepRule::new(0.4, 0.7).with_batch(2);
+    let problem = wide::isotropic(CURVATURE)?;
+    let runs = Runs::measure(&problem, RULE, RUNS, lab)?;
+    let mut attained = runs.are_under(problem.name, NamedBound::SHARP)?;
+    attained.iter_mut().for_each(|check| check.is_bound = false);
+    lab.check_sharply("the sharp bound", attained.pop());
+    lab.check_all(attained);
+
+    let pilot = Runs::measure(&problem, RULE, QUADRATIC_RUNS, lab)?;
+    for bound in [NamedBound::RECURSION, NamedBound::CORRECTED] {
+        let checks = runs.are_under(problem.name, bound)?;
+        if let Some((last, of_pilot)) = checks.last().zip(pilot.are_under("", bound)?.last()) {
+            lab.power(Power::of_bound(bound.name, last, of_pilot).aside());
+        }
+        lab.check_all(checks);
+    }
     Ok(())
 }
 

@@ -11,8 +11,11 @@ mod azuma;
 mod certificate;
 mod covariance;
 mod deviation;
+mod equal_cost;
+mod fast_rate;
 mod generalization;
 mod intervals;
+mod local_curvature;
 mod mean_bounds;
 mod normality;
 mod rate_c1;
@@ -25,8 +28,11 @@ mod variance;
 
 pub use claim::Claim;
 
-/// Every claim.
-pub const CLAIMS: [Claim; 16] = [
+/// The first sixteen of [`ALL_CLAIMS`], for programs that rely on this array's length.
+pub const CLAIMS: [Claim; 16] = *ALL_CLAIMS.first_chunk().unwrap();
+
+/// Every claim. Later versions may add more.
+pub const ALL_CLAIMS: &[Claim] = &[
     unbiased::CLAIM,
     variance::CLAIM,
     recursion::CLAIM,
@@ -43,4 +49,7 @@ pub const CLAIMS: [Claim; 16] = [
     averaging::CLAIM,
     certificate::CLAIM,
     intervals::CLAIM,
+    equal_cost::CLAIM,
+    fast_rate::CLAIM,
+    local_curvature::CLAIM,
 ];

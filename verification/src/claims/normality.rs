@@ -4,15 +4,19 @@ use nalgebra::{DMatrix, DVector};
 use statrs::distribution::{ContinuousCDF, Normal};
 use tuplewise::Error;
 use tuplewise_report::Plot;
+use tuplewise_theory::Shape;
 
 use super::{
     claim::Claim,
-    shared::normal::{RULE, STEPS, Shape, whitener},
+    shared::{
+        normal::{BERRY_ESSEEN, RULE, STEPS, linear_run, whitener},
+        sharpest,
+    },
 };
 use crate::{
     evidence::{Check, Lab, Mean},
     plots::quantiles,
-    problems::{BuiltIn, Example},
+    problems::{BuiltIn, Example, wide},
     simulation::{Cloud, StepRule},
 };
 
@@ -30,16 +34,50 @@ const RUNS: usize = 8_000;
 const ANGLES: [f64; 3] = [0.0, 45.0, 90.0];
 const NORMAL_SKEWNESS: f64 = 0.0;
 const NORMAL_KURTOSIS: f64 = 3.0;
+/// The source of the allowance for a moment that is not yet the normal's.
+const CUMULANT: &str = "the exact cumulant at this step";
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    in_many_dimensions(lab)?;
+    in_the_plane(lab)
+}
+
+/// The kurtosis, in mean over the coordinates.
+fn in_many_dimensions(lab: &mut Lab) -> Result<(), Error> {
+    let problem = wide::graded()?;
+    let simulator = problem.simulator()?.at_rest();
+    let settings = sharpest::HARMONIC.settings()?;
+    let steps = sharpest::STEPS;
+    let variances = simulator
+        .outlook(&settings)?
+        .forecast(steps)?
+        .covariance
+        .diagonal();
+    let cloud = simulator.cloud(&settings, steps, lab.runs(RUNS), lab.seed())?;
+    let fourth_power = |error: f64, variance: f64| (error * error / variance).powi(2);
+    let kurtoses = cloud.each(|error| error.zip_map(&variances, fourth_power).mean());
+
+    let run = linear_run(simulator, sharpest::HARMONIC)?;
+    let mut excess = 0.0;
+    for axis in DMatrix::identity(wide::WIDTH, wide::WIDTH).column_iter() {
+        excess += run.shape(axis.as_slice(), steps)?.excess_kurtosis / wide::WIDTH as f64;
+    }
+    let name = format!("{}: the coordinates' kurtosis", problem.name);
+    let check = Check::mean(name, Mean::of(&kurtoses), NORMAL_KURTOSIS);
+    lab.check_sharply("the kurtosis", [check.allowing(CUMULANT, excess)]);
+    Ok(())
+}
+
+fn in_the_plane(lab: &mut Lab) -> Result<(), Error> {
     let problem = Example::Skewed.build()?;
+    let run = linear_run(problem.simulator()?, RULE)?;
     let late = Whitened::measure(&problem, RULE, STEPS, lab)?;
     let early = Whitened::measure(&problem, RULE.with_batch(1), 1, lab)?;
 
     let mut control = Vec::new();
     let mut furthest: f64 = 0.0;
     for degrees in ANGLES {
-        let shape = Shape::of(&problem, &(&late.matrix * unit_vector(degrees)))?;
+        let shape = run.shape((&late.matrix * unit_vector(degrees)).as_slice(), STEPS)?;
         lab.check_each(late.is_normal("projection", degrees, shape));
         control.extend(early.is_normal("first iterate", degrees, shape));
         furthest = furthest.max(shape.distance);
@@ -47,7 +85,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let name = "squared Mahalanobis radius: distance from χ²₂";
     let radius = Check::law(name, &late.squared_radii(), chi_squared_cdf);
     // Skewness cancels over a ball to first order, so the projections' allowance is ample here.
-    lab.check(radius.allowing(furthest));
+    lab.check(radius.allowing(BERRY_ESSEEN, furthest));
     lab.control(control);
 
     lab.plot(coordinate_plot(&late, &early));
@@ -71,7 +109,7 @@ impl Whitened {
     ) -> Result<Self, Error> {
         let simulator = problem.simulator()?;
         let settings = rule.settings()?;
-        let forecast = simulator.forecast(&settings, steps)?;
+        let forecast = simulator.outlook(&settings)?.forecast(steps)?;
         let matrix = whitener(forecast.covariance);
         let mut cloud = simulator.cloud(&settings, steps, lab.runs(RUNS), lab.seed())?;
         for error in &mut cloud.errors {
@@ -108,9 +146,9 @@ impl Whitened {
             normal.cdf(x)
         });
         [
-            kurtosis.allowing(shape.excess_kurtosis),
-            skewness.allowing(shape.skewness),
-            law.allowing(shape.distance),
+            kurtosis.allowing(CUMULANT, shape.excess_kurtosis),
+            skewness.allowing(CUMULANT, shape.skewness),
+            law.allowing(BERRY_ESSEEN, shape.distance),
         ]
     }
 }

@@ -4,7 +4,10 @@ use tuplewise::Error;
 
 use super::{
     claim::Claim,
-    shared::rate::{Descent, Formulas},
+    shared::{
+        rate::{Descent, Formulas},
+        tightest_rate,
+    },
 };
 use crate::{
     evidence::{Check, Lab},
@@ -41,7 +44,12 @@ const CASES: [Case; 2] = [
     },
 ];
 
+/// C₁ tends to √2 times the truth as β falls to ½ and γ1 to 0, where the limit comes ever later.
+const SEARCHED_DECAYS: [f64; 6] = [0.52, 0.54, 0.57, 0.6, 0.7, 0.8];
+const SEARCHED_STEPS: [f64; 7] = [0.08, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5];
+
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    tightest_rate::check("C₁", &SEARCHED_DECAYS, &SEARCHED_STEPS, lab)?;
     for case in CASES {
         let descent = Descent::measure(case.example, case.rule, lab)?;
         descent.check(lab)?;
@@ -54,7 +62,7 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
 
 fn wrong_slope(descent: &Descent, decay: f64) -> Check {
     let name = format!("{}, as if β = {decay}", descent.name());
-    descent.has_slope(&name, decay).allowing(descent.lag())
+    descent.has_slope(&name, decay)
 }
 
 /// The leading term is no bound at a given t, however large.

@@ -3,12 +3,11 @@
 use tuplewise::Error;
 use tuplewise_report::Mark;
 
-use super::{claim::Claim, shared::rate::Descent};
-use crate::{
-    evidence::{Check, Lab},
-    problems::Example,
-    simulation::StepRule,
+use super::{
+    claim::Claim,
+    shared::{rate::Descent, tightest_rate},
 };
+use crate::{evidence::Lab, problems::Example, simulation::StepRule};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "rate-c2",
@@ -26,26 +25,22 @@ const VARIANCE_RULE: StepRule = StepRule::new(1.0, DECAY);
 /// The control's steps, which do not.
 const SHORT_RULE: StepRule = StepRule::new(0.25, DECAY);
 
+/// C₂ tends to 4.66 times the truth as 2αγ1 falls to 1, where the limit comes ever later.
+const SEARCHED_STEPS: [f64; 8] = [0.505, 0.51, 0.52, 0.55, 0.6, 0.7, 0.8, 1.0];
+
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    tightest_rate::check("C₂", &[DECAY], &SEARCHED_STEPS, lab)?;
     let quadratic = Descent::measure(Example::Quadratic, QUADRATIC_RULE, lab)?;
     let slow = Descent::measure(Example::Quadratic, SHORT_RULE, lab)?;
     let variance = Descent::measure(Example::Variance, VARIANCE_RULE, lab)?;
     quadratic.check(lab)?;
-    lab.check(has_the_slower_rate(&slow));
+    slow.check_rate(2.0 * SHORT_RULE.step_size, lab)?;
     variance.check(lab)?;
 
-    // The control gets the allowance of the test that it imitates.
-    let control = slow.has_slope("quadratic, γ1 = 0.25", DECAY);
-    lab.control([control.allowing(quadratic.lag())]);
+    lab.control([slow.has_slope("quadratic, γ1 = 0.25", DECAY)]);
 
     let plot = quadratic.plot();
     lab.plot(plot.with_ranges("control: γ1 = 0.25", Mark::Points, slow.points()));
     lab.plot(variance.plot());
     Ok(())
-}
-
-fn has_the_slower_rate(slow: &Descent) -> Check {
-    let slope = -2.0 * SHORT_RULE.step_size;
-    Check::mean("quadratic, γ1 = 0.25: slope −2αγ1", slow.slope, slope)
-        .allowing(slow.exact_slope - slope)
 }

@@ -6,16 +6,16 @@ use tuplewise_theory::{Constants, corrected, sharp};
 
 use super::claim::Claim;
 use crate::{
-    evidence::{Check, Lab, Mean},
+    evidence::{Check, Lab, Mean, Power},
     plots::{OBSERVED, whiskered},
-    problems::{BuiltIn, Example},
+    problems::{BuiltIn, Example, extremal},
     simulation::StepRule,
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "recursion",
     statement: "One step leaves the mean squared error under recursion (4), and under the sharp \
-        bound, which a quadratic attains.",
+        bound, which two quadratics of different curvature attain.",
     hypotheses: "every kernel is convex and l-smooth, and the risk is α-strongly convex.",
     control: "(4) with a contraction twice as strong.",
     experiment,
@@ -27,13 +27,64 @@ const RELATIVE_STEPS: [f64; 7] = [0.05, 0.15, 0.3, 0.6, 0.9, 1.2, 1.5];
 /// The problems on which the bounds are tight enough for the control to fail.
 const TIGHT: [Example; 2] = [Example::Quadratic, Example::Mixed];
 
+/// The tuples in the step, and how often it is taken.
+#[derive(Clone, Copy)]
+struct Draws {
+    batch: usize,
+    runs: usize,
+}
+
+const SINGLE: Draws = Draws {
+    batch: 1,
+    runs: RUNS,
+};
+
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    attain_the_sharp_bound(lab)?;
+    near_recursion_4(lab)?;
+    on_every_example(lab)
+}
+
+/// The power is taken at a step where each term of the bound is a fair share of it.
+fn attain_the_sharp_bound(lab: &mut Lab) -> Result<(), Error> {
+    const BALANCED_STEP: f64 = 0.9;
+    /// With one tuple in a step the squared error is the same in every run.
+    const BATCHES_AND_RUNS: [(usize, usize); 2] = [(1, RUNS), (3, 200_000)];
+    let problem = extremal::two_curvatures()?;
+    for (batch, runs) in BATCHES_AND_RUNS {
+        let name = format!("sharp, B = {batch}");
+        let step = Step::measure(&problem, Draws { batch, runs }, BALANCED_STEP, lab)?;
+        let formula = format!("the sharp bound for B = {batch}");
+        lab.check_sharply(&formula, [step.equals(&name, step.sharp)]);
+
+        let steps = Step::measure_all(&problem, Draws { batch, ..SINGLE }, lab)?;
+        lab.check_all(steps.iter().map(|step| step.equals(&name, step.sharp)));
+    }
+    Ok(())
+}
+
+/// (4) doubles the noise, so it is tight only where the step is short.
+fn near_recursion_4(lab: &mut Lab) -> Result<(), Error> {
+    let problem = Example::Quadratic.build()?;
+    let mut measure = || {
+        let step = Step::measure(
+            &problem,
+            Draws { batch: 4, ..SINGLE },
+            RELATIVE_STEPS[0],
+            lab,
+        )?;
+        Ok::<_, Error>(step.is_under("(4), B = 4", step.recursion))
+    };
+    let (check, pilot) = (measure()?, measure()?);
+    lab.power(Power::of_bound("recursion (4)", &check, &pilot));
+    lab.check(check);
+    Ok(())
+}
+
+fn on_every_example(lab: &mut Lab) -> Result<(), Error> {
     for example in Example::ALL {
         let problem = example.build()?;
-        let mut steps = Vec::new();
-        for relative_step in RELATIVE_STEPS {
-            steps.push(Step::measure(&problem, relative_step, lab)?);
-        }
+        let steps = Step::measure_all(&problem, SINGLE, lab)?;
         lab.check_all(steps.iter().map(|step| step.is_under("sharp", step.sharp)));
         lab.check_all(
             steps
@@ -63,13 +114,25 @@ struct Step {
 }
 
 impl Step {
-    fn measure(problem: &BuiltIn, relative_step: f64, lab: &mut Lab) -> Result<Self, Error> {
+    fn measure_all(problem: &BuiltIn, draws: Draws, lab: &mut Lab) -> Result<Vec<Self>, Error> {
+        let measure = |&relative_step| Self::measure(problem, draws, relative_step, lab);
+        RELATIVE_STEPS.iter().map(measure).collect()
+    }
+
+    fn measure(
+        problem: &BuiltIn,
+        draws: Draws,
+        relative_step: f64,
+        lab: &mut Lab,
+    ) -> Result<Self, Error> {
         let constants = &problem.analysis.constants;
-        let settings = StepRule::one_step(relative_step / constants.smoothness).settings()?;
+        let settings = StepRule::one_step(relative_step / constants.smoothness)
+            .with_batch(draws.batch)
+            .settings()?;
         let setting = problem.analysis.setting(&settings)?;
         let cloud = problem
             .simulator()?
-            .cloud(&settings, 1, lab.runs(RUNS), lab.seed())?;
+            .cloud(&settings, 1, lab.runs(draws.runs), lab.seed())?;
         Ok(Self {
             problem: problem.name,
             relative_step,
@@ -80,9 +143,13 @@ impl Step {
         })
     }
 
-    fn is_under(&self, name: &str, bound: f64) -> Check {
+    fn equals(&self, name: &str, value: f64) -> Check {
         let name = format!("{}, {name}, lγ = {}", self.problem, self.relative_step);
-        Check::mean(name, self.observed, bound).at_most()
+        Check::mean(name, self.observed, value)
+    }
+
+    fn is_under(&self, name: &str, bound: f64) -> Check {
+        self.equals(name, bound).at_most()
     }
 }
 

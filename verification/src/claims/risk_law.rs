@@ -1,7 +1,7 @@
 //! Theorem 1: the limit law of the excess risk.
 
 use nalgebra::{DMatrix, DVector};
-use tuplewise::{Analysis, Error};
+use tuplewise::{Analysis, Error, Outlook};
 use tuplewise_core::Settings;
 use tuplewise_report::{Axis, Mark, Plot};
 use tuplewise_theory::WeightedChiSquared;
@@ -9,13 +9,14 @@ use tuplewise_theory::WeightedChiSquared;
 use super::{
     claim::Claim,
     shared::{
-        limit::{REACHED, distance},
-        normal::{RULE, STEPS, Shape, whitener},
+        limit::{FAR, REACHED, ScalarApproach, distance},
+        normal::{BERRY_ESSEEN, RULE, STEPS, linear_run, whitener},
+        sharpest,
     },
 };
 use crate::{
     evidence::{Check, Lab, Mean},
-    problems::{BuiltIn, Example},
+    problems::{Example, wide},
     simulation::Simulator,
 };
 
@@ -38,26 +39,72 @@ const GRID_DENSITY: u32 = 40;
 const BINS: u32 = 40;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    in_many_dimensions(lab)?;
+    in_the_plane(lab)
+}
+
+fn limit_law(outlook: &Outlook) -> Result<WeightedChiSquared, Error> {
+    let linearization = outlook.linearization()?;
+    let limit = linearization.limit_covariance(outlook.schedule().eta()?)?;
+    Ok(linearization.risk_law(&limit)?)
+}
+
+/// The mean excess risk over γ_t, by the forecast.
+fn mean_approach(outlook: &Outlook, steps: u64) -> Result<ScalarApproach, Error> {
+    ScalarApproach::of(steps, |steps| {
+        Ok(outlook.error(steps)?.excess_risk / outlook.schedule().at(steps))
+    })
+}
+
+/// The law's mean, and its median, which a slight lack of normality hardly moves.
+fn in_many_dimensions(lab: &mut Lab) -> Result<(), Error> {
+    let problem = wide::graded()?;
+    let simulator = problem.simulator()?.at_rest();
+    let settings = sharpest::HARMONIC.settings()?;
+    let steps = sharpest::STEPS;
+    let outlook = simulator.outlook(&settings)?;
+    let cloud = simulator.cloud(&settings, steps, lab.runs(sharpest::RUNS), lab.seed())?;
+    let gamma = settings.schedule.at(steps);
+    let risks = simulator.quadratic_risks(&cloud);
+
+    let scaled: Vec<f64> = risks.iter().map(|risk| risk / gamma).collect();
+    let name = format!("{}, excess risk over γ_t: mean", problem.name);
+    let limit = limit_law(&outlook)?.mean();
+    let check = mean_approach(&outlook, steps)?.tends_to(name, Mean::of(&scaled), limit);
+    lab.check_sharply("the law's mean", [check]);
+
+    let median = outlook.risk_quantile(steps, 0.5)?;
+    let under = risks.iter().filter(|&&risk| risk <= median).count();
+    let name = format!(
+        "{}: share of runs under the forecast's median",
+        problem.name
+    );
+    // A sum of about 1/(γλ) terms has a fourth cumulant of this order. It is an estimate.
+    let kurtosis = gamma * outlook.linearization()?.greatest_eigenvalue();
+    let check = Check::frequency(name, under, risks.len(), 0.5);
+    lab.check(check.allowing("the estimated lack of normality", kurtosis));
+    Ok(())
+}
+
+/// The whole law, where the weights are two and unequal.
+fn in_the_plane(lab: &mut Lab) -> Result<(), Error> {
     let problem = Example::Skewed.build()?;
     let simulator = problem.simulator()?;
     let settings = RULE.settings()?;
-    let linearization = problem.analysis.linearization(RULE.batch)?;
-    let limit = linearization.limit_covariance(0.0)?;
-    let law = linearization.risk_law(&limit)?;
-
-    let exact = simulator.forecast(&settings, STEPS)?.covariance;
-    let scaled = &exact / settings.schedule.at(STEPS);
-    lab.inconclusive_if(distance(&scaled, &limit) > REACHED);
-    let lag = Lag::new(&problem, &law, &linearization.risk_law(&scaled)?, exact)?;
+    let outlook = simulator.outlook(&settings)?;
+    let law = limit_law(&outlook)?;
+    let lag = Lag::new(simulator, &outlook)?;
+    lab.inconclusive_if(lag.share > REACHED);
 
     let risks = scaled_risks(simulator, &settings, lab)?;
-    lab.check_each(follows("excess risk over γ_t", &risks, &law, lag));
+    let name = format!("{}, excess risk over γ_t", problem.name);
+    lab.check_each(follows(&name, &risks, &law, &lag));
     for eta in ETAS {
         lab.check(trace_identity(&problem.analysis, eta)?);
     }
 
     let doubled = WeightedChiSquared::new(law.weights().iter().map(|weight| 2.0 * weight))?;
-    lab.control(follows("without the ½", &risks, &doubled, lag));
+    lab.control(follows("without the ½", &risks, &doubled, &lag));
     lab.plot(plot(&risks, &law, &doubled));
     Ok(())
 }
@@ -80,30 +127,38 @@ fn scaled_risks(
     Ok(risks)
 }
 
-/// How far the true law at this step still is from the limit law.
-#[derive(Clone, Copy)]
+/// How far the true law at this step still is from the limit law, by the forecast alone.
 struct Lag {
-    mean: f64,
-    distance: f64,
+    /// That of the covariance, as a share of its limit.
+    share: f64,
+    mean: ScalarApproach,
+    /// The gap between the distribution functions that this makes.
+    from_covariance: f64,
+    /// The gap that remains because the error is not yet normal.
+    from_shape: f64,
 }
 
 impl Lag {
-    /// The covariance is not yet Σ*, which gives the law `finite`, and the error is not yet normal.
-    fn new(
-        problem: &BuiltIn,
-        law: &WeightedChiSquared,
-        finite: &WeightedChiSquared,
-        covariance: DMatrix<f64>,
-    ) -> Result<Self, Error> {
-        let gaps = grid(law)
+    fn new(simulator: Simulator<'_>, outlook: &Outlook) -> Result<Self, Error> {
+        let scaled_at = |steps| -> Result<DMatrix<f64>, Error> {
+            Ok(outlook.forecast(steps)?.covariance / outlook.schedule().at(steps))
+        };
+        let now = scaled_at(STEPS)?;
+        let far = scaled_at(FAR)?;
+        let law_now = outlook.linearization()?.risk_law(&now)?;
+        let law_far = outlook.linearization()?.risk_law(&far)?;
+        let gaps = grid(&law_far)
             .into_iter()
-            .map(|x| (law.cdf(x) - finite.cdf(x)).abs());
-        let from_covariance = gaps.fold(0.0, f64::max);
-        let direction = whitener(covariance).column(0).into_owned();
-        let from_shape = Shape::of(problem, &direction)?.distance;
+            .map(|x| (law_far.cdf(x) - law_now.cdf(x)).abs());
+
+        let share = distance(&now, &far);
+        let direction = whitener(now).column(0).into_owned();
+        let shape = linear_run(simulator, RULE)?.shape(direction.as_slice(), STEPS)?;
         Ok(Self {
-            mean: finite.mean() - law.mean(),
-            distance: from_covariance + from_shape,
+            share,
+            mean: mean_approach(outlook, STEPS)?,
+            from_covariance: gaps.fold(0.0, f64::max),
+            from_shape: shape.distance,
         })
     }
 }
@@ -114,12 +169,16 @@ fn grid(law: &WeightedChiSquared) -> Vec<f64> {
         .collect()
 }
 
-fn follows(name: &str, risks: &[f64], law: &WeightedChiSquared, lag: Lag) -> [Check; 2] {
-    let mean = Check::mean(format!("{name}: mean"), Mean::of(risks), law.mean());
+fn follows(name: &str, risks: &[f64], law: &WeightedChiSquared, lag: &Lag) -> [Check; 2] {
+    let mean = lag
+        .mean
+        .tends_to(format!("{name}: mean"), Mean::of(risks), law.mean());
     let whole = Check::law(format!("{name}: distance from the law"), risks, |x| {
         law.cdf(x)
-    });
-    [mean.allowing(lag.mean), whole.allowing(lag.distance)]
+    })
+    .allowing("distance from the limit", lag.from_covariance)
+    .allowing(BERRY_ESSEEN, lag.from_shape);
+    [mean, whole]
 }
 
 /// tr(ΓΣ*) = (σ² + η·trΣ*)/2.

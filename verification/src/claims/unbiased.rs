@@ -3,21 +3,25 @@
 use std::collections::BTreeMap;
 
 use tuplewise::{Choice, Error, Sampler};
-use tuplewise_core::{Batches, ClassTriplets, OrderedPairs, Standing, Stream, TupleSpace};
+use tuplewise_core::{
+    Batches, ClassTriplets, OrderedPairs, Sgd, Standing, Stream, TupleSpace, replicate,
+};
 use tuplewise_report::{Axis, Mark, Plot};
 
-use super::claim::Claim;
+use super::{claim::Claim, shared::gradient::tuple_gradient};
 use crate::{
-    evidence::{Check, Lab, Mean},
+    evidence::{Check, Lab, Mean, Power},
     problems::{BuiltIn, Example, crossed, pairs},
-    simulation::StepRule,
+    simulation::{Simulator, StepRule},
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "unbiased",
-    statement: "Each sampler uses every tuple equally often, so a step's gradient has mean ∇L_n.",
+    statement: "Each sampler uses every tuple equally often, so a step's gradient has mean ∇L_n. \
+        So has that of importance sampling, with its weights.",
     hypotheses: "none.",
-    control: "a sampler that picks a row and then a partner, on three grades of unequal size.",
+    control: "a sampler that picks a row and then a partner, on three grades of unequal size; \
+        and importance sampling without its weights.",
     experiment,
 };
 
@@ -34,6 +38,13 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let grades = OrderedPairs::new(standings)?;
     let triplets = ClassTriplets::new([0, 0, 0, 1, 1].into_iter().enumerate())?;
     let on_grades = check_every_sampler("three grades", &grades, lab)?;
+    for tally in &on_grades {
+        let formula = format!(
+            "a tuple's chance under the {} sampler",
+            tally.sampler.name()
+        );
+        lab.power(Power::of_equality(formula, &tally.is_uniform("")[..1]));
+    }
     check_every_sampler("degree 2", &pairs(6)?, lab)?;
     check_every_sampler("three samples", &crossed(&[2, 3, 3])?, lab)?;
     check_every_sampler("triplets", &triplets, lab)?;
@@ -42,6 +53,10 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     for &(sampler, _) in Sampler::ALL {
         check_mean_gradient(&auc, sampler, lab)?;
     }
+    let weighted = importance_sampling(&auc, Weights::Inverse, lab)?;
+    lab.check_all(weighted);
+    let unweighted = importance_sampling(&auc, Weights::None, lab)?;
+    lab.control(unweighted);
 
     let biased = Tally::draw(&RowThenPartner { pairs: grades }, Sampler::Incomplete, lab)?;
     lab.control(biased.is_uniform("row, then partner"));
@@ -144,6 +159,57 @@ fn check_mean_gradient(problem: &BuiltIn, sampler: Sampler, lab: &mut Lab) -> Re
     }
     lab.check_all(checks);
     Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Weights {
+    /// A tuple of chance p gets 1/(Np).
+    Inverse,
+    /// The control.
+    None,
+}
+
+/// A sampler of one's own, which draws each tuple in proportion to the norm of its gradient.
+fn importance_sampling(
+    problem: &BuiltIn,
+    weights: Weights,
+    lab: &mut Lab,
+) -> Result<Vec<Check>, Error> {
+    const RUNS: usize = 10_000;
+    let Simulator { problem, start, .. } = problem.simulator()?;
+    let mut tuples = Vec::new();
+    let mut totals = Vec::new();
+    let mut total = 0.0;
+    let importance = |tuple: &[usize]| tuple_gradient(problem.kernel(), start, tuple).norm();
+    problem.space().for_each(&mut |tuple| {
+        total += importance(tuple);
+        tuples.push(tuple.to_vec());
+        totals.push(total);
+    });
+
+    let settings = StepRule::one_step(1.0).settings()?;
+    let ends = replicate(lab.runs(RUNS), lab.seed(), |mut stream| {
+        let drawn = total * stream.unit();
+        let tuple = &tuples[totals.partition_point(|&so_far| so_far < drawn)];
+        let weight = match weights {
+            Weights::Inverse => total / (tuples.len() as f64 * importance(tuple)),
+            Weights::None => 1.0,
+        };
+        let mut sgd = Sgd::new(problem, &settings, start, stream)?;
+        sgd.step_on(tuple, &[weight], 1.0)?;
+        Ok::<_, Error>(sgd.theta().into_owned())
+    })?;
+
+    let name = match weights {
+        Weights::Inverse => "importance sampling: the mean gradient",
+        Weights::None => "importance sampling without its weights: the mean gradient",
+    };
+    let mut checks = Vec::new();
+    for (coordinate, truth) in problem.gradient(start)?.into_iter().enumerate() {
+        let moves = ends.iter().map(|end| start[coordinate] - end[coordinate]);
+        checks.push(Check::mean(name, Mean::of(&Vec::from_iter(moves)), truth));
+    }
+    Ok(checks)
 }
 
 /// The control, and the natural mistake: a uniform row, then a uniform one of those it outranks.

@@ -8,7 +8,7 @@ use tuplewise_theory::{KernelClass, SampleShape, corrected, independent_blocks, 
 use super::claim::Claim;
 use crate::{
     bounds::tail_checks,
-    evidence::{Check, Lab, Mean, distance_from_law},
+    evidence::{Check, Lab, Mean, Power, distance_from_law},
     plots::{OBSERVED, whiskered},
     problems::crossed,
 };
@@ -30,11 +30,14 @@ const LARGEST_SIZE: usize = 200;
 /// x is uniform on (0, 1), and y on (0, this).
 const WIDTH: f64 = 0.1;
 const DELTA: f64 = 0.05;
+/// Both risks are chances.
+const LARGEST_DEVIATION: f64 = 1.0;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    where_it_is_tightest(lab)?;
     let mut all = Vec::new();
     for size in SIZES {
-        let deviations = Deviations::measure(size, lab)?;
+        let deviations = Deviations::measure(size, DATA_SETS, lab)?;
         deviations.check(lab)?;
         if size == LARGEST_SIZE {
             let name = "as if the pairs were independent";
@@ -43,6 +46,25 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
         all.push(deviations);
     }
     lab.plot(plot(&all));
+    Ok(())
+}
+
+/// The bound gains on the truth like √(log κ), so it is tightest on few rows. On fewer than these
+/// it is near the largest deviation that there can be.
+fn where_it_is_tightest(lab: &mut Lab) -> Result<(), Error> {
+    const SIZE: usize = 10;
+    const DATA_SETS: usize = 10_000;
+    let mut measure = || {
+        let deviations = Deviations::measure(SIZE, DATA_SETS, lab)?;
+        Ok::<_, Error>(deviations.mean_is_under("corrected, in mean", deviations.corrected_bound))
+    };
+    let (check, pilot) = (measure()?, measure()?);
+    lab.power(Power::of_bound(
+        "the corrected bound in mean",
+        &check,
+        &pilot,
+    ));
+    lab.check(check);
     Ok(())
 }
 
@@ -81,8 +103,8 @@ struct Deviations {
 }
 
 impl Deviations {
-    fn measure(size: usize, lab: &mut Lab) -> Result<Self, Error> {
-        let values = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
+    fn measure(size: usize, data_sets: usize, lab: &mut Lab) -> Result<Self, Error> {
+        let values = replicate(lab.runs(data_sets), lab.seed(), |stream| {
             largest_deviation(size, stream)
         })?;
         let sample = SampleShape::new(size, 1)?;
@@ -98,15 +120,27 @@ impl Deviations {
         })
     }
 
+    /// A bound over the largest deviation that there can be is left out, since it could not fail.
     fn check(&self, lab: &mut Lab) -> Result<(), Error> {
-        lab.check_all([
-            self.mean_is_under("corrected, in mean", self.corrected_bound),
-            self.mean_is_under("Proposition 3", self.printed_bound),
-        ]);
-        let corrected = corrected::uniform_deviation(&self.class, DELTA)?;
-        lab.check_all(self.most_are_under("corrected", corrected));
-        let printed = published::uniform_deviation(&self.class, DELTA)?;
-        lab.check_all(self.most_are_under("(8)", printed));
+        for (name, bound) in [
+            ("corrected, in mean", self.corrected_bound),
+            ("Proposition 3", self.printed_bound),
+        ] {
+            if bound < LARGEST_DEVIATION {
+                lab.check(self.mean_is_under(name, bound));
+            }
+        }
+        for (name, bound) in [
+            (
+                "corrected",
+                corrected::uniform_deviation(&self.class, DELTA)?,
+            ),
+            ("(8)", published::uniform_deviation(&self.class, DELTA)?),
+        ] {
+            if bound < LARGEST_DEVIATION {
+                lab.check_all(self.most_are_under(name, bound));
+            }
+        }
         Ok(())
     }
 

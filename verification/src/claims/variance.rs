@@ -2,15 +2,14 @@
 
 use nalgebra::DMatrix;
 use tuplewise::{Choice, Error, Sampler};
-use tuplewise_core::{Batches, Constraint};
+use tuplewise_core::Constraint;
 use tuplewise_report::{Axis, Mark, Plot};
-use tuplewise_theory::Decomposition;
 
-use super::{claim::Claim, shared::gradient::tuple_gradient};
+use super::{claim::Claim, shared::terms::Terms};
 use crate::{
     evidence::{Check, Lab, Mean, Readings},
     plots::whiskered,
-    problems::{BuiltIn, Example, auc},
+    problems::{BuiltIn, Example, auc, wide::Paired},
     simulation::{Cloud, StepRule},
 };
 
@@ -36,6 +35,7 @@ struct Case {
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
+    in_many_dimensions(lab)?;
     let cases = [
         Case {
             problem: auc(AUC_SIZES, Constraint::None)?,
@@ -59,8 +59,26 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
+/// Each sampler's variance, on so few tuples that every term of its formula counts.
+fn in_many_dimensions(lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 36_000;
+    const BATCH: usize = 36;
+    let problem = Paired::BY_ROWS.build()?;
+    let terms = Terms::new(&problem, &Paired::BY_ROWS.sizes)?;
+    for &(sampler, name) in Sampler::ALL {
+        let cell = Cell::measure(&terms, sampler, BATCH, RUNS, lab)?;
+        let check = Check::mean(
+            format!("{}, {name}, B = {BATCH}: variance", problem.name),
+            cell.noise.mean_squared_error(),
+            cell.exact.trace(),
+        );
+        lab.check_sharply(&format!("the {name} sampler's variance"), [check]);
+    }
+    Ok(())
+}
+
 fn on_case(case: &Case, lab: &mut Lab) -> Result<(), Error> {
-    let terms = decompose(case)?;
+    let terms = Terms::new(&case.problem, case.sizes)?;
     let arity = case.problem.problem()?.space().arity();
 
     let incomplete = Series::measure(case, &terms, Sampler::Incomplete, lab)?;
@@ -84,28 +102,6 @@ fn on_case(case: &Case, lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
-/// Hoeffding's decomposition of the tuples' gradients at θ*.
-fn decompose(case: &Case) -> Result<Decomposition, Error> {
-    let kernel = case.problem.problem()?.kernel();
-    let minimizer = &case.problem.analysis.minimizer;
-    let gradient = |tuple: &[usize]| tuple_gradient(kernel, minimizer, tuple);
-    Ok(match case.sizes {
-        &[size] => Decomposition::pairs(size, gradient)?,
-        sizes => Decomposition::crossed(sizes, |positions| gradient(&rows_at(positions, sizes)))?,
-    })
-}
-
-/// The rows at these positions within consecutive samples.
-fn rows_at(positions: &[usize], sizes: &[usize]) -> Vec<usize> {
-    let mut rows = Vec::with_capacity(positions.len());
-    let mut first_row = 0;
-    for (position, size) in positions.iter().zip(sizes) {
-        rows.push(first_row + position);
-        first_row += size;
-    }
-    rows
-}
-
 /// One sampler at one batch.
 struct Cell {
     /// The tuples in a step, on average.
@@ -118,36 +114,27 @@ struct Cell {
 
 impl Cell {
     fn measure(
-        case: &Case,
-        terms: &Decomposition,
+        terms: &Terms<'_>,
         sampler: Sampler,
         batch: usize,
+        runs: usize,
         lab: &mut Lab,
     ) -> Result<Self, Error> {
         // From θ*, one step of size 1 leaves an error of minus the gradient's noise.
-        let simulator = case.problem.simulator()?.at_rest();
+        let simulator = terms.problem.simulator()?.at_rest();
         let rule = StepRule::one_step(1.0).with_batch(batch);
         let settings = rule.settings()?.with_sampler(sampler);
-        let batches = Batches::new(simulator.problem.space(), sampler, batch)?;
-        let exact = match (sampler, batches.subsample_size()) {
-            (_, Some(size)) => terms.complete(&vec![size; case.sizes.len()])?,
-            (Sampler::WithoutReplacement, _) => terms.without_replacement(batch as u64)?,
-            (Sampler::Bernoulli, _) => terms.bernoulli(batch as u64)?,
-            _ => terms.incomplete(batch as u64)?,
-        };
         Ok(Self {
-            tuples: batches.divisor(),
-            noise: simulator.cloud(&settings, 1, lab.runs(RUNS), lab.seed())?,
-            exact,
+            tuples: batch as f64,
+            noise: simulator.cloud(&settings, 1, lab.runs(runs), lab.seed())?,
+            exact: terms.covariance(sampler, batch)?,
         })
     }
 
     fn has_covariance(&self, name: &str, predicted: &DMatrix<f64>) -> Vec<Check> {
         let name = format!("{name}, B = {}", self.tuples);
-        let no_allowance = DMatrix::zeros(predicted.nrows(), predicted.ncols());
-        self.noise
-            .second_moments(1.0)
-            .against(&name, predicted, &no_allowance)
+        let moments = self.noise.second_moments(1.0);
+        moments.against(&name, predicted, |check, _| check)
     }
 
     fn squared_noise(&self) -> Readings {
@@ -168,13 +155,13 @@ struct Series {
 impl Series {
     fn measure(
         case: &Case,
-        terms: &Decomposition,
+        terms: &Terms<'_>,
         sampler: Sampler,
         lab: &mut Lab,
     ) -> Result<Self, Error> {
         let mut cells = Vec::new();
         for batch in case.batches {
-            cells.push(Cell::measure(case, terms, sampler, batch, lab)?);
+            cells.push(Cell::measure(terms, sampler, batch, RUNS, lab)?);
         }
         Ok(Self {
             name: format!("{}, {}", case.problem.name, sampler.name()),
@@ -212,7 +199,11 @@ impl Series {
             ideal,
         );
         // The incomplete sampler's slope is just −1. The other's must be nearer its ideal than that.
-        [of_runs, of_formula.allowing((1.0 + ideal) / 2.0)]
+        let half_way = (1.0 + ideal) / 2.0;
+        [
+            of_runs,
+            of_formula.allowing("half the way to the other sampler's slope", half_way),
+        ]
     }
 
     /// The control, at the largest batch, where the two samplers differ most.

@@ -1,16 +1,18 @@
 //! The paper's experiment: samplers side by side, at equal cost.
 
-use std::{
-    ops::RangeInclusive,
-    time::{Duration, Instant},
-};
+mod course;
+mod lineup;
+mod plots;
+mod prediction;
 
-use rayon::prelude::*;
-use tuplewise::{Choice, Error, Objective, Polynomial, Sampler};
-use tuplewise_core::{Batches, Problem, Settings, Sgd, Stream, TupleSpace, replicate};
-use tuplewise_report::{Axis, Mark, Plot};
+use std::ops::RangeInclusive;
 
-use crate::evidence::Mean;
+use course::Course;
+use lineup::Lineup;
+pub use plots::plot_against_batch;
+use prediction::Optimum;
+use tuplewise::{Error, Objective, Polynomial, Remedy, Sampler};
+use tuplewise_core::{Settings, replicate};
 
 /// A standard deviation needs two runs, and every run's iterates are kept in memory.
 const ALLOWED_RUNS: RangeInclusive<usize> = 2..=1_000_000;
@@ -33,6 +35,8 @@ pub struct Curve {
     pub deviations: Vec<f64>,
     /// The mean seconds of SGD up to each checkpoint.
     pub seconds: Vec<f64>,
+    /// The mean risk at each checkpoint by Theorem 1's forecast, if there is one. It is no bound.
+    pub forecast: Option<Vec<f64>>,
 }
 
 /// The samplers' learning curves.
@@ -47,7 +51,11 @@ pub struct Comparison {
     pub checkpoints: Vec<u64>,
     /// The incomplete sampler's curve, then the others'.
     pub curves: Vec<Curve>,
-    /// Why a sampler is missing, or the batch was changed.
+    /// The test risk where every run starts.
+    pub start_risk: f64,
+    /// The test risk of the minimiser of the training objective, if that was found.
+    pub optimum_risk: Option<f64>,
+    /// Why a sampler or a forecast is missing, or the batch was changed.
     pub notes: Vec<String>,
 }
 
@@ -66,87 +74,119 @@ pub fn compare(
     runs: usize,
     seed: u64,
 ) -> Result<Comparison, Error> {
+    Ok(compare_batches(train, test, polynomial, &[batch], runs, seed)?.remove(0))
+}
+
+/// [`compare`] at each of `batches`. The optimum is found once.
+///
+/// # Errors
+/// As [`compare`].
+pub fn compare_batches(
+    train: &Objective,
+    test: &Objective,
+    polynomial: &Polynomial,
+    batches: &[usize],
+    runs: usize,
+    seed: u64,
+) -> Result<Vec<Comparison>, Error> {
     if !ALLOWED_RUNS.contains(&runs) {
         return Err(Error::Option {
             option: "runs",
             problem: "must be from 2 to 1000000".into(),
         });
     }
-    let lineup = Lineup::new(train.space(), polynomial.sampler, batch)?;
-    let first_step = train.stable_step(lineup.cost);
-    let schedule = polynomial.schedule(first_step, DEFAULT_DECAY, DEFAULT_OFFSET)?;
-    let settings = Settings::new(schedule)
-        .with_batch(lineup.cost)
-        .with_averaging(polynomial.averaging.unwrap_or_default());
-    let checkpoints = evenly_spaced(polynomial.steps.unwrap_or(DEFAULT_STEPS));
+    polynomial.check()?;
+    let lineup = |&batch: &usize| Lineup::new(train.space(), polynomial.sampler, batch);
+    let lineups: Vec<Lineup> = batches.iter().map(lineup).collect::<Result<_, _>>()?;
 
     let kernel = train.kernel();
-    let course = Course {
-        problem: train.problem(&*kernel)?,
-        start: &train.start(),
-        checkpoints: &checkpoints,
+    let experiment = Experiment {
+        train,
+        test,
+        polynomial,
+        course: Course {
+            problem: train.problem(&*kernel)?,
+            start: &train.start(),
+            checkpoints: &evenly_spaced(polynomial.steps.unwrap_or(DEFAULT_STEPS)),
+        },
+        optimum: Optimum::find(train, test),
+        runs,
+        seed,
     };
-    let mut curves = Vec::new();
-    for &sampler in &lineup.samplers {
-        // The complete sampler takes its batch as a ceiling, which `cost` would lower again.
-        let own_batch = if sampler == Sampler::Complete {
-            batch
-        } else {
-            lineup.cost
-        };
-        let settings = settings.clone().with_sampler(sampler).with_batch(own_batch);
-        let paths = replicate(runs, seed, |stream| course.run(&settings, stream))?;
-        // The risks are taken after all the runs, so that they do not disturb the clock.
-        curves.push(course.curve(sampler, &paths, test)?);
+    let at_batch = |(lineup, &batch)| experiment.run(lineup, batch);
+    lineups.into_iter().zip(batches).map(at_batch).collect()
+}
+
+/// What every batch has in common.
+struct Experiment<'a> {
+    train: &'a Objective,
+    test: &'a Objective,
+    polynomial: &'a Polynomial,
+    course: Course<'a>,
+    optimum: Result<Optimum, Error>,
+    runs: usize,
+    seed: u64,
+}
+
+impl Experiment<'_> {
+    fn run(&self, lineup: Lineup, batch: usize) -> Result<Comparison, Error> {
+        let first_step = self.train.stable_step(lineup.cost);
+        let schedule = (self.polynomial).schedule(first_step, DEFAULT_DECAY, DEFAULT_OFFSET)?;
+        let settings = Settings::new(schedule)
+            .with_batch(lineup.cost)
+            .with_averaging(self.polynomial.averaging.unwrap_or_default());
+
+        let mut notes = lineup.notes;
+        let mut curves = Vec::new();
+        for &sampler in &lineup.samplers {
+            // The complete sampler takes its batch as a ceiling, which `cost` would lower again.
+            let own_batch = if sampler == Sampler::Complete {
+                batch
+            } else {
+                lineup.cost
+            };
+            let settings = settings.clone().with_sampler(sampler).with_batch(own_batch);
+            let mut curve = self.observe(&settings)?;
+            let note = self.add_forecast(&mut curve, &settings);
+            notes.extend(note.filter(|note| !notes.contains(note)));
+            curves.push(curve);
+        }
+        Ok(Comparison {
+            settings,
+            subsample: lineup.subsample,
+            checkpoints: self.course.checkpoints.to_vec(),
+            curves,
+            start_risk: self.test.value(self.course.start)?,
+            optimum_risk: self.optimum.as_ref().ok().map(|optimum| optimum.test_risk),
+            notes,
+        })
     }
-    Ok(Comparison {
-        settings,
-        subsample: lineup.subsample,
-        checkpoints,
-        curves,
-        notes: lineup.notes,
-    })
-}
 
-/// The samplers that take part, and what a step may cost each.
-struct Lineup {
-    samplers: Vec<Sampler>,
-    /// The tuples in a step.
-    cost: usize,
-    subsample: Option<usize>,
-    notes: Vec<String>,
-}
+    fn observe(&self, settings: &Settings) -> Result<Curve, Error> {
+        let paths = replicate(self.runs, self.seed, |stream| {
+            self.course.run(settings, stream)
+        })?;
+        // The risks are taken after all the runs, so that they do not disturb the clock.
+        self.course.curve(settings.sampler, &paths, self.test)
+    }
 
-impl Lineup {
-    fn new(space: &dyn TupleSpace, asked_for: Sampler, batch: usize) -> Result<Self, Error> {
-        let mut lineup = Self {
-            samplers: vec![Sampler::Incomplete],
-            cost: batch,
-            subsample: None,
-            notes: Vec::new(),
+    /// Returns a note if there is no forecast, or it is far off.
+    fn add_forecast(&self, curve: &mut Curve, settings: &Settings) -> Option<String> {
+        let optimum = match &self.optimum {
+            Ok(optimum) => optimum,
+            Err(error) => return Some(format!("there is no optimum and no forecast: {error}")),
         };
-        match Batches::new(space, Sampler::Complete, batch) {
-            Ok(complete) => {
-                lineup.samplers.push(Sampler::Complete);
-                lineup.cost = (complete.divisor().round() as usize).max(1);
-                lineup.subsample = complete.subsample_size();
-            }
-            Err(refusal @ tuplewise_core::Error::NoSubsampling { .. }) => {
-                lineup.notes.push(refusal.to_string());
-            }
-            Err(error) => return Err(error.into()),
+        match optimum.forecast(&self.course, settings) {
+            Ok(forecast) => curve.forecast = Some(forecast),
+            Err(reason) => return Some(format!("there is no forecast: {reason}")),
         }
-        let cost = lineup.cost;
-        if cost != batch {
-            lineup.notes.push(format!(
-                "the largest complete subsample within {batch} tuples has {cost} on average, so \
-                 every sampler gets {cost}"
-            ));
-        }
-        if !matches!(asked_for, Sampler::Incomplete | Sampler::Complete) {
-            lineup.samplers.push(asked_for);
-        }
-        Ok(lineup)
+        optimum.misses(curve, self.runs).then(|| {
+            format!(
+                "a forecast is far off: it takes the risk for quadratic around the optimum, and \
+                 these runs do not come near enough; take more or longer steps, or {}",
+                Remedy::RaisePenalty
+            )
+        })
     }
 }
 
@@ -158,98 +198,4 @@ fn evenly_spaced(steps: u64) -> Vec<u64> {
     }
     checkpoints.dedup();
     checkpoints
-}
-
-/// What the runs of every sampler have in common.
-struct Course<'a> {
-    problem: Problem<'a>,
-    start: &'a [f64],
-    checkpoints: &'a [u64],
-}
-
-/// One run at one checkpoint.
-struct Snapshot {
-    seconds: f64,
-    solution: Vec<f64>,
-}
-
-impl Course<'_> {
-    fn run(&self, settings: &Settings, stream: Stream) -> Result<Vec<Snapshot>, Error> {
-        let mut sgd = Sgd::new(self.problem, settings, self.start, stream)?;
-        let mut spent = Duration::ZERO;
-        let mut path = Vec::new();
-        for &steps in self.checkpoints {
-            let started = Instant::now();
-            sgd.run(steps - sgd.steps())?;
-            spent += started.elapsed();
-            path.push(Snapshot {
-                seconds: spent.as_secs_f64(),
-                solution: sgd.solution().into_owned(),
-            });
-        }
-        Ok(path)
-    }
-
-    fn curve(
-        &self,
-        sampler: Sampler,
-        paths: &[Vec<Snapshot>],
-        test: &Objective,
-    ) -> Result<Curve, Error> {
-        let mut curve = Curve {
-            sampler,
-            means: Vec::new(),
-            deviations: Vec::new(),
-            seconds: Vec::new(),
-        };
-        for checkpoint in 0..self.checkpoints.len() {
-            let risks: Vec<f64> = paths
-                .par_iter()
-                .map(|path| test.value(&path[checkpoint].solution))
-                .collect::<Result<_, _>>()?;
-            let risk = Mean::of(&risks);
-            curve.means.push(risk.value);
-            curve
-                .deviations
-                .push(risk.standard_error * (paths.len() as f64).sqrt());
-            let seconds: Vec<f64> = paths.iter().map(|path| path[checkpoint].seconds).collect();
-            curve.seconds.push(Mean::of(&seconds).value);
-        }
-        Ok(curve)
-    }
-}
-
-impl Comparison {
-    /// The test risk against iterations, and against seconds.
-    pub fn plots(&self) -> [Plot; 2] {
-        let iterations: Vec<f64> = self.checkpoints.iter().map(|&steps| steps as f64).collect();
-        let mut by_iterations = empty_plot("iterations");
-        let mut by_seconds = empty_plot("seconds");
-        for curve in &self.curves {
-            by_iterations = curve.draw(by_iterations, &iterations);
-            by_seconds = curve.draw(by_seconds, &curve.seconds);
-        }
-        [by_iterations, by_seconds]
-    }
-}
-
-fn empty_plot(unit: &str) -> Plot {
-    Plot::new(
-        format!("Test risk against {unit}"),
-        Axis::linear(unit),
-        Axis::linear("test risk, mean ± standard deviation"),
-    )
-}
-
-impl Curve {
-    /// Adds the mean risk at these abscissae, in a band of one standard deviation.
-    fn draw(&self, plot: Plot, abscissae: &[f64]) -> Plot {
-        let mut points = Vec::new();
-        for (checkpoint, &x) in abscissae.iter().enumerate() {
-            let mean = self.means[checkpoint];
-            let deviation = self.deviations[checkpoint];
-            points.push([x, mean, mean - deviation, mean + deviation]);
-        }
-        plot.with_ranges(self.sampler.name(), Mark::Line, points)
-    }
 }

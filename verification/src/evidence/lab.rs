@@ -6,6 +6,7 @@ use tuplewise_report::Plot;
 use super::{
     check::Check,
     outcome::{Outcome, Verdict},
+    power::Power,
 };
 
 /// How many runs each experiment takes.
@@ -29,6 +30,7 @@ pub(crate) struct Lab {
     checks: Vec<Check>,
     /// Each must fail.
     controls: Vec<Check>,
+    powers: Vec<Power>,
     plots: Vec<Plot>,
     /// Whether something could not be tested, so that the claim cannot be said to hold.
     is_inconclusive: bool,
@@ -41,6 +43,7 @@ impl Lab {
             seeds,
             checks: Vec::new(),
             controls: Vec::new(),
+            powers: Vec::new(),
             plots: Vec::new(),
             is_inconclusive: false,
         }
@@ -83,14 +86,28 @@ impl Lab {
         }
     }
 
-    /// As [`check_all`](Self::check_all), but ahead of the checks so far.
-    pub(crate) fn headline(&mut self, group: impl IntoIterator<Item = Check>) {
-        if let Some(worst) = self.worst_of(group) {
-            self.checks.insert(0, worst);
+    /// As [`check_all`](Self::check_all) for equalities, with their power against a wrong `formula`.
+    pub(crate) fn check_sharply(&mut self, formula: &str, group: impl IntoIterator<Item = Check>) {
+        let group: Vec<Check> = group.into_iter().collect();
+        self.power(Power::of_equality(formula, &group));
+        self.check_all(group);
+    }
+
+    /// Records a formula's power, and its controls.
+    pub(crate) fn power(&mut self, power: Power) {
+        self.inconclusive_if(power.detects.is_infinite());
+        self.controls.extend(power.controls.iter().cloned());
+        self.powers.push(power);
+    }
+
+    /// Records what runs that were not designed for it would detect, if anything.
+    pub(crate) fn estimate_power(&mut self, power: Power) {
+        if power.detects.is_finite() {
+            self.power(power.without_controls());
         }
     }
 
-    /// Records a control, which is caught if any check of the group fails.
+    /// Records a control, which is caught if any check of the group is rejected.
     pub(crate) fn control(&mut self, group: impl IntoIterator<Item = Check>) {
         if let Some(worst) = self.worst_of(group) {
             self.controls.push(worst);
@@ -103,9 +120,10 @@ impl Lab {
         worst
     }
 
-    /// Keeps the claim from holding unless it has recorded a control.
-    pub(crate) fn require_control(&mut self) {
-        self.inconclusive_if(self.controls.is_empty());
+    /// Keeps the claim from holding unless it has shown its power by a control.
+    pub(crate) fn require_power(&mut self) {
+        let is_shown = |power: &Power| power.is_principal && !power.controls.is_empty();
+        self.inconclusive_if(!self.powers.iter().any(is_shown));
     }
 
     pub(crate) fn plot(&mut self, plot: Plot) {
@@ -126,6 +144,7 @@ impl Lab {
             verdict: self.verdict(),
             checks: self.checks,
             controls: self.controls,
+            powers: self.powers,
             plots: self.plots,
         }
     }
@@ -133,7 +152,7 @@ impl Lab {
     fn verdict(&self) -> Verdict {
         if !self.checks.iter().all(Check::passes) {
             Verdict::Violated
-        } else if self.is_inconclusive || self.controls.iter().any(Check::passes) {
+        } else if self.is_inconclusive || !self.controls.iter().all(Check::is_rejected) {
             Verdict::Inconclusive
         } else if self.checks.is_empty() {
             Verdict::NotApplicable
@@ -167,9 +186,22 @@ mod tests {
             verdict_after(|lab| lab.check_all([])),
             Verdict::Inconclusive
         );
-        assert_eq!(verdict_after(|lab| lab.headline([])), Verdict::Inconclusive);
+        assert_eq!(
+            verdict_after(|lab| lab.check_sharply("", [])),
+            Verdict::Inconclusive
+        );
         assert_eq!(verdict_after(|lab| lab.control([])), Verdict::Inconclusive);
         assert_eq!(Lab::for_given_runs().verdict(), Verdict::NotApplicable);
+    }
+
+    #[test]
+    fn a_nan_neither_passes_a_check_nor_catches_a_control() {
+        let as_check = verdict_after(|lab| lab.check(Check::exact("", f64::NAN, 1.0)));
+        let as_control = verdict_after(|lab| lab.control([Check::exact("", 1.0, f64::NAN)]));
+        assert_eq!(
+            [as_check, as_control],
+            [Verdict::Violated, Verdict::Inconclusive]
+        );
     }
 
     #[test]

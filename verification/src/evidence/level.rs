@@ -13,9 +13,14 @@ const LEVEL: f64 = FALSE_ALARM_RATE / (MARGIN * MAX_TESTS as f64);
 /// The level of each side of a test.
 const TAIL: f64 = LEVEL / 2.0;
 
-/// How many standard errors a mean of `count` values may be from its expectation.
+/// How many standard errors a normal estimate may be from its expectation.
+pub(crate) fn most_standard_errors_of_many() -> f64 {
+    -Normal::standard().inverse_cdf(TAIL)
+}
+
+/// The same for a mean of `count` values.
 pub(super) fn most_standard_errors(count: f64, skewness: f64) -> f64 {
-    let z = -Normal::standard().inverse_cdf(TAIL);
+    let z = most_standard_errors_of_many();
     // Cornish and Fisher's terms for a studentised mean.
     let for_skewness = skewness.abs() * (2.0 * z * z + 1.0) / (6.0 * count.sqrt());
     let for_few_values = z * (z * z + 1.0) / (4.0 * (count - 1.0));
@@ -54,4 +59,37 @@ fn first_count(trials: usize, chance: f64, holds: impl Fn(&Binomial, u64) -> boo
         }
     }
     low
+}
+
+/// The least chance that agrees with so many hits: Clopper and Pearson's lower limit.
+pub(super) fn least_chance(hits: usize, trials: usize) -> f64 {
+    first_chance(|chance| most_hits(trials, chance) >= hits)
+}
+
+/// Their upper limit.
+pub(super) fn greatest_chance(hits: usize, trials: usize) -> f64 {
+    first_chance(|chance| fewest_hits(trials, chance) > hits)
+}
+
+/// The chance from which on `holds` is true, by bisection, or else 1.
+fn first_chance(holds: impl Fn(f64) -> bool) -> f64 {
+    /// They leave an error of 1e-9.
+    const HALVINGS: usize = 30;
+    let mut low = 0.0;
+    let mut high = 1.0;
+    for _ in 0..HALVINGS {
+        let middle = f64::midpoint(low, high);
+        if holds(middle) {
+            high = middle;
+        } else {
+            low = middle;
+        }
+    }
+    high
+}
+
+/// Of two equal samples from one law, the first holds all of the least so many values with a chance
+/// under one side's level, since each has a chance of at most ½ to be there.
+pub(crate) fn sure_rank() -> usize {
+    (-TAIL.log2()).ceil() as usize
 }

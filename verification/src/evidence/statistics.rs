@@ -35,20 +35,38 @@ impl Mean {
         }
     }
 
+    /// The ratio of two means, from runs that are independent or come in pairs.
+    pub(crate) fn ratio(numerators: &[f64], denominators: &[f64]) -> Self {
+        let value = average(numerators) / average(denominators);
+        Self::of_log_ratio(numerators, denominators, value, value)
+    }
+
     /// The slope of the mean on logarithmic axes, from the same runs at both abscissae.
     pub(crate) fn log_slope(first: &Readings, last: &Readings) -> Self {
-        let first_mean = average(&first.values);
-        let last_mean = average(&last.values);
         let width = (last.at / first.at).ln();
-        // The delta method: to first order, the slope's error is the mean of these.
-        let influences: Vec<f64> = (first.values.iter().zip(&last.values))
-            .map(|(before, after)| (after / last_mean - before / first_mean) / width)
+        let value = (average(&last.values) / average(&first.values)).ln() / width;
+        Self::of_log_ratio(&last.values, &first.values, value, width.recip())
+    }
+
+    /// A `value` that has this `derivative` in the logarithm of a ratio of means. By the delta
+    /// method, its error is to first order the mean of each run's influence.
+    fn of_log_ratio(numerators: &[f64], denominators: &[f64], value: f64, derivative: f64) -> Self {
+        let upper_mean = average(numerators);
+        let lower_mean = average(denominators);
+        let influences: Vec<f64> = (numerators.iter().zip(denominators))
+            .map(|(upper, lower)| derivative * (upper / upper_mean - lower / lower_mean))
             .collect();
         Self {
-            value: (last_mean / first_mean).ln() / width,
+            value,
             ..Self::of(&influences)
         }
     }
+}
+
+/// The largest of `values`, or NaN if any is.
+pub(crate) fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    let larger = |a: f64, b: f64| if a >= b || a.is_nan() { a } else { b };
+    values.into_iter().fold(f64::NEG_INFINITY, larger)
 }
 
 fn average(values: &[f64]) -> f64 {
@@ -87,7 +105,7 @@ pub(crate) fn distance_from_law(values: &[f64], cdf: impl Fn(f64) -> f64) -> f64
     for (rank, level) in levels.into_iter().enumerate() {
         let before_jump = level - rank as f64 / count;
         let after_jump = (rank + 1) as f64 / count - level;
-        distance = distance.max(before_jump.max(after_jump));
+        distance = largest([distance, before_jump, after_jump]);
     }
     distance
 }

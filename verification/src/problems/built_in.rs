@@ -55,6 +55,15 @@ impl BuiltIn {
         Self::new(name, space, kernel, 0.0, Constraint::None, start)
     }
 
+    /// The same problem, started from θ* plus an error of this squared norm in equal parts.
+    pub(crate) fn started_at(mut self, squared_error: f64) -> Self {
+        let minimizer = &self.analysis.minimizer;
+        let offset = (squared_error / minimizer.len() as f64).sqrt();
+        self.start = minimizer.iter().map(|best| best + offset).collect();
+        self.analysis.constants.initial_squared_error = squared_error;
+        self
+    }
+
     pub(crate) fn problem(&self) -> Result<Problem<'_>, Error> {
         Ok(Problem::new(&*self.space, &*self.kernel)?
             .with_l2(self.l2)?

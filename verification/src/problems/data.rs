@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use tuplewise::{Error, ReadOptions, Table};
+use tuplewise::{Dataset, Error, Labels, ReadOptions, Table};
 use tuplewise_core::{DenseRows, Product, Sample, Stream};
 
 /// The tuples with one row from each of consecutive samples of these sizes.
@@ -36,6 +36,18 @@ pub(super) fn normal_rows(sizes: &[usize]) -> Result<DenseRows<f64>, Error> {
         }
     }
     Ok(DenseRows::from_values(&values, 2)?)
+}
+
+/// Two classes of `size` rows, with independent normal features whose means differ by `shift`.
+pub(crate) fn normal_classes(size: usize, features: usize, shift: f64) -> Result<Dataset, Error> {
+    let mut stream = Stream::new(0);
+    let classes = (0..2 * size).map(|row| row < size);
+    let mut values = Vec::new();
+    for is_positive in classes.clone() {
+        let mean = f64::from(is_positive) * shift;
+        values.extend((0..features).map(|_| mean + stream.sample::<f64, _>(StandardNormal)));
+    }
+    Dataset::from_rows(&values, features, Labels::binary(classes))
 }
 
 /// Points in the plane, with correlated coordinates made of exponential variables.

@@ -33,7 +33,7 @@ impl Quadratic {
     }
 
     /// curvature·(θ − x)²/2 on the given points.
-    pub(super) fn scalar(curvature: f64, points: Vec<f64>) -> Self {
+    pub(crate) fn scalar(curvature: f64, points: Vec<f64>) -> Self {
         let matrix = DMatrix::from_element(1, 1, curvature);
         Self::new(matrix, move |tuple, _| points[tuple[0]])
     }

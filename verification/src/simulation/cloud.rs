@@ -58,18 +58,18 @@ struct Entry {
 }
 
 impl Moments {
-    /// Each entry against that of `predicted`, with that of `allowance` added to the noise.
+    /// Each entry against that of `predicted`. `allow` adds what else the entry is allowed.
     pub(crate) fn against(
         &self,
         name: &str,
         predicted: &DMatrix<f64>,
-        allowance: &DMatrix<f64>,
+        allow: impl Fn(Check, (usize, usize)) -> Check,
     ) -> Vec<Check> {
         let mut checks = Vec::new();
         for &Entry { row, column, mean } in &self.entries {
             let name = format!("{name}, entry ({}, {})", row + 1, column + 1);
             let check = Check::mean(name, mean, predicted[(row, column)]);
-            checks.push(check.allowing(allowance[(row, column)]));
+            checks.push(allow(check, (row, column)));
         }
         checks
     }

@@ -1,9 +1,8 @@
 //! The production SGD on a problem whose minimiser is known, and the forecast of its error.
 
 use nalgebra::DVector;
-use tuplewise::{Analysis, Averaging, Error};
+use tuplewise::{Analysis, Error, Outlook};
 use tuplewise_core::{Problem, Settings, Sgd, Stream, replicate, symmetric_eigen};
-use tuplewise_theory::{Forecast, Iterate};
 
 use super::cloud::Cloud;
 
@@ -54,6 +53,11 @@ impl Simulator<'_> {
         Ok(self.clouds(settings, &[steps], runs, seed)?.remove(0))
     }
 
+    /// Each run's excess risk to second order, eᵀΓe/2, which is exact on a quadratic.
+    pub(crate) fn quadratic_risks(&self, cloud: &Cloud) -> Vec<f64> {
+        cloud.each(|error| error.dot(&(&self.analysis.hessian * error)) / 2.0)
+    }
+
     /// One run's error at each checkpoint.
     fn path(
         &self,
@@ -76,29 +80,31 @@ impl Simulator<'_> {
         DVector::from_vec(coordinates.map(|(at, best)| at - best).collect())
     }
 
-    /// The mean and covariance that the linearised recursion gives.
-    pub(crate) fn forecast(&self, settings: &Settings, steps: u64) -> Result<Forecast, Error> {
-        let iterate = match settings.averaging {
-            Averaging::Uniform => Iterate::Average,
-            _ => Iterate::Last,
-        };
-        let schedule = self.analysis.setting(settings)?.schedule();
-        let linearization = self.analysis.linearization(settings.batch)?;
-        let first_error = self.error_at(self.start);
-        Ok(linearization.forecast(schedule, iterate, first_error.as_slice(), steps)?)
+    /// What the theory says of these runs.
+    pub(crate) fn outlook(&self, settings: &Settings) -> Result<Outlook, Error> {
+        self.analysis.outlook(&self.problem, settings, self.start)
     }
 
     /// The share by which the forecast may be off where the Hessian is not constant: the leading
-    /// terms of its noise from tuple to tuple, and of its change over the error. It is an estimate.
-    pub(crate) fn nonlinearity(&self, settings: &Settings, steps: u64, squared_error: f64) -> f64 {
+    /// terms of its noise from step to step, and of its change over the error. It is an estimate.
+    pub(crate) fn nonlinearity(&self, outlook: &Outlook, steps: u64, squared_error: f64) -> f64 {
         let constants = &self.analysis.constants;
-        let curvature_range = constants.smoothness - constants.kernel_convexity;
+        let noise = outlook.noise();
+        // A batch of varying size can have no curvature but the penalty's.
+        let least = if noise.is_plain_mean {
+            constants.kernel_convexity
+        } else {
+            self.problem.l2()
+        };
+        // The Hessian is taken to average out over a batch as the gradient does.
+        let share_of_one_tuple = (noise.covariance.trace() / constants.variance).min(1.0);
         let eigenvalues = symmetric_eigen(&self.analysis.hessian).eigenvalues;
-        let from_noise = settings.schedule.at(steps)
-            * curvature_range
-            * (eigenvalues.max() - constants.kernel_convexity)
-            / (2.0 * settings.batch as f64 * eigenvalues.min());
-        let from_change = 4.0 * curvature_range * squared_error;
+        let from_noise = outlook.schedule().at(steps)
+            * (constants.smoothness - least)
+            * (eigenvalues.max() - least)
+            * share_of_one_tuple
+            / (2.0 * eigenvalues.min());
+        let from_change = 4.0 * (constants.smoothness - constants.kernel_convexity) * squared_error;
         from_noise + from_change
     }
 }

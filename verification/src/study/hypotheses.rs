@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use tuplewise::{Analysis, Remedy, Sampler};
+use tuplewise::{Analysis, Remedy, StepNoise};
 use tuplewise_core::{Settings, symmetric_eigen};
 use tuplewise_report::number;
 use tuplewise_theory::Constants;
 
-/// A step computed as 1/l may come back a little above it.
+/// A product that is 1, such as l times 1/l, may come back a little above it.
 const ROUNDING: f64 = 1e-12;
 
 /// One hypothesis of the theorems, on this problem.
@@ -60,7 +60,11 @@ impl fmt::Display for Hypothesis {
     }
 }
 
-pub(super) fn examine(analysis: &Analysis, settings: &Settings) -> Vec<Hypothesis> {
+pub(super) fn examine(
+    analysis: &Analysis,
+    settings: &Settings,
+    noise: &StepNoise,
+) -> Vec<Hypothesis> {
     let Constants {
         kernel_convexity,
         strong_convexity,
@@ -86,10 +90,10 @@ pub(super) fn examine(analysis: &Analysis, settings: &Settings) -> Vec<Hypothesi
         )
         .of_curvature(analysis),
         Hypothesis::new(
-            "tuples are drawn with replacement",
-            settings.sampler == Sampler::Incomplete,
-            "B",
-            settings.batch as f64,
+            "a step takes the mean of a fixed number of tuples",
+            noise.is_plain_mean,
+            if noise.is_plain_mean { "B" } else { "mean B" },
+            noise.tuples,
         ),
         Hypothesis::new(
             "θ* is interior",
@@ -131,10 +135,15 @@ fn long_steps(analysis: &Analysis, step_size: f64) -> [Hypothesis; 2] {
     let for_bound = 2.0 * analysis.constants.strong_convexity * step_size;
     let for_limit = 2.0 * symmetric_eigen(&analysis.hessian).eigenvalues.min() * step_size;
     [
-        Hypothesis::new("2αγ1 > 1, for C₂", for_bound > 1.0, "2αγ1", for_bound),
+        Hypothesis::new(
+            "2αγ1 > 1, for C₂",
+            for_bound > 1.0 + ROUNDING,
+            "2αγ1",
+            for_bound,
+        ),
         Hypothesis::new(
             "2γ1·λ_min(Γ) > 1, for Σ*",
-            for_limit > 1.0,
+            for_limit > 1.0 + ROUNDING,
             "2γ1·λ_min",
             for_limit,
         ),

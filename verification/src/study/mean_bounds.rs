@@ -7,7 +7,7 @@ use tuplewise_theory::Setting;
 use super::runs::Runs;
 use crate::{
     bounds::{NamedBound, mean_check, mean_plot},
-    evidence::{Check, Lab, Outcome},
+    evidence::{Check, Lab, Outcome, Power},
     simulation::Cloud,
 };
 
@@ -21,6 +21,9 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
         Ok(setting) => {
             for bound in NamedBound::IN_MEAN {
                 if let Some(check) = check_bound(bound, setting, &runs.clouds) {
+                    let power = Power::of_bound(bound.name, &check, &check);
+                    let is_tightest = bound.name == NamedBound::SHARP.name;
+                    lab.estimate_power(if is_tightest { power } else { power.aside() });
                     lab.check(check);
                 }
                 if let Err(error) = bound.at(setting, runs.last_cloud().steps) {
@@ -51,10 +54,9 @@ fn check_bound(bound: NamedBound, setting: &Setting, clouds: &[Cloud]) -> Option
     // The last checkpoint says how loose a bound is, unless an earlier one breaks it.
     let broken = checks.iter().find(|check| !check.passes());
     let shown = broken.or(checks.last())?;
-    Some(Check {
-        tests: checks.len(),
-        ..shown.clone()
-    })
+    let mut shown = shown.clone();
+    shown.tests = checks.len();
+    Some(shown)
 }
 
 fn vacuous_remark(runs: &Runs<'_>) -> String {

@@ -14,9 +14,9 @@ use std::ops::RangeInclusive;
 pub use hypotheses::Hypothesis;
 pub use runs::Measurement;
 use runs::Runs;
-use tuplewise::{Analysis, Error, Polynomial};
+use tuplewise::{Analysis, Error, Polynomial, StepNoise};
 use tuplewise_core::{Problem, Settings};
-use tuplewise_theory::MAX_STEPS;
+use tuplewise_theory::{MAX_STEPS, Setting, sharp::LocalCurvature};
 
 use crate::{
     evidence::Outcome,
@@ -36,6 +36,7 @@ pub struct Study<'a> {
     problem: Problem<'a>,
     analysis: &'a Analysis,
     start: &'a [f64],
+    local_curvature: Option<&'a LocalCurvature>,
     /// The schedule. The default is the last iterate of γ_t = 1/(α(t + l/α)), for up to 100,000 steps.
     pub polynomial: Polynomial,
     /// The batch B; 16 by default.
@@ -54,6 +55,10 @@ pub struct Study<'a> {
 pub struct Findings {
     /// How SGD ran.
     pub settings: Settings,
+    /// The noise in a step's gradient.
+    pub noise: StepNoise,
+    /// What the bounds on the last iterate take, unless none applies to this problem and sampler.
+    pub setting: Option<Setting>,
     /// Which hypotheses hold.
     pub hypotheses: Vec<Hypothesis>,
     /// The error at each checkpoint.
@@ -71,6 +76,7 @@ impl<'a> Study<'a> {
             problem,
             analysis,
             start,
+            local_curvature: None,
             polynomial: Polynomial::default(),
             batch: defaults::BATCH,
             runs: defaults::RUNS,
@@ -109,6 +115,15 @@ impl<'a> Study<'a> {
         Self { seed, ..self }
     }
 
+    /// Also tests the bound in probability with this local curvature, which must be the problem's.
+    #[must_use]
+    pub fn with_local_curvature(self, curvature: impl Into<Option<&'a LocalCurvature>>) -> Self {
+        Self {
+            local_curvature: curvature.into(),
+            ..self
+        }
+    }
+
     /// The problem's minimiser and constants.
     pub fn analysis(&self) -> &'a Analysis {
         self.analysis
@@ -128,10 +143,10 @@ impl<'a> Study<'a> {
             start: self.start,
         };
         let clouds = simulator.clouds(&settings, &checkpoints, self.runs, self.seed)?;
-        let runs = Runs::new(simulator, settings, clouds);
+        let runs = Runs::new(simulator, settings, clouds)?;
         let mut outcomes = vec![
             mean_bounds::judge(&runs),
-            deviation::judge(&runs, self.delta),
+            deviation::judge(&runs, self.delta, self.local_curvature),
             covariance::judge(&runs),
             rate::judge(&runs),
         ];
@@ -143,7 +158,9 @@ impl<'a> Study<'a> {
                 .for_each(|outcome| outcome.text.push(remark.into()));
         }
         Ok(Findings {
-            hypotheses: hypotheses::examine(self.analysis, &runs.settings),
+            hypotheses: hypotheses::examine(self.analysis, &runs.settings, runs.outlook.noise()),
+            noise: runs.outlook.noise().clone(),
+            setting: runs.outlook.setting().ok(),
             vacuous: runs.bounds_are_vacuous(),
             settings: runs.settings,
             measurements: runs.measurements,

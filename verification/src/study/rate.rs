@@ -8,12 +8,14 @@ use super::{
     limits::{ASYMPTOTIC, lenient},
     runs::Runs,
 };
-use crate::evidence::{Check, Lab, Mean, Outcome, Readings};
+use crate::evidence::{Check, Lab, Mean, Outcome, Power, Readings};
 
 /// The exponent is taken over this many checkpoints at the end, each about twice the one before.
 const WINDOW: usize = 6;
 /// A forecast whose own exponent is further than this from −β is not yet asymptotic.
 const MOST_LAG: f64 = ASYMPTOTIC / 2.0;
+/// An exponent this near to 1 is 1: no run could tell the two apart.
+const ROUNDING: f64 = 1e-9;
 
 pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
     let mut lab = Lab::for_given_runs();
@@ -26,10 +28,11 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
         .eigenvalues
         .min();
     let slowest = 2.0 * runs.settings.schedule.step_size() * least_curvature;
-    if decay == 1.0 && slowest <= 1.0 {
+    let is_too_short = decay == 1.0 && slowest <= 1.0 + ROUNDING;
+    if is_too_short {
         text.push(short_steps_remark(slowest));
     }
-    let has_rate = decay > 0.5 && (decay < 1.0 || slowest > 1.0);
+    let has_rate = decay > 0.5 && !is_too_short;
     let applies = has_rate && runs.settings.averaging == Averaging::None;
 
     let exponent = Exponent::measure(runs);
@@ -38,9 +41,10 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
         if applies && let Some(forecast) = exponent.forecast {
             let lag = forecast + decay;
             let name = "exponent of the mean squared error";
-            lab.check(
-                Check::mean(name, exponent.observed, -decay).allowing(lag.abs().min(MOST_LAG)),
-            );
+            let check = [Check::mean(name, exponent.observed, -decay)
+                .allowing("distance from the limit", lag.abs().min(MOST_LAG))];
+            lab.estimate_power(Power::of_equality("the exponent", &check));
+            lab.check_all(check);
             let too_early = lag.abs() > MOST_LAG;
             lab.inconclusive_if(too_early);
             if too_early {
@@ -102,6 +106,11 @@ fn readings(runs: &Runs<'_>, checkpoint: usize) -> Readings {
 }
 
 fn short_steps_remark(exponent: f64) -> String {
+    if exponent >= 1.0 - ROUNDING {
+        return "The steps are just too short for the rate 1/t: with 2γ1·λ_min(Γ) = 1 the error \
+                falls like log(t)/t."
+            .into();
+    }
     format!(
         "The steps are too short for the rate 1/t, so the error falls only like t^−{}: the \
          exponent is 2γ1·λ_min(Γ).",

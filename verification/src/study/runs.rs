@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tuplewise::{Analysis, Averaging, Error};
+use tuplewise::{Averaging, Error, Outlook};
 use tuplewise_core::Settings;
 use tuplewise_theory::Setting;
 
@@ -73,30 +73,30 @@ pub(super) struct Runs<'a> {
     pub(super) measurements: Vec<Measurement>,
     /// What the bounds take.
     pub(super) setting: Result<Setting, NoBound>,
-    /// Why there is no forecast, if there is none.
-    pub(super) no_forecast: Option<Error>,
+    pub(super) outlook: Outlook,
 }
 
 impl<'a> Runs<'a> {
-    pub(super) fn new(simulator: Simulator<'a>, settings: Settings, clouds: Vec<Cloud>) -> Self {
-        let setting = setting(simulator.analysis, &settings);
-        let forecast = simulator.analysis.forecast(&settings, simulator.start);
-        let forecast_at = |steps| {
-            let forecast = forecast.as_ref().ok()?;
-            Some(forecast(steps).ok()?.mean_squared_error)
-        };
+    pub(super) fn new(
+        simulator: Simulator<'a>,
+        settings: Settings,
+        clouds: Vec<Cloud>,
+    ) -> Result<Self, Error> {
+        let outlook = simulator.outlook(&settings)?;
+        let setting = setting(&outlook, &settings);
+        let forecast_at = |steps| Some(outlook.error(steps).ok()?.mean_squared_error);
         let measurements = clouds
             .iter()
             .map(|cloud| Measurement::new(cloud, setting.as_ref().ok(), forecast_at(cloud.steps)))
             .collect();
-        Self {
+        Ok(Self {
             simulator,
             settings,
             clouds,
             measurements,
             setting,
-            no_forecast: forecast.err(),
-        }
+            outlook,
+        })
     }
 
     pub(super) fn last_cloud(&self) -> &Cloud {
@@ -115,9 +115,9 @@ impl<'a> Runs<'a> {
     }
 }
 
-fn setting(analysis: &Analysis, settings: &Settings) -> Result<Setting, NoBound> {
+fn setting(outlook: &Outlook, settings: &Settings) -> Result<Setting, NoBound> {
     if settings.averaging != Averaging::None {
         return Err(NoBound::Averaged);
     }
-    analysis.setting(settings).map_err(NoBound::Hypothesis)
+    outlook.setting().map_err(NoBound::Hypothesis)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tuplewise::{Choice, Dataset, Error, FitOptions, Objective};
 use tuplewise_report::{Page, Plot, Section, number};
-use tuplewise_verification::{Comparison, Curve, compare};
+use tuplewise_verification::{Comparison, Curve, compare_batches, plot_against_batch};
 
 use crate::{
     flags::{Data, Steps, Testing, whole},
@@ -21,6 +21,7 @@ const DEFAULT_HOLDOUT: f64 = 0.2;
 const DEFAULT_BATCH: usize = 16;
 
 #[derive(clap::Args)]
+#[command(mut_args(Steps::for_comparing))]
 pub(crate) struct Compare {
     /// A CSV, LIBSVM or .npy file. A fifth is held out, unless --test or --holdout says otherwise
     #[arg(value_name = "DATA")]
@@ -41,7 +42,9 @@ pub(crate) struct Compare {
 impl Compare {
     pub(crate) fn run(mut self, output: Output) -> Result<(), Failure> {
         let options = self.fit_options()?;
-        options.check()?;
+        for &batch in self.batches() {
+            options.clone().with_batch(batch).check()?;
+        }
         self.figures
             .check(&[Some(&self.path), self.testing.test.as_ref()])?;
 
@@ -49,17 +52,35 @@ impl Compare {
         let mut setup = results::data_rows(&train);
         let train = Objective::new(train, &options.objective)?;
         let test = train.on_test_data(test)?;
-        let comparison = output.while_running(|| self.compare(&train, &test))?;
-        output.notes(train.notes().iter().chain(&comparison.notes));
+        let comparisons = output.while_running(|| self.compare(&train, &test))?;
+        let notes = notes(&comparisons);
+        output.notes(train.notes().iter().chain(&notes));
 
-        setup.extend(self.method_rows(&comparison, &train, &test));
-        let plots = comparison.plots();
-        let page = self.page(&comparison, &setup, &plots);
-        self.figures.write(&page, [("compare", plots.as_slice())])?;
+        for comparison in &comparisons {
+            setup.extend(self.method_rows(comparison, &train));
+        }
+        setup.extend(level_rows(&comparisons[0], &test));
+        let risks = risk_rows(&comparisons);
+        let plots = plots(&comparisons);
+        let section = Section::new("Test risk")
+            .with_text(notes.iter().map(|note| format!("Note: {note}.")))
+            .with_plots(&plots)
+            .with_table(risks.clone())
+            .with_table(under_a_blank_header(&setup));
+        self.figures
+            .write(&self.page().with(section), [("compare", plots.as_slice())])?;
         output.result(
-            || self.json(&comparison),
-            || format!("{}\n{}", table(&setup), table(&risk_rows(&comparison))),
+            || self.json(&comparisons, &notes),
+            || format!("{}\n{}", table(&setup), table(&risks)),
         )
+    }
+
+    /// There is at least one.
+    fn batches(&self) -> &[usize] {
+        match self.steps.batches() {
+            [] => &[DEFAULT_BATCH],
+            given => given,
+        }
     }
 
     /// The flags as the options of a fit, which knows their ranges.
@@ -79,57 +100,82 @@ impl Compare {
         Ok((train, test))
     }
 
-    fn compare(&self, train: &Objective, test: &Objective) -> Result<Comparison, Error> {
+    fn compare(&self, train: &Objective, test: &Objective) -> Result<Vec<Comparison>, Error> {
         let polynomial = self.steps.polynomial();
-        let batch = self.steps.batch.unwrap_or(DEFAULT_BATCH);
-        compare(train, test, &polynomial, batch, self.runs, self.steps.seed)
+        let seed = self.steps.seed;
+        compare_batches(train, test, &polynomial, self.batches(), self.runs, seed)
     }
 
-    /// How SGD ran, and how its result was measured.
-    fn method_rows(
-        &self,
-        comparison: &Comparison,
-        train: &Objective,
-        test: &Objective,
-    ) -> Vec<Vec<String>> {
+    /// How SGD ran.
+    fn method_rows(&self, comparison: &Comparison, train: &Objective) -> Vec<Vec<String>> {
         let settings = theory::settings_flags(&comparison.settings);
         let mut rows = vec![row!["SGD", format!("{} runs of {settings}", self.runs)]];
         if let Some(size) = comparison.subsample {
             rows.push(row!["complete", subsample_text(size, train)]);
         }
-        let risk = if test.is_exact() {
-            "the mean loss over all test tuples"
-        } else {
-            "the mean loss over 100,000 sampled test tuples"
-        };
-        rows.push(row!["test risk", risk]);
         rows
     }
 
-    fn page(&self, comparison: &Comparison, setup: &[Vec<String>], plots: &[Plot]) -> Page {
-        let section = Section::new("Test risk")
-            .with_text(comparison.notes.iter().map(|note| format!("Note: {note}.")))
-            .with_plots(plots)
-            .with_table(risk_rows(comparison))
-            .with_table(under_a_blank_header(setup));
+    fn page(&self) -> Page {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
-        let title = format!("Samplers compared on {name}");
         Page::new(
-            title,
-            "Each sampler uses the same number of tuples in a step.",
+            format!("Samplers compared on {name}"),
+            "Each sampler uses the same number of tuples in a step. A forecast is that of Theorem 1 \
+             at a finite step, and is no bound.",
         )
-        .with(section)
     }
 
-    fn json(&self, comparison: &Comparison) -> Value {
+    fn json(&self, comparisons: &[Comparison], notes: &[String]) -> Value {
+        let mut samplers = Vec::new();
+        for comparison in comparisons {
+            let of_curve = |curve| curve_json(curve, comparison);
+            samplers.extend(comparison.curves.iter().map(of_curve));
+        }
+        let first = &comparisons[0];
         json!({
-            "samplers": comparison.curves.iter().map(curve_json).collect::<Value>(),
-            "steps": comparison.checkpoints,
+            "samplers": samplers,
+            "steps": first.checkpoints,
             "runs": self.runs,
-            "settings": theory::settings_json(&comparison.settings),
-            "notes": comparison.notes,
+            "settings": theory::settings_json(&first.settings),
+            "start_risk": first.start_risk,
+            "optimum_risk": first.optimum_risk,
+            "notes": notes,
         })
     }
+}
+
+/// Each note once, however many batches give it.
+fn notes(comparisons: &[Comparison]) -> Vec<String> {
+    let mut notes = Vec::new();
+    for note in comparisons.iter().flat_map(|comparison| &comparison.notes) {
+        if !notes.contains(note) {
+            notes.push(note.clone());
+        }
+    }
+    notes
+}
+
+fn plots(comparisons: &[Comparison]) -> Vec<Plot> {
+    let mut plots: Vec<Plot> = comparisons.iter().flat_map(Comparison::plots).collect();
+    if comparisons.len() > 1 {
+        plots.push(plot_against_batch(comparisons));
+    }
+    plots
+}
+
+/// How the risk was measured, and its values at the start and at the optimum.
+fn level_rows(comparison: &Comparison, test: &Objective) -> Vec<Vec<String>> {
+    let risk = if test.is_exact() {
+        "the mean loss over all test tuples"
+    } else {
+        "the mean loss over 100,000 sampled test tuples"
+    };
+    let mut rows = vec![
+        row!["test risk", risk],
+        row!["at the start", number(comparison.start_risk)],
+    ];
+    rows.extend((comparison.optimum_risk).map(|risk| row!["at the optimum", number(risk)]));
+    rows
 }
 
 fn subsample_text(size: usize, train: &Objective) -> String {
@@ -140,38 +186,50 @@ fn subsample_text(size: usize, train: &Objective) -> String {
 }
 
 /// A header, then each sampler's risk early in the run, half-way and at the end.
-fn risk_rows(comparison: &Comparison) -> Vec<Vec<String>> {
-    let last = comparison.checkpoints.len() - 1;
-    let mut shown = vec![last / 5, last / 2, last];
-    shown.dedup();
+fn risk_rows(comparisons: &[Comparison]) -> Vec<Vec<String>> {
     let mut rows = vec![row![
         "sampler",
+        "batch",
         "steps",
         "seconds",
         "test risk",
-        "± standard deviation"
+        "± standard deviation",
+        "forecast"
     ]];
-    for curve in &comparison.curves {
-        for &checkpoint in &shown {
-            rows.push(row![
-                curve.sampler.name(),
-                grouped(comparison.checkpoints[checkpoint] as f64),
-                number(curve.seconds[checkpoint]),
-                number(curve.means[checkpoint]),
-                number(curve.deviations[checkpoint])
-            ]);
+    for comparison in comparisons {
+        let last = comparison.checkpoints.len() - 1;
+        let mut shown = vec![last / 5, last / 2, last];
+        shown.dedup();
+        for curve in &comparison.curves {
+            rows.extend(shown.iter().map(|&at| risk_row(comparison, curve, at)));
         }
     }
     rows
 }
 
-fn curve_json(curve: &Curve) -> Value {
+fn risk_row(comparison: &Comparison, curve: &Curve, checkpoint: usize) -> Vec<String> {
+    let forecast = curve.forecast.as_ref();
+    row![
+        curve.sampler.name(),
+        grouped(comparison.settings.batch as f64),
+        grouped(comparison.checkpoints[checkpoint] as f64),
+        number(curve.seconds[checkpoint]),
+        number(curve.means[checkpoint]),
+        number(curve.deviations[checkpoint]),
+        forecast.map_or("-".into(), |risks| number(risks[checkpoint]))
+    ]
+}
+
+fn curve_json(curve: &Curve, comparison: &Comparison) -> Value {
     json!({
         "name": curve.sampler.name(),
+        "batch": comparison.settings.batch,
+        "step_size": comparison.settings.schedule.step_size(),
         "final_risk_mean": curve.means.last(),
         "final_risk_sd": curve.deviations.last(),
         "risk_mean": curve.means,
         "risk_sd": curve.deviations,
+        "risk_forecast": curve.forecast,
         "seconds": curve.seconds,
     })
 }

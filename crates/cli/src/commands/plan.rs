@@ -19,6 +19,9 @@ pub(crate) struct Plan {
     /// The distance from the minimum that the objective should reach
     #[arg(long, value_name = "ε", default_value = "1e-4")]
     tolerance: f64,
+    /// Plan for this share of runs to reach it, such as 0.95 [default: plan for the mean]
+    #[arg(long, value_name = "P")]
+    confidence: Option<f64>,
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
@@ -39,15 +42,97 @@ impl Plan {
             .with_objective(objective)
             .with_tolerance(self.tolerance);
         options.check()?;
+        if (self.confidence).is_some_and(|level| !(0.0 < level && level < 1.0)) {
+            return Err(Failure::Usage(
+                "--confidence must be between 0 and 1".into(),
+            ));
+        }
 
         let data = self.data.load(&self.path, output)?;
         let mut rows = results::data_rows(&data);
         let objective = Objective::new(data, &options.objective)?;
-        let plan = tuplewise::plan(&objective, &options)?;
+        let plan = match self.confidence {
+            Some(level) => tuplewise::plan_with_confidence(&objective, &options, level)?,
+            None => tuplewise::plan(&objective, &options)?,
+        };
         output.notes(objective.notes().iter().chain(&plan.notes));
 
-        rows.extend(plan_rows(&plan, self.tolerance));
-        output.result(|| plan_json(&plan, self.tolerance), || table(&rows))
+        rows.extend(self.rows(&plan));
+        output.result(|| self.json(&plan), || table(&rows))
+    }
+
+    /// Whether the schedule is the product's own.
+    fn is_recommended(&self) -> bool {
+        self.steps.polynomial_flag().is_none()
+    }
+
+    fn rows(&self, plan: &tuplewise::Plan) -> Vec<Vec<String>> {
+        let tolerance = number(self.tolerance);
+        let whose = if self.is_recommended() {
+            "recommended"
+        } else {
+            "your schedule"
+        };
+        let in_mean = format!("to a mean gap of {tolerance}; this is no bound");
+        let mut rows = vec![
+            row![
+                "constants",
+                theory::constants_text(&plan.analysis.constants)
+            ],
+            row!["minimum", format!("{:.7}", plan.analysis.minimum)],
+            row![whose, self.flags(plan)],
+            row!["forecast", cost_text(plan, plan.forecast_steps, &in_mean)],
+        ];
+        if let Some(level) = self.confidence {
+            let percent = number(100.0 * level);
+            let meaning = format!("until {percent}% of runs are within {tolerance}; nor is this");
+            rows.push(row![
+                "confidence",
+                cost_text(plan, plan.confident_steps, &meaning)
+            ]);
+        }
+        let proven = "proven in mean for the steps 2/(α(t + 2l/α))";
+        rows.push(row![
+            "guarantee",
+            cost_text(plan, plan.guaranteed_steps, proven)
+        ]);
+        rows.push(row!["sampling", sampling_text(plan)]);
+        rows
+    }
+
+    /// The flags with which `fit` carries out the plan.
+    fn flags(&self, plan: &tuplewise::Plan) -> String {
+        let flags = theory::settings_flags(&plan.settings);
+        let steps = match self.confidence {
+            Some(_) => plan.confident_steps,
+            None => plan.forecast_steps,
+        };
+        match steps {
+            Some(steps) => format!("{flags} --steps {steps}"),
+            None => flags,
+        }
+    }
+
+    fn json(&self, plan: &tuplewise::Plan) -> Value {
+        let confident = self.confidence.map(|level| {
+            let mut cost = cost_json(plan, plan.confident_steps);
+            cost["confidence"] = json!(level);
+            cost
+        });
+        json!({
+            "tolerance": self.tolerance,
+            "constants": theory::constants_json(&plan.analysis.constants),
+            "matrices": theory::matrices_json(&plan.analysis, &plan.noise),
+            "minimum": plan.analysis.minimum,
+            "recommended": theory::settings_json(&plan.settings),
+            "is_recommended": self.is_recommended(),
+            "forecast": cost_json(plan, plan.forecast_steps),
+            "confident": confident,
+            "guaranteed": cost_json(plan, plan.guaranteed_steps),
+            "variance_ratio": plan.variance_ratio,
+            "variance_ratio_is_exact": plan.variance_ratio_is_exact,
+            "notes": plan.notes,
+        })
     }
 }
 
@@ -55,55 +140,31 @@ fn seconds(plan: &tuplewise::Plan, steps: u64) -> f64 {
     steps as f64 * plan.seconds_per_step
 }
 
-fn plan_rows(plan: &tuplewise::Plan, tolerance: f64) -> Vec<Vec<String>> {
-    let cost = |steps: Option<u64>, meaning: &str| match steps {
-        Some(steps) => {
-            let seconds = number(seconds(plan, steps));
-            format!(
-                "{} steps, about {seconds} s, {meaning}",
-                grouped(steps as f64)
-            )
-        }
-        None => "none".into(),
+fn cost_text(plan: &tuplewise::Plan, steps: Option<u64>, meaning: &str) -> String {
+    let Some(steps) = steps else {
+        return "none".into();
     };
-    let forecast = format!("to a mean gap of {}; this is no bound", number(tolerance));
-    let guarantee = "proven in mean for the steps 2/(α(t + 2l/α))";
-
-    let mut recommended = theory::settings_flags(&plan.settings);
-    if let Some(steps) = plan.forecast_steps {
-        recommended += &format!(" --steps {steps}");
-    }
-    let sampling = match plan.variance_ratio.map(number) {
-        Some(ratio) => {
-            format!(
-                "complete subsampling has about {ratio} times the gradient variance, at equal cost"
-            )
-        }
-        None => "not compared".into(),
-    };
-    vec![
-        row![
-            "constants",
-            theory::constants_text(&plan.analysis.constants)
-        ],
-        row!["minimum", format!("{:.7}", plan.analysis.minimum)],
-        row!["recommended", recommended],
-        row!["forecast", cost(plan.forecast_steps, &forecast)],
-        row!["guarantee", cost(plan.guaranteed_steps, guarantee)],
-        row!["sampling", sampling],
-    ]
+    let seconds = number(seconds(plan, steps));
+    format!(
+        "{} steps, about {seconds} s, {meaning}",
+        grouped(steps as f64)
+    )
 }
 
-fn plan_json(plan: &tuplewise::Plan, tolerance: f64) -> Value {
-    let cost = |steps: Option<u64>| json!({"steps": steps, "seconds": steps.map(|steps| seconds(plan, steps))});
-    json!({
-        "tolerance": tolerance,
-        "constants": theory::constants_json(&plan.analysis.constants),
-        "minimum": plan.analysis.minimum,
-        "recommended": theory::settings_json(&plan.settings),
-        "forecast": cost(plan.forecast_steps),
-        "guaranteed": cost(plan.guaranteed_steps),
-        "variance_ratio": plan.variance_ratio,
-        "notes": plan.notes,
-    })
+fn cost_json(plan: &tuplewise::Plan, steps: Option<u64>) -> Value {
+    json!({"steps": steps, "seconds": steps.map(|steps| seconds(plan, steps))})
+}
+
+fn sampling_text(plan: &tuplewise::Plan) -> String {
+    let Some(ratio) = plan.variance_ratio.map(number) else {
+        return "not compared".into();
+    };
+    let estimated = if plan.variance_ratio_is_exact {
+        ""
+    } else {
+        "an estimated "
+    };
+    format!(
+        "complete subsampling has {estimated}{ratio} times the gradient variance, at equal cost"
+    )
 }

@@ -1,7 +1,11 @@
 //! Schedules and constants, as text and as JSON.
 
 use serde_json::{Value, json};
-use tuplewise::{Choice, Sampler, sgd::Settings, theory::Constants};
+use tuplewise::{
+    Analysis, Choice, Sampler, StepNoise,
+    sgd::Settings,
+    theory::{Constants, DMatrix},
+};
 use tuplewise_report::number;
 
 /// The flags that give these settings.
@@ -69,5 +73,23 @@ pub(crate) fn constants_text(constants: &Constants) -> String {
 pub(crate) fn constants_json(constants: &Constants) -> Value {
     named_constants(constants)
         .map(|(key, _, value)| (key, value))
+        .collect()
+}
+
+/// θ*, Γ, Σ₁ and Σ, on the scaled features. `bound` takes the second and the third.
+pub(crate) fn matrices_json(analysis: &Analysis, noise: &StepNoise) -> Value {
+    json!({
+        "minimizer": analysis.minimizer,
+        "hessian": matrix_rows(&analysis.hessian),
+        "covariance": matrix_rows(&analysis.noise),
+        "step_covariance": matrix_rows(&noise.covariance),
+        "step_covariance_is_exact": noise.standard_error.is_none(),
+    })
+}
+
+pub(crate) fn matrix_rows(matrix: &DMatrix<f64>) -> Vec<Vec<f64>> {
+    matrix
+        .row_iter()
+        .map(|row| row.iter().copied().collect())
         .collect()
 }

@@ -51,7 +51,6 @@ fn a_flag_that_would_change_nothing_is_refused_or_pointed_out() {
         ("eval metric.json wine.csv", "--group 1"),
         ("predict auc.json cancer.csv", "--missing drop"),
         (&format!("fit {CANCER}"), "--cutoff 3"),
-        (&format!("plan {CANCER}"), "--sampler complete"),
     ] {
         let run = folder.run(&format!("{command} {flag}"));
         let name = flag.split(' ').next().unwrap();

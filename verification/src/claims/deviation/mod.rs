@@ -1,14 +1,16 @@
 //! The bounds on the squared error that hold with high probability.
 
+mod constant;
+
 use tuplewise::Error;
 use tuplewise_core::Constraint;
 use tuplewise_report::{Mark, Plot};
-use tuplewise_theory::{Setting, corrected, sharp};
+use tuplewise_theory::{Guarantee, Setting, sharp};
 
 use super::claim::Claim;
 use crate::{
-    bounds::{NamedBound, tail_checks, tail_frequency, tail_plot},
-    evidence::{Check, Lab},
+    bounds::{NamedBound, check_tail, tail_frequency, tail_plot},
+    evidence::{Check, Lab, largest},
     plots::curve,
     problems::{BuiltIn, Example, Parabola, auc},
     simulation::{Cloud, StepRule, doubling},
@@ -17,14 +19,14 @@ use crate::{
 pub(super) const CLAIM: Claim = Claim {
     id: "deviation",
     statement: "With probability 1 − δ the squared error is under the sharp and the corrected \
-        bounds, and under the envelope at all steps at once.",
+        bounds, and under the envelope at all steps at once. The excess risk is under D_β's bound.",
     hypotheses: "those of recursion (4), with bounded noise at θ*; for the corrected bound also \
         lγ_t ≤ 1, θ* interior, and the iterates kept in a ball.",
     control: "the sharp bound on the mean, used as a 95% quantile.",
     experiment,
 };
 
-const RUNS: usize = 2_000;
+const RUNS: usize = 4_000;
 const STEPS: u64 = 256;
 const BATCH: usize = 4;
 const DELTA: f64 = 0.05;
@@ -36,44 +38,75 @@ struct Case<'a> {
     /// lγ1.
     relative_step: f64,
     decay: f64,
-    /// Whether the sharp bound on the mean is attained, so that the control must fail.
-    is_tight: bool,
+    error: Source,
+}
+
+/// What most of the error at the end comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// Noise, on a problem that attains the sharp bound on the mean. The control must fail here.
+    Noise,
+    /// Noise, on a problem whose curvature varies.
+    CurvedNoise,
+    /// The start, where the corrected bound is tightest.
+    Start,
 }
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let parabola = Parabola::STANDARD.in_unit_ball()?;
     let logistic = auc(Example::AUC_SIZES, Constraint::Ball(1.0))?;
-    let cases = [
-        Case {
-            problem: &parabola,
-            relative_step: 0.9,
-            decay: 0.75,
-            is_tight: true,
-        },
-        Case {
-            problem: &parabola,
-            relative_step: 0.9,
-            decay: 1.0,
-            is_tight: true,
-        },
-        Case {
-            problem: &logistic,
-            relative_step: 1.0,
-            decay: 0.6,
-            is_tight: false,
-        },
-    ];
-    for case in cases {
-        let runs = Runs::measure(&case, lab)?;
-        for bound in NamedBound::in_probability(DELTA) {
-            lab.check_each(runs.end_under(bound)?);
+    let case = |problem, relative_step, decay, error| Case {
+        problem,
+        relative_step,
+        decay,
+        error,
+    };
+    for case in [
+        case(&parabola, 0.9, 0.75, Source::Noise),
+        case(&parabola, 0.9, 1.0, Source::Noise),
+        case(&logistic, 1.0, 0.6, Source::CurvedNoise),
+        case(&parabola, 0.002, 0.0, Source::Start),
+    ] {
+        on_case(&case, lab)?;
+    }
+    constant::check(DELTA, lab)
+}
+
+fn on_case(case: &Case<'_>, lab: &mut Lab) -> Result<(), Error> {
+    let runs = Runs::measure(case, lab)?;
+    let pilot = Runs::measure(case, lab)?;
+    let finals = [&runs.finals[..], &pilot.finals];
+    let sure_bound = runs
+        .setting
+        .constants()
+        .error_bound
+        .map(|bound| bound * bound);
+    let [sharp, corrected] = NamedBound::in_probability(DELTA);
+    for (bound, is_principal) in [(sharp, case.error == Source::Noise), (corrected, false)] {
+        let value = bound.at(&runs.setting, STEPS)?;
+        // A bound that the ball alone ensures could not fail.
+        if sure_bound.is_none_or(|sure| value < sure) {
+            let name = format!("{}, {}", runs.name, bound.name);
+            let power = check_tail(&name, finals, value, DELTA, lab);
+            lab.power(if is_principal { power } else { power.aside() });
         }
-        lab.check(runs.stay_in_envelope()?);
+    }
+    let name = format!("{}, the largest ratio to the envelope", runs.name);
+    let peaks = [&runs.peaks[..], &pilot.peaks];
+    let power = check_tail(&name, peaks, 1.0 + ROUNDING, DELTA, lab);
+    lab.power(power.aside());
+
+    if case.error == Source::Noise {
+        lab.control([runs.end_under_mean_bound()?]);
+    }
+    if case.error != Source::Start {
         for steps in [1, STEPS] {
-            lab.check(runs.closed_form_covers_sums(case.decay, steps)?);
-        }
-        if case.is_tight {
-            lab.control([runs.end_under_mean_bound()?]);
+            lab.check(constant::covers_sums(
+                &runs.name,
+                &runs.setting,
+                steps,
+                DELTA,
+            )?);
         }
         if case.decay < 1.0 {
             lab.plot(runs.plot(case.problem.name));
@@ -85,9 +118,12 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
 struct Runs {
     name: String,
     setting: Setting,
-    /// One for every step, since the envelope is about them all.
+    /// At the steps 1, 2, 4 and so on.
     clouds: Vec<Cloud>,
-    final_squared_errors: Vec<f64>,
+    /// Each run's squared error at the end.
+    finals: Vec<f64>,
+    /// Each run's largest ratio, over all steps, of its squared error to the envelope.
+    peaks: Vec<f64>,
 }
 
 impl Runs {
@@ -97,74 +133,46 @@ impl Runs {
         let settings = StepRule::new(step_size, case.decay)
             .with_batch(BATCH)
             .settings()?;
+        let setting = problem.analysis.setting(&settings)?;
         let every_step: Vec<u64> = (1..=STEPS).collect();
         let simulator = problem.simulator()?;
-        let clouds = simulator.clouds(&settings, &every_step, lab.runs(RUNS), lab.seed())?;
-        Ok(Self {
-            name: format!("{}, β = {}", problem.name, case.decay),
-            setting: problem.analysis.setting(&settings)?,
-            final_squared_errors: clouds[clouds.len() - 1].squared_errors(),
-            clouds,
-        })
-    }
+        let mut clouds = simulator.clouds(&settings, &every_step, lab.runs(RUNS), lab.seed())?;
 
-    fn end_under(&self, bound: NamedBound) -> Result<Vec<Check>, Error> {
-        let name = format!("{}, {}", self.name, bound.name);
-        let value = bound.at(&self.setting, STEPS)?;
-        Ok(tail_checks(&name, &self.final_squared_errors, value, DELTA))
-    }
-
-    fn stay_in_envelope(&self) -> Result<Check, Error> {
-        let mut has_left = vec![false; self.final_squared_errors.len()];
-        for cloud in &self.clouds {
-            let envelope = sharp::envelope(&self.setting, cloud.steps, DELTA)?;
-            for (run, error) in cloud.errors.iter().enumerate() {
-                has_left[run] |= error.norm_squared() > envelope * (1.0 + ROUNDING);
+        let finals = clouds[clouds.len() - 1].squared_errors();
+        let mut peaks = vec![0.0; finals.len()];
+        let envelopes = Guarantee::SharpEnvelope(DELTA).along(&setting, &every_step)?;
+        for (cloud, envelope) in clouds.iter().zip(envelopes) {
+            let envelope = envelope?;
+            for (peak, error) in peaks.iter_mut().zip(&cloud.errors) {
+                *peak = largest([*peak, error.norm_squared() / envelope]);
             }
         }
-        let name = format!("{}, share of runs that ever leave the envelope", self.name);
-        let leavers = has_left.iter().filter(|&&has_left| has_left).count();
-        Ok(Check::frequency(name, leavers, has_left.len(), DELTA).at_most())
-    }
-
-    /// No problem comes near D_β, so it is tested against the exact sums that it bounds.
-    fn closed_form_covers_sums(&self, decay: f64, steps: u64) -> Result<Check, Error> {
-        let constant = corrected::deviation_constant(&self.setting)?;
-        let closed = (constant * (2.0 / DELTA).ln() / (steps as f64 + 1.0).powf(decay)).sqrt();
-        let squared_error = corrected::deviation(&self.setting, steps, DELTA / 2.0)?;
-        let excess_risk = 0.5 * self.setting.constants().smoothness * squared_error;
-        let name = format!("{}, D_β against the merged bound, step {steps}", self.name);
-        Ok(Check::exact(name, excess_risk, closed).at_most())
+        clouds.retain(|cloud| cloud.steps.is_power_of_two());
+        Ok(Self {
+            name: format!("{}, β = {}", problem.name, case.decay),
+            setting,
+            clouds,
+            finals,
+            peaks,
+        })
     }
 
     /// The control. It takes the test of the frequency, whose strain says how surely it is caught.
     fn end_under_mean_bound(&self) -> Result<Check, Error> {
         let name = format!("{}, the mean bound", self.name);
         let bound = sharp::mean_squared_error(&self.setting, STEPS)?;
-        Ok(tail_frequency(
-            &name,
-            &self.final_squared_errors,
-            bound,
-            DELTA,
-        ))
+        Ok(tail_frequency(&name, &self.finals, bound, DELTA))
     }
 
-    fn plot(self, problem: &str) -> Plot {
-        let Self {
-            setting,
-            mut clouds,
-            ..
-        } = self;
+    fn plot(&self, problem: &str) -> Plot {
+        let setting = &self.setting;
         let checkpoints = doubling(STEPS);
-        clouds.retain(|cloud| checkpoints.contains(&cloud.steps));
-        let envelope = curve(&checkpoints, |steps| {
-            sharp::envelope(&setting, steps, DELTA)
-        });
+        let envelope = curve(&checkpoints, |steps| sharp::envelope(setting, steps, DELTA));
         let mean_bound = curve(&checkpoints, |steps| {
-            sharp::mean_squared_error(&setting, steps)
+            sharp::mean_squared_error(setting, steps)
         });
         let title = format!("The 95% quantile and its bounds: {problem}");
-        tail_plot(&title, &setting, &clouds, DELTA)
+        tail_plot(&title, setting, &self.clouds, DELTA)
             .with("envelope", Mark::Line, envelope)
             .with("the mean bound", Mark::Guide, mean_bound)
     }

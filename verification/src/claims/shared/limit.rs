@@ -1,4 +1,4 @@
-//! Tests of a covariance that tends to a limit, for the last iterate and for the average.
+//! Tests of a forecast that tends to a limit.
 
 use nalgebra::DMatrix;
 use tuplewise::Error;
@@ -6,33 +6,102 @@ use tuplewise_report::Plot;
 use tuplewise_theory::Forecast;
 
 use crate::{
-    evidence::Check,
+    evidence::{Check, Mean},
     plots::scatter,
-    simulation::{Cloud, Moments},
+    simulation::{Cloud, Moments, allow_for_merging},
 };
 
-/// The limit counts as reached where the exact covariance is within this share of it.
+/// The limit counts as reached where the forecast is within this share of it.
 pub(crate) const REACHED: f64 = 0.05;
-/// The relative error of the exact moments, which past 500 steps are computed to about 1e-5.
-pub(crate) const FORECAST_ACCURACY: f64 = 1e-4;
-/// A step at which the exact moments stand for the limit.
+/// A step at which the forecast stands for its limit.
 pub(crate) const FAR: u64 = 1 << 48;
+/// What is left of any approach here falls like t^−¼ or faster, so by over half from this step to
+/// [`FAR`]. What is left at `FAR` is then under the change between the two.
+const NEARLY_FAR: u64 = FAR >> 8;
 
 /// How far `matrix` is from `limit`, as a share of it.
 pub(crate) fn distance(matrix: &DMatrix<f64>, limit: &DMatrix<f64>) -> f64 {
     (matrix - limit).norm() / limit.norm()
 }
 
-/// A sequence tends to its limit if its distance keeps falling: a hundredfold from step 2^20 to
-/// [`FAR`], down to the accuracy to which it is computed.
-pub(crate) fn converges(
-    name: String,
-    distance_at: impl Fn(u64) -> Result<f64, Error>,
-) -> Result<Check, Error> {
-    const NEAR: u64 = 1 << 20;
-    const FALL: f64 = 100.0;
-    let check = Check::exact(name, distance_at(FAR)?, distance_at(NEAR)? / FALL);
-    Ok(check.at_most().allowing(FORECAST_ACCURACY))
+/// A forecast on its way to a limit.
+///
+/// It knows nothing of the formula for that limit, so an error there cannot widen an allowance.
+pub(crate) struct Approach {
+    /// At the step where the runs end.
+    now: DMatrix<f64>,
+    far: DMatrix<f64>,
+    /// How far that may still be from the limit.
+    remainder: DMatrix<f64>,
+}
+
+impl Approach {
+    pub(crate) fn of(
+        steps: u64,
+        at: impl Fn(u64) -> Result<DMatrix<f64>, Error>,
+    ) -> Result<Self, Error> {
+        let far = at(FAR)?;
+        Ok(Self {
+            now: at(steps)?,
+            remainder: (at(NEARLY_FAR)? - &far).abs(),
+            far,
+        })
+    }
+
+    /// The share by which the forecast still differs from its limit.
+    pub(crate) fn lag(&self) -> f64 {
+        distance(&self.now, &self.far)
+    }
+
+    /// Adds what one entry still lacks of its limit where the runs end.
+    pub(crate) fn allow_for_lag(&self, check: Check, entry: (usize, usize)) -> Check {
+        let lag = (self.now[entry] - self.far[entry]).abs() + self.remainder[entry];
+        allow_for_merging(
+            check.allowing("distance from the limit", lag),
+            self.far.amax(),
+        )
+    }
+
+    /// The forecast ends at `limit`. This compares two formulas, and no run.
+    pub(crate) fn converges(&self, name: &str, limit: &DMatrix<f64>) -> Vec<Check> {
+        let mut checks = Vec::new();
+        for (place, &remainder) in self.remainder.iter().enumerate() {
+            let name = format!("{name}, by the forecast at step 2^48");
+            let check = Check::exact(name, self.far[place], limit[place])
+                .allowing("its change since step 2^40", remainder);
+            checks.push(allow_for_merging(check, self.far.amax()));
+        }
+        checks
+    }
+}
+
+/// The same for one number.
+pub(crate) struct ScalarApproach(Approach);
+
+impl ScalarApproach {
+    pub(crate) fn of(steps: u64, at: impl Fn(u64) -> Result<f64, Error>) -> Result<Self, Error> {
+        Approach::of(steps, |steps| Ok(as_matrix(at(steps)?))).map(Self)
+    }
+
+    /// The runs against a supposed limit.
+    pub(crate) fn tends_to(&self, name: impl Into<String>, observed: Mean, limit: f64) -> Check {
+        self.0
+            .allow_for_lag(Check::mean(name, observed, limit), (0, 0))
+    }
+
+    /// The runs against the forecast at their own last step.
+    pub(crate) fn is_exact(&self, name: impl Into<String>, observed: Mean) -> Check {
+        let forecast = self.0.now[0];
+        allow_for_merging(Check::mean(name, observed, forecast), forecast)
+    }
+
+    pub(crate) fn converges(&self, name: &str, limit: f64) -> Vec<Check> {
+        self.0.converges(name, &as_matrix(limit))
+    }
+}
+
+fn as_matrix(value: f64) -> DMatrix<f64> {
+    DMatrix::from_element(1, 1, value)
 }
 
 /// The covariance of many runs, times the factor that gives it a limit.
@@ -40,37 +109,37 @@ pub(crate) struct ScaledCovariance {
     cloud: Cloud,
     scale: f64,
     pub(crate) observed: Moments,
-    /// Its value at this step, by the linearised recursion.
-    pub(crate) exact: DMatrix<f64>,
-    pub(crate) limit: DMatrix<f64>,
+    pub(crate) approach: Approach,
 }
 
 impl ScaledCovariance {
-    pub(crate) fn new(cloud: Cloud, forecast: &Forecast, scale: f64, limit: DMatrix<f64>) -> Self {
-        Self {
-            observed: cloud.centred(&forecast.mean).second_moments(scale),
-            exact: &forecast.covariance * scale,
+    /// `forecast` and `scale` are functions of the steps.
+    pub(crate) fn new(
+        cloud: Cloud,
+        forecast: impl Fn(u64) -> Result<Forecast, Error>,
+        scale: impl Fn(u64) -> f64,
+    ) -> Result<Self, Error> {
+        let steps = cloud.steps;
+        let centred = cloud.centred(&forecast(steps)?.mean);
+        Ok(Self {
+            observed: centred.second_moments(scale(steps)),
+            approach: Approach::of(steps, |at| Ok(forecast(at)?.covariance * scale(at)))?,
+            scale: scale(steps),
             cloud,
-            scale,
-            limit,
-        }
-    }
-
-    /// The share by which the exact covariance still differs from the limit.
-    pub(crate) fn lag(&self) -> f64 {
-        distance(&self.exact, &self.limit)
+        })
     }
 
     /// The runs against a supposed limit, allowing for what the true one still lacks at this step.
     pub(crate) fn tends_to(&self, name: &str, supposed: &DMatrix<f64>) -> Vec<Check> {
-        let lag = &self.exact - &self.limit;
-        self.observed.against(name, supposed, &lag)
+        let allow = |check, entry| self.approach.allow_for_lag(check, entry);
+        self.observed.against(name, supposed, allow)
     }
 
     /// The runs against the covariance at this very step.
     pub(crate) fn is_exact(&self, name: &str) -> Vec<Check> {
-        let accuracy = &self.exact * FORECAST_ACCURACY;
-        self.observed.against(name, &self.exact, &accuracy)
+        let exact = &self.approach.now;
+        let allow = |check, _| allow_for_merging(check, exact.amax());
+        self.observed.against(name, exact, allow)
     }
 
     /// The scaled errors, with the ellipse of each named covariance.

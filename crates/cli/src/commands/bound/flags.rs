@@ -1,10 +1,12 @@
 //! The flags of `bound`, and the one that stands for each input of the theory.
 
+use clap::ArgGroup;
 use tuplewise::theory::{DMatrix, Input};
 
 use crate::flags::whole;
 
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("population").args(["vc_dimension", "population_variance"]).multiple(true))]
 pub(crate) struct Bound {
     /// α: the risk's strong convexity
     #[arg(long, value_name = "α", help_heading = "Constants")]
@@ -94,7 +96,7 @@ pub(crate) struct Bound {
         help_heading = "Theorem 1"
     )]
     pub(super) hessian: Option<DMatrix<f64>>,
-    /// The covariance of one tuple's gradient at θ*; its trace is the default v1
+    /// Σ₁, the covariance of one tuple's gradient at θ*; a step's is this over B, and its trace is the default v1
     #[arg(
         long,
         value_name = "MATRIX",
@@ -103,6 +105,24 @@ pub(crate) struct Bound {
         help_heading = "Theorem 1"
     )]
     pub(super) covariance: Option<DMatrix<f64>>,
+    /// θ_1 − θ*, as in "1,0", for the forecast of the mean; its squared norm is the default a_1
+    #[arg(
+        long,
+        value_name = "VECTOR",
+        value_parser = matrix,
+        allow_hyphen_values = true,
+        requires = "hessian",
+        help_heading = "Theorem 1"
+    )]
+    pub(super) initial_error: Option<DMatrix<f64>>,
+    /// v: the variance over the population of one tuple's gradient at its minimiser, for the fast rate
+    #[arg(
+        long,
+        value_name = "v",
+        requires = "sample_sizes",
+        help_heading = "Theorem 2"
+    )]
+    pub(super) population_variance: Option<f64>,
     /// V: the VC dimension of the kernels
     #[arg(
         long,
@@ -127,7 +147,7 @@ pub(crate) struct Bound {
         value_name = "N,…",
         value_delimiter = ',',
         value_parser = whole::<usize>,
-        requires = "vc_dimension",
+        requires = "population",
         help_heading = "Theorem 2"
     )]
     pub(super) sample_sizes: Vec<usize>,
@@ -136,7 +156,7 @@ pub(crate) struct Bound {
         long,
         value_name = "D,…",
         value_delimiter = ',',
-        requires = "vc_dimension",
+        requires = "population",
         help_heading = "Theorem 2"
     )]
     pub(super) degrees: Vec<usize>,
@@ -163,6 +183,7 @@ pub(super) fn flag_of(input: Input) -> Option<&'static str> {
         Input::Hessian => "hessian",
         Input::NoiseCovariance => "covariance",
         Input::VcDimension => "vc-dimension",
+        Input::PopulationVariance => "population-variance",
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! The flags, checked and turned into the theory's types.
 
 use tuplewise::theory::{
-    Constants, Error, KernelClass, Linearization, SampleShape, Schedule, Setting,
+    Constants, Error, KernelClass, Linearization, Population, SampleShape, Schedule, Setting,
     independent_blocks,
 };
 
@@ -22,6 +22,7 @@ pub(super) struct Inputs {
     pub(super) epsilon: Option<f64>,
     pub(super) target: Option<f64>,
     pub(super) class: Option<KernelClass>,
+    pub(super) population: Option<Population>,
     pub(super) matrices: Option<Matrices>,
 }
 
@@ -29,6 +30,8 @@ pub(super) struct Inputs {
 pub(super) struct Matrices {
     pub(super) linearization: Linearization,
     pub(super) dimension: usize,
+    /// e_1.
+    pub(super) initial_error: Option<Vec<f64>>,
 }
 
 impl Inputs {
@@ -43,6 +46,7 @@ impl Inputs {
             epsilon: flags.epsilon,
             target: flags.target,
             class: class(flags)?,
+            population: population(flags)?,
             matrices: matrices(flags).map_err(usage)?,
         })
     }
@@ -80,6 +84,12 @@ fn check_ranges(flags: &Bound) -> Result<(), Failure> {
         0.0 < flags.delta && flags.delta < 1.0,
         "--delta must be between 0 and 1",
     )?;
+    if let Some((error, hessian)) = flags.initial_error.as_ref().zip(flags.hessian.as_ref()) {
+        require(
+            error.len() == hessian.nrows() && error.iter().all(|entry| entry.is_finite()),
+            "--initial-error needs one finite number for each row of --hessian",
+        )?;
+    }
     require(
         flags.target.is_none_or(is_positive),
         "--target must be positive",
@@ -98,10 +108,19 @@ fn variance(flags: &Bound) -> Option<f64> {
     }
 }
 
+/// a_1 as given, or else the squared norm of e_1.
+fn initial_squared_error(flags: &Bound) -> Option<f64> {
+    let of_vector = flags
+        .initial_error
+        .as_ref()
+        .map(|error| error.norm_squared());
+    flags.initial_squared_error.or(of_vector)
+}
+
 fn missing_flag(flags: &Bound) -> Option<&'static str> {
     if variance(flags).is_none() {
         Some("--variance")
-    } else if flags.initial_squared_error.is_none() {
+    } else if initial_squared_error(flags).is_none() {
         Some("--initial-squared-error")
     } else {
         None
@@ -113,7 +132,7 @@ fn setting(flags: &Bound) -> Result<Setting, Error> {
         .with_risk_smoothness(flags.risk_smoothness.unwrap_or(flags.smoothness))
         .with_kernel_convexity(flags.kernel_convexity)
         .with_variance(variance(flags).unwrap_or(0.0))
-        .with_initial_squared_error(flags.initial_squared_error.unwrap_or(0.0))
+        .with_initial_squared_error(initial_squared_error(flags).unwrap_or(0.0))
         .with_noise_bound(flags.noise_bound)
         .with_error_bound(flags.error_bound)
         .with_uniform_variance(flags.uniform_variance)
@@ -130,23 +149,28 @@ fn class(flags: &Bound) -> Result<Option<KernelClass>, Failure> {
     let &[low, high] = range.as_slice() else {
         return Err(Failure::Usage("--kernel-range takes two numbers".into()));
     };
+    let class = KernelClass::new(vc_dimension, low..=high, blocks(flags)?).map_err(usage)?;
+    Ok(Some(class))
+}
+
+fn population(flags: &Bound) -> Result<Option<Population>, Failure> {
+    let population = |variance| Population::new(variance, blocks(flags)?).map_err(usage);
+    flags.population_variance.map(population).transpose()
+}
+
+/// κ.
+fn blocks(flags: &Bound) -> Result<u64, Failure> {
     require(
         flags.degrees.is_empty() || flags.degrees.len() == flags.sample_sizes.len(),
         "--degrees needs one number for each of --sample-sizes",
     )?;
-    let blocks = blocks(flags).map_err(usage)?;
-    let class = KernelClass::new(vc_dimension, low..=high, blocks).map_err(usage)?;
-    Ok(Some(class))
-}
-
-/// κ.
-fn blocks(flags: &Bound) -> Result<u64, Error> {
     let mut shapes = Vec::new();
     for (sample, &size) in flags.sample_sizes.iter().enumerate() {
         let degree = flags.degrees.get(sample).copied().unwrap_or(1);
-        shapes.push(SampleShape::new(size, degree)?);
+        let refusal = |error| Failure::Usage(format!("--degrees and --sample-sizes: {error}"));
+        shapes.push(SampleShape::new(size, degree).map_err(refusal)?);
     }
-    independent_blocks(&shapes)
+    independent_blocks(&shapes).map_err(usage)
 }
 
 fn matrices(flags: &Bound) -> Result<Option<Matrices>, Error> {
@@ -157,5 +181,9 @@ fn matrices(flags: &Bound) -> Result<Option<Matrices>, Error> {
     Ok(Some(Matrices {
         linearization: Linearization::new(hessian, &batch_covariance)?,
         dimension: hessian.nrows(),
+        initial_error: flags
+            .initial_error
+            .as_ref()
+            .map(|error| error.as_slice().to_vec()),
     }))
 }

@@ -1,12 +1,15 @@
 //! Theorem 1: the limits of the error and of the excess risk, and the forecast at finite t.
 
-use tuplewise::theory::{DMatrix, Error, Iterate, Linearization, Schedule, WeightedChiSquared};
+use tuplewise::theory::{
+    DMatrix, Error, Forecast, Iterate, Linearization, Schedule, WeightedChiSquared,
+};
 use tuplewise_report::number;
 
 use super::{
     inputs::{Inputs, Matrices},
     sheet::Sheet,
 };
+use crate::output::theory::matrix_rows;
 
 pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, matrices: &Matrices) {
     let theorem = Theorem {
@@ -34,11 +37,19 @@ pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, matrices: &Matrices) {
         &format!("excess risk/γ_t, {} quantile", number(level)),
         law.and_then(|law| law.quantile(level)),
     );
+    let forecast = theorem.forecast(inputs.steps);
     sheet.add(
         "forecast_covariance",
         &format!("covariance after {} steps", inputs.steps),
-        theorem.covariance_after(inputs.steps).map(rows),
+        forecast.clone().map(|forecast| rows(forecast.covariance)),
     );
+    if matrices.initial_error.is_some() {
+        sheet.add(
+            "forecast_mean",
+            &format!("mean error after {} steps", inputs.steps),
+            forecast.map(|forecast| forecast.mean.as_slice().to_vec()),
+        );
+    }
 }
 
 struct Theorem<'a> {
@@ -71,18 +82,14 @@ impl Theorem<'_> {
         self.linearization()?.risk_law(&self.covariance()?)
     }
 
-    fn covariance_after(&self, steps: u64) -> Result<DMatrix<f64>, Error> {
-        // The start moves only the mean, so any will do.
-        let start = vec![0.0; self.matrices.dimension];
-        let linearization = self.linearization()?;
-        let forecast = linearization.forecast(self.schedule, Iterate::Last, &start, steps)?;
-        Ok(forecast.covariance)
+    /// The start moves only the mean.
+    fn forecast(&self, steps: u64) -> Result<Forecast, Error> {
+        let at_rest = vec![0.0; self.matrices.dimension];
+        let start = self.matrices.initial_error.as_ref().unwrap_or(&at_rest);
+        (self.linearization()?).forecast(self.schedule, Iterate::Last, start, steps)
     }
 }
 
 fn rows(matrix: DMatrix<f64>) -> Vec<Vec<f64>> {
-    matrix
-        .row_iter()
-        .map(|row| row.iter().copied().collect())
-        .collect()
+    matrix_rows(&matrix)
 }

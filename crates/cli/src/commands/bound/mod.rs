@@ -25,6 +25,9 @@ impl Bound {
         if let Some(class) = &inputs.class {
             population::add(&mut sheet, &inputs, class);
         }
+        if let Some(population) = &inputs.population {
+            population::add_fast_rate(&mut sheet, &inputs, population);
+        }
         if let Some(target) = inputs.target {
             target::add(&mut sheet, &inputs, target);
         }

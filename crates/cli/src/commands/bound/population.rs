@@ -1,13 +1,26 @@
 //! Proposition 3 and Theorem 2: from the empirical risk to the population's.
 
 use serde_json::{Value, json};
-use tuplewise::theory::{Error, KernelClass, RiskBound, Setting, corrected, published, sharp};
+use tuplewise::theory::{
+    Error, KernelClass, Population, RiskBound, Setting, corrected, published, sharp,
+};
 
 use super::{inputs::Inputs, sheet::Sheet};
 
 pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, class: &KernelClass) {
     add_uniform_deviation(sheet, class, inputs.delta);
     add_excess_risk(sheet, inputs, class);
+}
+
+pub(super) fn add_fast_rate(sheet: &mut Sheet, inputs: &Inputs, population: &Population) {
+    sheet.heading("The fast rate in κ: population excess risk");
+    sheet.add(
+        "population_risk.mean.fast",
+        "mean",
+        parts(inputs, |setting| {
+            population.excess_risk(setting, sharp::mean_squared_error(setting, inputs.steps)?)
+        }),
+    );
 }
 
 fn add_uniform_deviation(sheet: &mut Sheet, class: &KernelClass, delta: f64) {

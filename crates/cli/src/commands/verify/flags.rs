@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValue, PossibleValuesParser},
 };
 use tuplewise::{Error, FitOptions};
-use tuplewise_verification::{BuiltIn, CLAIMS, Effort};
+use tuplewise_verification::{ALL_CLAIMS, BuiltIn, Effort};
 
 use crate::{
     flags::{Data, Steps, whole},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("subject").args(["path", "problem"]))]
+#[command(group = ArgGroup::new("subject").args(["path", "problem"]), mut_args(Steps::for_verifying))]
 pub(crate) struct Verify {
     /// Check the theory on this file, with its loss and schedule. Without it, test every claim on built-in problems
     #[arg(value_name = "DATA")]
@@ -61,7 +61,7 @@ fn problem_names() -> PossibleValuesParser {
 }
 
 fn claim_ids() -> PossibleValuesParser {
-    PossibleValuesParser::new(CLAIMS.map(|claim| claim.id))
+    PossibleValuesParser::new(ALL_CLAIMS.iter().map(|claim| claim.id))
 }
 
 impl Verify {
@@ -93,7 +93,7 @@ impl Verify {
 
     /// The first flag given that says how SGD runs.
     fn sgd_flag(&self) -> Option<&'static str> {
-        let batch = self.steps.batch.is_some().then_some("batch");
+        let batch = self.steps.batch().is_some().then_some("batch");
         self.steps.polynomial_flag().or(batch)
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tuplewise_report::{Page, Plot, number};
-use tuplewise_verification::{Check, Outcome};
+use tuplewise_verification::{Check, Outcome, Power};
 
 use crate::output::{Failure, row};
 
@@ -19,7 +19,9 @@ pub(super) fn verdict_rows(outcomes: &[Outcome]) -> Vec<Vec<String>> {
         "verdict",
         "observed",
         "predicted",
+        "allowance",
         "ratio",
+        "detects",
         "control",
         "what is shown"
     ]];
@@ -33,18 +35,19 @@ fn verdict_row(outcome: &Outcome) -> Vec<String> {
         Some(false) => "MISSED",
         None => BLANK,
     };
-    let Some(check) = outcome.headline() else {
-        return row![
-            outcome.id,
-            outcome.verdict,
-            BLANK,
-            BLANK,
-            BLANK,
-            control,
-            ""
-        ];
-    };
-    let relation = if check.is_bound { "≤ " } else { "" };
+    let mut row = row![outcome.id, outcome.verdict];
+    row.extend(
+        outcome
+            .headline()
+            .map_or(row![BLANK, BLANK, BLANK, BLANK], check_cells),
+    );
+    row.push(outcome.detects().map_or(BLANK.into(), number));
+    row.push(control.into());
+    row.push(outcome.headline().map_or("", |check| &check.name).into());
+    row
+}
+
+fn check_cells(check: &Check) -> Vec<String> {
     let ratio = check.predicted / check.observed;
     let ratio = if ratio.is_normal() {
         number(ratio)
@@ -52,13 +55,10 @@ fn verdict_row(outcome: &Outcome) -> Vec<String> {
         BLANK.into()
     };
     row![
-        outcome.id,
-        outcome.verdict,
         number(check.observed),
-        format!("{relation}{}", number(check.predicted)),
-        ratio,
-        control,
-        check.name
+        format!("{} {}", check.relation(), number(check.predicted)),
+        number(check.allowance),
+        ratio
     ]
 }
 
@@ -70,19 +70,31 @@ pub(super) fn outcome_json(outcome: &Outcome) -> Value {
         "observed": headline.map(|check| check.observed),
         "predicted": headline.map(|check| check.predicted),
         "control_caught": outcome.control_caught(),
+        "detects": outcome.detects(),
+        "powers": outcome.powers.iter().map(power_json).collect::<Value>(),
         "statement": outcome.text.first(),
         "checks": outcome.checks.iter().map(check_json).collect::<Value>(),
         "controls": outcome.controls.iter().map(check_json).collect::<Value>(),
     })
 }
 
+fn power_json(power: &Power) -> Value {
+    json!({
+        "formula": power.formula,
+        "detects": power.detects,
+        "is_principal": power.is_principal,
+    })
+}
+
 fn check_json(check: &Check) -> Value {
+    let allowances = check.allowances().into_iter();
     json!({
         "name": check.name,
         "observed": check.observed,
         "predicted": check.predicted,
         "is_bound": check.is_bound,
         "allowance": check.allowance,
+        "allowances": allowances.map(|part| json!({"source": part.source, "amount": part.amount})).collect::<Value>(),
         "passes": check.passes(),
     })
 }

@@ -23,7 +23,12 @@ pub(super) fn on_file(flags: &Verify, path: &Path, output: Output) -> Result<(),
     let analysis = objective.analyze()?;
     let kernel = objective.kernel();
     let start = objective.start();
-    let study = Study::new(objective.problem(&*kernel)?, &analysis, &start);
+    let local = objective.local_curvature(&analysis);
+    if let Err(error) = &local {
+        output.notes([&format!("there is no bound from local curvature: {error}")]);
+    }
+    let study = Study::new(objective.problem(&*kernel)?, &analysis, &start)
+        .with_local_curvature(local.as_ref().ok());
     run(flags, &subject, study, output)
 }
 
@@ -61,7 +66,7 @@ fn run(flags: &Verify, subject: &Subject, study: Study<'_>, output: Output) -> R
 }
 
 fn with_flags<'a>(study: Study<'a>, flags: &Verify) -> Study<'a> {
-    let batch = flags.steps.batch.unwrap_or(study.batch);
+    let batch = flags.steps.batch().unwrap_or(study.batch);
     let runs = flags.runs(study.runs);
     let delta = flags.delta.unwrap_or(study.delta);
     study

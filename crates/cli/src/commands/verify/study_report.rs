@@ -1,11 +1,7 @@
 //! What a study found, as text, as JSON and as a page.
 
 use serde_json::{Value, json};
-use tuplewise::{
-    Analysis, Error,
-    sgd::Settings,
-    theory::{Constants, published},
-};
+use tuplewise::{Analysis, theory::published};
 use tuplewise_report::{Page, Section, number};
 use tuplewise_verification::{Findings, Hypothesis, Measurement, Study};
 
@@ -23,19 +19,19 @@ pub(super) struct Report<'a> {
     subject: &'a Subject,
     findings: &'a Findings,
     runs: usize,
-    constants: Constants,
-    /// C₁ or C₂.
-    rate_constant: Result<f64, Error>,
+    analysis: &'a Analysis,
+    /// C₁ or C₂, or why it has no value.
+    rate_constant: Result<f64, String>,
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn new(subject: &'a Subject, study: &Study<'_>, findings: &'a Findings) -> Self {
+    pub(super) fn new(subject: &'a Subject, study: &Study<'a>, findings: &'a Findings) -> Self {
         Self {
             subject,
             findings,
             runs: study.runs,
-            constants: study.analysis().constants,
-            rate_constant: rate_constant(study.analysis(), &findings.settings),
+            analysis: study.analysis(),
+            rate_constant: rate_constant(findings),
         }
     }
 
@@ -70,7 +66,8 @@ impl<'a> Report<'a> {
         json!({
             "claims": findings.outcomes.iter().map(outcome_json).collect::<Value>(),
             "errata": [],
-            "constants": theory::constants_json(&self.constants),
+            "constants": theory::constants_json(&self.analysis.constants),
+            "matrices": theory::matrices_json(self.analysis, &findings.noise),
             "rate_constant": self.rate_constant.as_ref().ok(),
             "settings": theory::settings_json(&findings.settings),
             "hypotheses": findings.hypotheses.iter().map(hypothesis_json).collect::<Value>(),
@@ -89,7 +86,10 @@ impl<'a> Report<'a> {
         };
         let sgd = format!("{} runs of {}", self.runs, theory::settings_flags(settings));
         let mut rows = self.subject.rows.clone();
-        rows.push(row!["constants", theory::constants_text(&self.constants)]);
+        rows.push(row![
+            "constants",
+            theory::constants_text(&self.analysis.constants)
+        ]);
         rows.push(row![symbol, rate_constant]);
         rows.push(row!["SGD", sgd]);
         rows
@@ -134,9 +134,9 @@ impl<'a> Report<'a> {
     }
 }
 
-fn rate_constant(analysis: &Analysis, settings: &Settings) -> Result<f64, Error> {
-    let setting = analysis.setting(settings)?;
-    Ok(published::rate_constant(&setting)?)
+fn rate_constant(findings: &Findings) -> Result<f64, String> {
+    let setting = findings.setting.as_ref().ok_or("no bound applies")?;
+    published::rate_constant(setting).map_err(|error| error.to_string())
 }
 
 fn measurement_row(measurement: &Measurement) -> Vec<String> {

@@ -3,13 +3,18 @@
 use serde_json::{Value, json};
 use tuplewise::Error;
 use tuplewise_report::{Page, Section, number};
-use tuplewise_verification::{CLAIMS, Claim, Erratum, FALSE_ALARM_RATE, Outcome, Verdict, errata};
+use tuplewise_verification::{
+    ALL_CLAIMS, Claim, Erratum, FALSE_ALARM_RATE, Outcome, Verdict, errata,
+};
 
 use super::{
     flags::Verify,
     outcomes::{EVIDENCE, fail_if_any, named_plots, outcome_json, verdict_rows, with_sections},
 };
 use crate::output::{Failure, Output, row, table};
+
+const POWER: &str = "A claim is sure to notice a formula that is wrong by the factor under \
+                     `detects`, and one control is wrong by just that.";
 
 pub(super) fn run(flags: &Verify, output: Output) -> Result<(), Failure> {
     let outcomes = test_claims(flags, output)?;
@@ -27,7 +32,7 @@ pub(super) fn run(flags: &Verify, output: Output) -> Result<(), Failure> {
 }
 
 fn test_claims(flags: &Verify, output: Output) -> Result<Vec<Outcome>, Error> {
-    let claims: Vec<&Claim> = CLAIMS
+    let claims: Vec<&Claim> = ALL_CLAIMS
         .iter()
         .filter(|claim| is_chosen(claim, &flags.claim))
         .collect();
@@ -55,9 +60,10 @@ struct Suite {
 impl Suite {
     fn page(&self, seed: u64) -> Page {
         let introduction = format!(
-            "Each claim is tested on the SGD that users run, and so is a control that the same \
-             test must reject. Every allowance follows from one false-alarm rate of {} for the \
-             whole page. The seed is {seed}. {EVIDENCE}",
+            "Each claim is tested on the SGD that users run, and so are controls that the same \
+             test must reject. {POWER} Each allowance is listed with its sources. Those for chance \
+             follow from one false-alarm rate of {} for the whole page. The others are computed, or \
+             say that they are estimated. The seed is {seed}. {EVIDENCE}",
             number(FALSE_ALARM_RATE),
         );
         let summary = Section::new("summary").with_table(verdict_rows(&self.outcomes));
@@ -87,7 +93,7 @@ impl Suite {
         } else {
             parts.push(table(&self.errata_rows()));
         }
-        parts.push(format!("{EVIDENCE}\n"));
+        parts.push(format!("{POWER}\n{EVIDENCE}\n"));
         parts.join("\n")
     }
 
@@ -120,7 +126,10 @@ impl Suite {
 }
 
 fn details(outcome: &Outcome) -> String {
-    format!("{}\n\n{}", outcome.text.join("\n"), table(&outcome.table()))
+    let text = outcome.text.join("\n");
+    let checks = table(&outcome.table());
+    let powers = table(&outcome.power_table());
+    format!("{text}\n\n{checks}\n{powers}")
 }
 
 fn erratum_row(erratum: &Erratum) -> Vec<String> {
