@@ -3,8 +3,10 @@
 mod errors;
 mod fit;
 mod inputs;
+mod kernel;
 mod model;
 mod parameters;
+mod solve;
 mod theory;
 mod threads;
 
@@ -18,7 +20,8 @@ mod _tuplewise {
     use super::{
         fit::{concordance, fit},
         model::Model,
-        theory::{Setting, forecast_covariance, limit_covariance, risk_quantile},
+        solve::solve,
+        theory::{Analysis, Setting, forecast, limit_covariance, risk_quantile},
     };
 
     #[pymodule_init]

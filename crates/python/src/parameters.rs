@@ -4,7 +4,10 @@ use pyo3::{
     prelude::*,
     types::{PyDict, PyInt},
 };
-use tuplewise::{Choice, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler};
+use tuplewise::{
+    Choice, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler, SolveOptions,
+    sgd::Constraint,
+};
 
 use crate::errors::{choice, value_error};
 
@@ -23,6 +26,26 @@ impl<'py> Parameters<'_, 'py> {
             .with_tolerance(self.get("tolerance")?.unwrap_or(defaults.tolerance))
             .with_delta(self.get("delta")?.unwrap_or(defaults.delta))
             .with_seed(self.get("random_state")?.unwrap_or(defaults.seed)))
+    }
+
+    /// Those of a kernel of one's own.
+    pub(crate) fn solve_options(&self) -> PyResult<SolveOptions> {
+        let fit = self.options()?;
+        Ok(SolveOptions::default()
+            .with_polynomial(fit.polynomial)
+            .with_batch(fit.batch)
+            .with_max_tuples(fit.max_tuples)
+            .with_tolerance(fit.tolerance)
+            .with_delta(fit.delta)
+            .with_seed(fit.seed)
+            .with_gradient_bound(self.get("gradient_bound")?))
+    }
+
+    pub(crate) fn penalty_and_constraint(&self) -> PyResult<(f64, Constraint)> {
+        let constraint = self
+            .get("radius")?
+            .map_or(Constraint::None, Constraint::Ball);
+        Ok((self.get("l2")?.unwrap_or(0.0), constraint))
     }
 
     fn objective(&self) -> PyResult<ObjectiveOptions> {

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from . import theory
 from ._base import Certificate
 from ._estimators import AUCClassifier, MetricLearner, Ranker, SurvivalRanker, load
+from ._solve import Solution, solve
 
 __version__ = version("tuplewise")
 __all__ = [
@@ -12,7 +13,9 @@ __all__ = [
     "Certificate",
     "MetricLearner",
     "Ranker",
+    "Solution",
     "SurvivalRanker",
     "load",
+    "solve",
     "theory",
 ]

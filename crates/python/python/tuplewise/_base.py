@@ -70,6 +70,25 @@ class Certificate:
     reached: bool
     certifies: str | None = field(default=None, compare=False)
     """Which objective it is about: under precision="f32", that of the rounded features."""
+    assumes_kernel: bool = False
+    """Whether it takes a kernel of your own at its word: convex, and with the stated gradient."""
+
+
+def rows_of(X: Any, names: Any = None) -> _Rows:
+    """A checked matrix in the form that the library takes."""
+    if sparse.issparse(X) and names is None:
+        X = X.copy()
+        X.sum_duplicates()
+        return X.shape[1], X.indptr.astype(np.uintp), X.indices.astype(np.uint32), X.data
+    X = np.ascontiguousarray(X.toarray() if sparse.issparse(X) else X)
+    return X, None if names is None else list(names)
+
+
+def seed_of(random_state: Any) -> Any:
+    """An integer is the seed itself, as on the command line."""
+    if isinstance(random_state, Integral):
+        return random_state
+    return check_random_state(random_state).randint(2**31)
 
 
 def _by_column(rows: list[list[float]], facts: dict[str, Any]) -> Floats:
@@ -132,19 +151,10 @@ class Estimator(BaseEstimator):
         return tags
 
     def _rows(self, X: Any) -> _Rows:
-        """A checked matrix in the form that the library takes."""
-        names = getattr(self, "feature_names_in_", None)
-        if sparse.issparse(X) and names is None:
-            X = X.copy()
-            X.sum_duplicates()
-            return X.shape[1], X.indptr.astype(np.uintp), X.indices.astype(np.uint32), X.data
-        X = np.ascontiguousarray(X.toarray() if sparse.issparse(X) else X)
-        return X, None if names is None else list(names)
+        return rows_of(X, getattr(self, "feature_names_in_", None))
 
     def _fit(self, X: Any, outcomes: _Outcomes) -> None:
-        parameters = self.get_params()
-        if not isinstance(self.random_state, Integral):
-            parameters["random_state"] = check_random_state(self.random_state).randint(2**31)
+        parameters = {**self.get_params(), "random_state": seed_of(self.random_state)}
         rows = self._rows(X)
         model, self.ending_, self.notes_, warning = _tuplewise.fit(rows, outcomes, parameters)
         self._from_file = False

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import json
-import warnings
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _classes, _tuplewise
+from . import _classes, _outcomes, _tuplewise
 from ._base import FORMAT, PARAMETERS, Estimator, Floats
-
-if TYPE_CHECKING:
-    from ._tuplewise import _Outcomes
 
 TRAINING = {**FORMAT, "ensure_min_samples": 2}
 
@@ -45,9 +41,8 @@ class AUCClassifier(ClassifierMixin, Estimator):
         check_classification_targets(y)
         if type_of_target(y) != "binary":
             raise ValueError("Only binary classification is supported; use Ranker for grades.")
-        classes, codes = np.unique(y, return_inverse=True)
-        self._fit(X, ("auc", codes.astype(np.float64), None, None))
-        self.classes_ = classes
+        self._fit(X, _outcomes.classes("auc", y))
+        self.classes_ = classes = np.unique(y)
         positive, negative = str(classes[1]), str(classes[0])
         self._model = self._model.with_classes(positive, negative, _classes.type_name(classes))
         return self
@@ -92,28 +87,13 @@ class AUCClassifier(ClassifierMixin, Estimator):
         return np.asarray(self.classes_[positive.astype(int)])
 
 
-def _groups(qid: ArrayLike) -> NDArray[np.int64]:
-    """Numbers the queries. Their keys are compared as they are, so that no two merge."""
-    numbers: dict[Any, int] = {}
-    keys = column_or_1d(np.asarray(qid, dtype=object)).tolist()
-    groups = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
-    # Only a NaN, in any of its forms, is not surely equal to itself.
-    if any(key is None or str(key == key) != "True" for key in numbers):
-        raise ValueError("qid has a missing value; every row needs its query")
-    return groups
-
-
-def _grades(y: ArrayLike, qid: ArrayLike | None) -> _Outcomes:
-    return "rank", column_or_1d(y, dtype=np.float64), None, None if qid is None else _groups(qid)
-
-
 class Ranker(Estimator):
     """A linear score that orders rows by grade, within queries if `qid` is given."""
 
     def fit(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> Ranker:
         """Fits rows X to grades y. The queries in `qid` are any keys, in any order."""
         X, y = validate_data(self, X, y, y_numeric=True, **TRAINING)
-        self._fit(X, _grades(y, qid))
+        self._fit(X, _outcomes.grades(y, qid))
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -129,27 +109,7 @@ class Ranker(Estimator):
                 "sklearn's metadata routing, and call set_fit_request(qid=True) and "
                 "set_score_request(qid=True)"
             )
-        return _tuplewise.concordance(_grades(y, qid), self.predict(X))
-
-
-def _survival(y: Any) -> _Outcomes:
-    if y is None:
-        raise ValueError("SurvivalRanker requires y to be passed, but the target y is None")
-    y = np.asarray(y)
-    if y.dtype.names is None:
-        times = column_or_1d(y, dtype=np.float64, warn=True)
-        if np.isin(times, (0, 1)).all() or np.isin(times, (1, 2)).all():
-            warnings.warn(
-                "y holds only two codes, which are taken for times; if they mark events, give "
-                "y = np.rec.fromarrays([event.astype(bool), time], names='event,time')",
-                stacklevel=3,
-            )
-        return "survival", times, np.ones(len(times), dtype=bool), None
-    events = [name for name in y.dtype.names if y.dtype[name].kind == "b"]
-    others = [name for name in y.dtype.names if name not in events]
-    if len(events) != 1 or len(others) != 1:
-        raise ValueError("y must have two fields: a boolean event, and a time")
-    return "survival", y[others[0]].astype(np.float64), y[events[0]].copy(), None
+        return _tuplewise.concordance(_outcomes.grades(y, qid), self.predict(X))
 
 
 class SurvivalRanker(Estimator):
@@ -162,7 +122,7 @@ class SurvivalRanker(Estimator):
 
     def fit(self, X: Any, y: Any) -> SurvivalRanker:
         """Fits rows X to scikit-survival's structured y, or to plain times with no censoring."""
-        outcomes = _survival(y)
+        outcomes = _outcomes.survival(y)
         self._fit(validate_data(self, X, **TRAINING), outcomes)
         return self
 
@@ -175,7 +135,7 @@ class SurvivalRanker(Estimator):
         check_is_fitted(self)
         if self._has_groups:
             raise ValueError("the model was fitted within groups; measure it with `tuplewise eval`")
-        return _tuplewise.concordance(_survival(y), self.predict(X))
+        return _tuplewise.concordance(_outcomes.survival(y), self.predict(X))
 
 
 class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -231,9 +191,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
     def fit(self, X: Any, y: ArrayLike) -> MetricLearner:
         """Fits rows X to classes y."""
         X, y = validate_data(self, X, y, **TRAINING)
-        self._fit(
-            X, ("metric", np.unique(y, return_inverse=True)[1].astype(np.float64), None, None)
-        )
+        self._fit(X, _outcomes.classes("metric", y))
         return self
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:

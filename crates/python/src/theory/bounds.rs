@@ -1,35 +1,18 @@
-//! The constants and bounds, for a notebook.
+//! The constants and the bounds.
 
-use numpy::{AllowTypeChange, PyArray2, PyArrayLike2, ndarray::Array2};
 use pyo3::prelude::*;
-use tuplewise::theory::{
-    self, Constants, DMatrix, Guarantee, Iterate, Linearization, Schedule, corrected, published,
-    sharp,
-};
+use tuplewise::theory::{self, Constants, Error, Guarantee, Population, Schedule, published};
 
+use super::arrays::{Numbers, Steps};
 use crate::errors::value_error;
-
-type Matrix<'py> = PyArrayLike2<'py, f64, AllowTypeChange>;
-
-fn from_python(matrix: &Matrix<'_>) -> DMatrix<f64> {
-    let matrix = matrix.as_array();
-    DMatrix::from_fn(matrix.nrows(), matrix.ncols(), |i, j| matrix[[i, j]])
-}
-
-fn to_python<'py>(py: Python<'py>, matrix: &DMatrix<f64>) -> Bound<'py, PyArray2<f64>> {
-    PyArray2::from_owned_array(py, Array2::from_shape_fn(matrix.shape(), |at| matrix[at]))
-}
-
-fn linearize(hessian: &Matrix<'_>, covariance: &Matrix<'_>) -> PyResult<Linearization> {
-    Linearization::new(&from_python(hessian), &from_python(covariance)).map_err(value_error)
-}
 
 /// A problem's constants and a run of SGD with steps step_size / (t + offset)**decay.
 ///
 /// The arguments are the flags of `tuplewise bound`. Each bound is on the squared error after
-/// `steps` steps, and raises ValueError with the hypothesis that fails.
+/// `steps` steps, and raises ValueError with the hypothesis that fails. For an array of steps it is
+/// an array, which is infinite where the bound has not begun or is past 1e308.
 #[pyclass(frozen, module = "tuplewise.theory")]
-pub(crate) struct Setting(theory::Setting);
+pub(crate) struct Setting(pub(super) theory::Setting);
 
 #[pymethods]
 impl Setting {
@@ -37,7 +20,8 @@ impl Setting {
     #[pyo3(signature = (
         *, strong_convexity, smoothness, variance, initial_squared_error, step_size, decay = 1.0,
         offset = 0.0, batch = 16, risk_smoothness = None, kernel_convexity = 0.0,
-        noise_bound = None, error_bound = None,
+        noise_bound = None, error_bound = None, uniform_variance = None,
+        uniform_noise_bound = None, boundary_gradient = 0.0,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
@@ -53,6 +37,9 @@ impl Setting {
         kernel_convexity: f64,
         noise_bound: Option<f64>,
         error_bound: Option<f64>,
+        uniform_variance: Option<f64>,
+        uniform_noise_bound: Option<f64>,
+        boundary_gradient: f64,
     ) -> PyResult<Self> {
         let constants = Constants::new(strong_convexity, smoothness)
             .with_variance(variance)
@@ -60,7 +47,10 @@ impl Setting {
             .with_risk_smoothness(risk_smoothness.unwrap_or(smoothness))
             .with_kernel_convexity(kernel_convexity)
             .with_noise_bound(noise_bound)
-            .with_error_bound(error_bound);
+            .with_error_bound(error_bound)
+            .with_uniform_variance(uniform_variance)
+            .with_uniform_noise_bound(uniform_noise_bound)
+            .with_boundary_gradient(boundary_gradient);
         let schedule = Schedule::polynomial(step_size, decay, offset);
         schedule
             .and_then(|schedule| theory::Setting::new(constants, schedule, batch))
@@ -78,40 +68,77 @@ impl Setting {
         self.0.schedule().eta().map_err(value_error)
     }
 
+    /// γ_t, for t = `steps`.
+    fn step_size_at<'py>(
+        &self,
+        py: Python<'py>,
+        steps: Numbers<'py>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let steps = Steps::new(&steps)?;
+        let sizes = steps.counts.iter().map(|&step| self.0.schedule().at(step));
+        steps.numbers(py, sizes.collect())
+    }
+
     /// A bound in mean: "sharp", "recursion", "corrected", or "published", which is not reliable.
     #[pyo3(signature = (steps, form = "sharp"))]
-    fn mean_squared_error(&self, py: Python<'_>, steps: u64, form: &str) -> PyResult<f64> {
-        let bound = match form {
-            "sharp" => sharp::mean_squared_error,
-            "recursion" => corrected::recursion,
-            "corrected" => corrected::mean_squared_error,
-            "published" => published::mean_squared_error,
-            _ => {
-                return Err(value_error(
-                    "form must be sharp, recursion, corrected or published",
-                ));
-            }
-        };
-        py.detach(|| bound(&self.0, steps)).map_err(value_error)
+    fn mean_squared_error<'py>(
+        &self,
+        py: Python<'py>,
+        steps: Numbers<'py>,
+        form: &str,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        match form {
+            "sharp" => self.guaranteed(py, &steps, Guarantee::SharpMean),
+            "recursion" => self.guaranteed(py, &steps, Guarantee::RecursionMean),
+            "corrected" => self.guaranteed(py, &steps, Guarantee::CorrectedMean),
+            "published" => at_each(py, &steps, |at| published::mean_squared_error(&self.0, at)),
+            _ => Err(value_error(
+                "form must be sharp, recursion, corrected or published",
+            )),
+        }
     }
 
     /// A bound with probability 1 − delta: "sharp", "envelope" (at all steps at once),
     /// "corrected", or "published", which is not reliable.
     #[pyo3(signature = (steps, delta = 0.05, form = "sharp"))]
-    fn deviation(&self, py: Python<'_>, steps: u64, delta: f64, form: &str) -> PyResult<f64> {
-        let bound = match form {
-            "sharp" => sharp::deviation,
-            "envelope" => sharp::envelope,
-            "corrected" => corrected::deviation,
-            "published" => published::deviation,
-            _ => {
-                return Err(value_error(
-                    "form must be sharp, envelope, corrected or published",
-                ));
-            }
-        };
-        py.detach(|| bound(&self.0, steps, delta))
-            .map_err(value_error)
+    fn deviation<'py>(
+        &self,
+        py: Python<'py>,
+        steps: Numbers<'py>,
+        delta: f64,
+        form: &str,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        match form {
+            "sharp" => self.guaranteed(py, &steps, Guarantee::SharpDeviation(delta)),
+            "envelope" => self.guaranteed(py, &steps, Guarantee::SharpEnvelope(delta)),
+            "corrected" => self.guaranteed(py, &steps, Guarantee::CorrectedDeviation(delta)),
+            "published" => at_each(py, &steps, |at| published::deviation(&self.0, at, delta)),
+            _ => Err(value_error(
+                "form must be sharp, envelope, corrected or published",
+            )),
+        }
+    }
+
+    /// The fast rate: a bound on the mean population excess risk, of order 1/blocks.
+    ///
+    /// `population_variance` is that of one tuple's gradient at the population's minimiser, and
+    /// `blocks` is κ. The constants must hold for every data set.
+    #[pyo3(signature = (steps, *, population_variance, blocks))]
+    fn fast_rate<'py>(
+        &self,
+        py: Python<'py>,
+        steps: Numbers<'py>,
+        population_variance: f64,
+        blocks: u64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let population = Population::new(population_variance, blocks).map_err(value_error)?;
+        let steps = Steps::new(&steps)?;
+        let errors = py.detach(|| Guarantee::SharpMean.along(&self.0, &steps.counts));
+        let risk = |error: Result<f64, Error>| Ok(population.excess_risk(&self.0, error?)?.total());
+        steps.bounds(
+            py,
+            errors.map(|errors| errors.into_iter().map(risk).collect()),
+        )
     }
 
     /// The steps, up to `limit`, after which the sharp bound in mean is at most `target`.
@@ -122,54 +149,24 @@ impl Setting {
     }
 }
 
-/// Σ*, which solves ΓΣ* + Σ*Γ − ηΣ* = Σ for the Hessian Γ and a step's gradient covariance Σ.
-#[pyfunction]
-#[pyo3(signature = (hessian, covariance, eta = 0.0))]
-pub(crate) fn limit_covariance<'py>(
-    py: Python<'py>,
-    hessian: Matrix<'py>,
-    covariance: Matrix<'py>,
-    eta: f64,
-) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    Ok(to_python(
-        py,
-        &linearize(&hessian, &covariance)?
-            .limit_covariance(eta)
-            .map_err(value_error)?,
-    ))
+impl Setting {
+    fn guaranteed<'py>(
+        &self,
+        py: Python<'py>,
+        steps: &Numbers<'py>,
+        guarantee: Guarantee,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let steps = Steps::new(steps)?;
+        steps.bounds(py, py.detach(|| guarantee.along(&self.0, &steps.counts)))
+    }
 }
 
-/// The forecast covariance of the iterate after `steps` steps. It is no bound.
-#[pyfunction]
-#[pyo3(signature = (hessian, covariance, steps, *, step_size, decay = 1.0, offset = 0.0))]
-pub(crate) fn forecast_covariance<'py>(
+fn at_each<'py>(
     py: Python<'py>,
-    hessian: Matrix<'py>,
-    covariance: Matrix<'py>,
-    steps: u64,
-    step_size: f64,
-    decay: f64,
-    offset: f64,
-) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let linear = linearize(&hessian, &covariance)?;
-    let origin = vec![0.0; hessian.as_array().nrows()];
-    let forecast = Schedule::polynomial(step_size, decay, offset)
-        .and_then(|schedule| linear.forecast(schedule, Iterate::Last, &origin, steps));
-    Ok(to_python(py, &forecast.map_err(value_error)?.covariance))
-}
-
-/// A quantile of the limit law of the excess risk over the step size.
-#[pyfunction]
-#[pyo3(signature = (hessian, covariance, level, eta = 0.0))]
-pub(crate) fn risk_quantile(
-    hessian: Matrix<'_>,
-    covariance: Matrix<'_>,
-    level: f64,
-    eta: f64,
-) -> PyResult<f64> {
-    let linear = linearize(&hessian, &covariance)?;
-    linear
-        .limit_covariance(eta)
-        .and_then(|limit| linear.risk_law(&limit)?.quantile(level))
-        .map_err(value_error)
+    steps: &Numbers<'py>,
+    bound: impl Fn(u64) -> Result<f64, Error> + Sync,
+) -> PyResult<Bound<'py, PyAny>> {
+    let steps = Steps::new(steps)?;
+    let bounds = py.detach(|| steps.counts.iter().map(|&at| bound(at)).collect());
+    steps.bounds(py, Ok(bounds))
 }
