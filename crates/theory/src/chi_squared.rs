@@ -154,7 +154,12 @@ impl Transform<'_> {
     fn log(&self, s: Complex<f64>) -> Complex<f64> {
         let of_term = |(w, squared): (f64, f64)| {
             let stretch = 1.0 + 2.0 * w / self.x * s;
-            -stretch.ln() / 2.0 - squared / self.x * s / stretch
+            let of_weight = -stretch.ln() / 2.0;
+            // The stretch overflows as x nears 0, where a shift of zero must still add nothing.
+            if squared == 0.0 {
+                return of_weight;
+            }
+            of_weight - (squared / self.x * s).fdiv(stretch)
         };
         self.law.terms().map(of_term).sum()
     }

@@ -68,7 +68,8 @@ pub use model::{Model, OutputFile, Prediction, Summary};
 pub use objective::{MAX_HESSIAN, Objective, ObjectiveOptions, Penalty};
 pub use preprocess::{Missing, Precision, Scale};
 pub use study::{
-    Analysis, Expansion, MAX_FORECAST, Outlook, Plan, StepNoise, plan, plan_with_confidence,
+    Analysis, Expansion, MAX_FORECAST, Outlook, Plan, Rehearsal, StepNoise, plan,
+    plan_with_confidence,
 };
 pub use task::{DataOptions, Labels, MAX_METRIC_FEATURES, Output, Task, Triplets};
 pub use train::{Fit, FitOptions, Trial, fit, fit_observed};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tuplewise::Objective;
+use tuplewise::{Objective, Rehearsal};
 use tuplewise_report::number;
 
 use crate::{
@@ -85,12 +85,17 @@ impl Plan {
         ];
         if let Some(level) = self.confidence {
             let percent = number(100.0 * level);
-            let meaning = format!("until {percent}% of runs are within {tolerance}; nor is this");
+            let meaning =
+                format!("until {percent}% of runs are within {tolerance}; no bound either");
             rows.push(row![
                 "confidence",
                 cost_text(plan, plan.confident_steps, &meaning)
             ]);
         }
+        rows.extend(
+            plan.rehearsal
+                .map(|rehearsal| row!["", rehearsal_text(rehearsal)]),
+        );
         let proven = "proven in mean for the steps 2/(α(t + 2l/α))";
         rows.push(row![
             "guarantee",
@@ -117,6 +122,8 @@ impl Plan {
         let confident = self.confidence.map(|level| {
             let mut cost = cost_json(plan, plan.confident_steps);
             cost["confidence"] = json!(level);
+            cost["trial_runs"] = json!(plan.rehearsal.map_or(0, |rehearsal| rehearsal.runs));
+            cost["inflation"] = json!(plan.rehearsal.map(|rehearsal| rehearsal.inflation));
             cost
         });
         json!({
@@ -153,6 +160,15 @@ fn cost_text(plan: &tuplewise::Plan, steps: Option<u64>, meaning: &str) -> Strin
 
 fn cost_json(plan: &tuplewise::Plan, steps: Option<u64>) -> Value {
     json!({"steps": steps, "seconds": steps.map(|steps| seconds(plan, steps))})
+}
+
+fn rehearsal_text(rehearsal: Rehearsal) -> String {
+    let runs = rehearsal.runs;
+    if rehearsal.inflation == 1.0 {
+        return format!("by the limit law, which {runs} trial runs did not pass in mean");
+    }
+    let inflation = number(rehearsal.inflation);
+    format!("by the limit law times {inflation}, as {runs} trial runs called for")
 }
 
 fn sampling_text(plan: &tuplewise::Plan) -> String {

@@ -3,6 +3,7 @@
 mod commands;
 mod faults;
 mod inputs;
+mod laboratory;
 
 use std::{path::Path, process::Command};
 

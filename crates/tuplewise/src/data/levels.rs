@@ -168,9 +168,9 @@ impl ByNumber {
         self.0.is_empty()
     }
 
-    /// The levels that spell the same number as `value`.
-    pub(crate) fn like(&self, value: Value<'_>) -> &[usize] {
-        let levels = spelled(value, None).and_then(|number| self.0.get(&number_key(number)));
+    /// The levels that spell the same number as `value` does in a file with this `decimal` mark.
+    pub(crate) fn like(&self, value: Value<'_>, decimal: Option<Decimal>) -> &[usize] {
+        let levels = spelled(value, decimal).and_then(|number| self.0.get(&number_key(number)));
         levels.map_or(&[], Vec::as_slice)
     }
 }

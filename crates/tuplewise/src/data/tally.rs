@@ -64,10 +64,12 @@ impl<'a> Tally<'a> {
         let exact = levels
             .iter()
             .position(|level| wanted.compare(level).is_eq());
-        exact.or_else(|| match self.levels.by_number(None).like(wanted.value()) {
-            &[only] => Some(only),
-            _ => None,
-        })
+        exact.or_else(
+            || match self.levels.by_number(None).like(wanted.value(), None) {
+                &[only] => Some(only),
+                _ => None,
+            },
+        )
     }
 
     /// The same, for a level that some row must have in this `role`.

@@ -160,12 +160,13 @@ impl Source {
         }
         let has_lost_spelling =
             self.matching == Matching::AsTyped && !table.keeps_spelling(self.column);
+        let decimal = table.decimal().filter(|&mark| mark == Decimal::Comma);
         let mut respelled = Vec::new();
         for (row, value) in self.matching.cells(table, self.column).enumerate() {
             if !has_lost_spelling && met.get(value).is_some() {
                 continue;
             }
-            match *by_number.like(value) {
+            match *by_number.like(value, decimal) {
                 [only] if met.get(value).is_none() => {
                     met.alias(value, only);
                     let level = &met.list[only];

@@ -1,12 +1,9 @@
 //! A problem's minimiser and constants, found without SGD, so that SGD can be checked against them.
 
-use tuplewise_core::{Constraint, Region, Sampler, Settings};
-use tuplewise_theory::{Constants, Decomposition, ErrorForecast, Linearization, Setting};
+use tuplewise_core::{Constraint, Region};
+use tuplewise_theory::{Constants, Decomposition, Linearization};
 
-use super::{
-    minimize::{Smooth, minimize},
-    outlook::{Outlook, theory_schedule},
-};
+use super::minimize::{Smooth, minimize};
 use crate::{
     error::Error,
     linalg::{DMatrix, DVector, minus, norm},
@@ -82,7 +79,7 @@ impl Analysis {
     /// # Errors
     /// If θ* is on the boundary, where Theorem 1 does not apply.
     pub fn linearization(&self, batch: usize) -> Result<Linearization, Error> {
-        Ok(self.linearize(&self.incomplete_noise(batch).covariance)?)
+        Ok(self.linearize(&(&self.noise / batch as f64))?)
     }
 
     pub(super) fn linearize(
@@ -94,36 +91,6 @@ impl Analysis {
             gradient_norm => Err(tuplewise_theory::Error::Boundary { gradient_norm }),
         }
     }
-
-    /// The forecast of Theorem 1 for a run from `start`, as a function of the steps.
-    /// [`outlook`](Self::outlook) gives it for any sampler.
-    ///
-    /// # Errors
-    /// If θ* is on the boundary, or the sampler is not the incomplete one.
-    pub fn forecast(
-        &self,
-        settings: &Settings,
-        start: &[f64],
-    ) -> Result<impl Fn(u64) -> Result<ErrorForecast, Error> + use<>, Error> {
-        require_incomplete(settings.sampler, "a forecast")?;
-        let outlook = Outlook::new(self, self.incomplete_noise(settings.batch), settings, start)?;
-        outlook.linearization()?;
-        Ok(move |steps| outlook.error(steps))
-    }
-
-    /// The constants with the schedule and batch of `settings`, for the bounds.
-    /// [`outlook`](Self::outlook) gives them for other samplers.
-    ///
-    /// # Errors
-    /// If the objective is not strongly convex, or the sampler is not the incomplete one.
-    pub fn setting(&self, settings: &Settings) -> Result<Setting, Error> {
-        require_incomplete(settings.sampler, "the bounds")?;
-        Ok(Setting::new(
-            self.constants,
-            theory_schedule(settings)?,
-            settings.batch as u64,
-        )?)
-    }
 }
 
 /// The tuples' gradients at θ*.
@@ -133,16 +100,6 @@ pub(super) struct Gradients {
     pub(super) covariance: DMatrix<f64>,
     /// M, a bound on the norm of a centred one.
     pub(super) longest: f64,
-}
-
-fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), Error> {
-    if sampler == Sampler::Incomplete {
-        return Ok(());
-    }
-    Err(Error::option(
-        "sampler",
-        format!("must be incomplete for {purpose}"),
-    ))
 }
 
 /// The constants μ ≤ α ≤ L ≤ l, with the given L held within that order against rounding.

@@ -10,9 +10,12 @@ mod noise;
 mod outlook;
 mod pair_terms;
 mod plan;
+mod rehearsal;
+mod search;
 
 pub use analysis::Analysis;
 pub use expansion::Expansion;
 pub use noise::StepNoise;
 pub use outlook::{MAX_FORECAST, Outlook};
 pub use plan::{Plan, plan, plan_with_confidence};
+pub use rehearsal::Rehearsal;

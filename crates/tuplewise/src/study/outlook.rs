@@ -1,6 +1,6 @@
 //! What the theory says of one run: its forecast, and the setting of its bounds.
 
-use tuplewise_core::{Averaging, Problem, Settings};
+use tuplewise_core::{Averaging, Problem, Sampler, Settings};
 use tuplewise_theory::{
     Constants, ErrorForecast, Forecast, Iterate, Linearization, Schedule, Setting,
 };
@@ -72,17 +72,57 @@ impl Analysis {
         let noise = self.step_noise(problem, settings.sampler, settings.batch)?;
         Outlook::new(self, noise, settings, &start)
     }
+
+    /// The forecast of Theorem 1 for a run from `start`, as a function of the steps.
+    /// [`outlook`](Self::outlook) gives it for any sampler.
+    ///
+    /// # Errors
+    /// If θ* is on the boundary, or the sampler is not the incomplete one.
+    pub fn forecast(
+        &self,
+        settings: &Settings,
+        start: &[f64],
+    ) -> Result<impl Fn(u64) -> Result<ErrorForecast, Error> + use<>, Error> {
+        require_incomplete(settings.sampler, "a forecast")?;
+        let outlook = Outlook::new(self, self.incomplete_noise(settings.batch), settings, start)?;
+        outlook.linearization()?;
+        Ok(move |steps| outlook.error(steps))
+    }
+
+    /// The constants with the schedule and batch of `settings`, for the bounds.
+    /// [`outlook`](Self::outlook) gives them for other samplers.
+    ///
+    /// # Errors
+    /// If the objective is not strongly convex, or the sampler is not the incomplete one.
+    pub fn setting(&self, settings: &Settings) -> Result<Setting, Error> {
+        require_incomplete(settings.sampler, "the bounds")?;
+        Ok(Setting::new(
+            self.constants,
+            theory_schedule(settings)?,
+            settings.batch as u64,
+        )?)
+    }
+}
+
+fn require_incomplete(sampler: Sampler, purpose: &str) -> Result<(), Error> {
+    if sampler == Sampler::Incomplete {
+        return Ok(());
+    }
+    Err(Error::option(
+        "sampler",
+        format!("must be incomplete for {purpose}"),
+    ))
 }
 
 impl Outlook {
-    pub(super) fn new(
+    fn new(
         analysis: &Analysis,
         noise: StepNoise,
         settings: &Settings,
         start: &[f64],
     ) -> Result<Self, Error> {
         let first_error = minus(start, &analysis.minimizer);
-        let is_independent = settings.sampler == tuplewise_core::Sampler::Incomplete;
+        let is_independent = settings.sampler == Sampler::Incomplete;
         Ok(Self {
             linearization: analysis.linearize(&noise.covariance),
             noise,
@@ -197,7 +237,7 @@ pub(super) fn require_narrow(dimension: usize) -> Result<(), Error> {
 }
 
 /// The theory has a schedule of its own, since it shares no code with SGD.
-pub(super) fn theory_schedule(settings: &Settings) -> Result<Schedule, Error> {
+fn theory_schedule(settings: &Settings) -> Result<Schedule, Error> {
     let schedule = settings.schedule;
     Ok(Schedule::polynomial(
         schedule.step_size(),

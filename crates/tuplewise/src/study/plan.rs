@@ -9,6 +9,8 @@ use super::{
     analysis::Analysis,
     noise::StepNoise,
     outlook::{Outlook, require_narrow},
+    rehearsal::{Rehearsal, Stage},
+    search::{HORIZON, steps_in_mean, steps_in_probability},
 };
 use crate::{
     error::{Error, require},
@@ -19,10 +21,6 @@ use crate::{
 
 /// The tuples over which a step is timed.
 const TIMED_TUPLES: u64 = 100_000;
-/// No forecast or guarantee looks further.
-const HORIZON: u64 = 1 << 62;
-/// A forecast is found to within one of this many parts between two powers of 2.
-const PARTS: u64 = 32;
 
 /// The cost of a tolerance, forecast and guaranteed.
 #[derive(Clone, Debug)]
@@ -39,6 +37,8 @@ pub struct Plan {
     /// If a confidence was given, a forecast of the steps after which that share of the runs are
     /// within the tolerance.
     pub confident_steps: Option<u64>,
+    /// The trial runs by which that was corrected, if they could be afforded.
+    pub rehearsal: Option<Rehearsal>,
     /// The measured time of one step.
     pub seconds_per_step: f64,
     /// Steps that are proven to be enough in mean, for the last iterate of γ_t = 2/(α(t + 2l/α)).
@@ -61,7 +61,8 @@ pub fn plan(objective: &Objective, options: &FitOptions) -> Result<Plan, Error> 
 }
 
 /// As [`plan`], with the steps after which a share `confidence` of the runs are forecast to be
-/// within the tolerance. That comes from the law of Theorem 1, and is no bound.
+/// within the tolerance. That comes from the law of Theorem 1, widened by what a [`Rehearsal`] shows,
+/// and is no bound.
 ///
 /// # Errors
 /// Unless 0 < `confidence` < 1; past [`MAX_FORECAST`](crate::MAX_FORECAST) coefficients; or as
@@ -94,9 +95,16 @@ fn make_plan(
     let tolerance = options.tolerance;
     let mut notes = Vec::new();
     let forecast_steps = or_note(steps_in_mean(&outlook, tolerance), "forecast", &mut notes);
-    let confident_steps = confidence.zip(forecast_steps).and_then(|(level, in_mean)| {
-        let steps = steps_in_probability(&outlook, tolerance, level, in_mean);
-        or_note(steps, "forecast with confidence", &mut notes)
+    let stage = Stage {
+        objective,
+        analysis: &analysis,
+        settings: &settings,
+        outlook: &outlook,
+        seed: options.seed,
+    };
+    let confident = confidence.zip(forecast_steps).and_then(|(level, in_mean)| {
+        let found = with_confidence(&stage, tolerance, level, in_mean, &mut notes);
+        or_note(found, "forecast with confidence", &mut notes)
     });
     let guaranteed = guarantee(&analysis, &outlook, tolerance);
     let guaranteed_steps = or_note(guaranteed, "guarantee", &mut notes);
@@ -111,11 +119,31 @@ fn make_plan(
         analysis,
         settings,
         forecast_steps,
-        confident_steps,
+        confident_steps: confident.map(|(steps, _)| steps),
+        rehearsal: confident.and_then(|(_, rehearsal)| rehearsal),
         seconds_per_step,
         guaranteed_steps,
         notes,
     })
+}
+
+/// The steps by the limit law, then again with its risk raised by what trial runs of those show.
+fn with_confidence(
+    stage: &Stage<'_>,
+    tolerance: f64,
+    level: f64,
+    in_mean: u64,
+    notes: &mut Vec<String>,
+) -> Result<(u64, Option<Rehearsal>), Error> {
+    let by_law = steps_in_probability(stage.outlook, tolerance, level, in_mean)?;
+    let rehearsal = or_note(stage.rehearse(by_law), "trial run", notes);
+    let steps = match rehearsal {
+        Some(Rehearsal { inflation, .. }) if inflation > 1.0 => {
+            steps_in_probability(stage.outlook, tolerance / inflation, level, by_law)?
+        }
+        _ => by_law,
+    };
+    Ok((steps, rehearsal))
 }
 
 fn or_note<T>(result: Result<T, Error>, what: &str, notes: &mut Vec<String>) -> Option<T> {
@@ -135,52 +163,6 @@ fn time_a_step(
     let started = Instant::now();
     sgd.run(TIMED_TUPLES.div_ceil(settings.batch as u64))?;
     Ok(started.elapsed().as_secs_f64() / sgd.steps() as f64)
-}
-
-/// The steps after which the forecast's mean excess risk is within the tolerance.
-fn steps_in_mean(outlook: &Outlook, tolerance: f64) -> Result<u64, Error> {
-    outlook.linearization()?;
-    first_enough(1, |steps| {
-        let error = outlook.error(steps);
-        error.is_ok_and(|error| error.excess_risk <= tolerance)
-    })
-}
-
-/// The same for its quantile at `level`, which is sought from near the steps `in_mean`.
-fn steps_in_probability(
-    outlook: &Outlook,
-    tolerance: f64,
-    level: f64,
-    in_mean: u64,
-) -> Result<u64, Error> {
-    let is_enough = |steps| {
-        let quantile = outlook.risk_quantile(steps, level);
-        quantile.is_ok_and(|risk| risk <= tolerance)
-    };
-    let mut too_few = in_mean.next_power_of_two() / 2;
-    while too_few > 0 && is_enough(too_few) {
-        too_few /= 2;
-    }
-    first_enough((2 * too_few).max(1), is_enough)
-}
-
-/// The first power of 2 from `lowest` on that is enough, then by bisection one of the parts below it.
-fn first_enough(lowest: u64, is_enough: impl Fn(u64) -> bool) -> Result<u64, Error> {
-    let mut powers = (lowest.ilog2()..=HORIZON.ilog2()).map(|power| 1 << power);
-    let mut enough: u64 = powers.find(|&steps| is_enough(steps)).ok_or_else(|| {
-        Error::Limit("these steps are not forecast to reach the tolerance in 2^62 of them".into())
-    })?;
-    let mut too_few = enough / 2;
-    let part = (too_few / PARTS).max(1);
-    while enough - too_few > part {
-        let middle = too_few.midpoint(enough);
-        if is_enough(middle) {
-            enough = middle;
-        } else {
-            too_few = middle;
-        }
-    }
-    Ok(enough)
 }
 
 /// The steps of γ_t = 2/(α(t + 2l/α)) after which the corrected bound is within the tolerance.

@@ -143,14 +143,6 @@ fn the_plans_steps_reach_about_the_tolerance() {
 }
 
 #[test]
-fn there_is_no_plan_for_the_complete_sampler() {
-    let objective = Objective::new(cancer(), &ObjectiveOptions::default()).unwrap();
-    let options = polynomial(Polynomial::default().with_sampler(Sampler::Complete));
-    let error = plan(&objective, &options).unwrap_err();
-    assert!(matches!(error, Error::Option { option, .. } if option == "sampler"));
-}
-
-#[test]
 fn cross_validation_penalises_few_rows_more_than_many() {
     let data = |rows| simulated(rows, 30, 0, binary);
     let options = FitOptions::default().with_l2(Penalty::CrossValidated(5));

@@ -11,6 +11,7 @@ mod layers;
 mod metric_learning;
 mod metrics;
 mod model_files;
+mod outlooks;
 mod rounding;
 mod solving;
 mod support;

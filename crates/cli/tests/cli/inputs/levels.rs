@@ -69,6 +69,16 @@ fn a_level_with_grouped_digits_is_not_taken_for_a_small_number() {
     let (_, notes) = folder.predict("size,x\n5,0\n", "");
     assert!(notes.contains("unseen in training, such as `5`"), "{notes}");
 
+    let small = table("size,x,y\n", |row, y, x| {
+        format!("{},{x},{y}", ["none", "5"][row % 3 % 2])
+    });
+    folder.fit(&small, "--categorical size");
+    let (_, notes) = folder.predict("size;x\n5.000;0,5\n", "");
+    assert!(
+        notes.contains("unseen in training, such as `5.000`"),
+        "{notes}"
+    );
+
     let with_commas = table("size;x;y\n", |row, y, x| {
         let size = ["none", "5.000", "1,125"][row % 3];
         format!("{size};{};{y}", x.to_string().replace('.', ","))
