@@ -1,4 +1,4 @@
-"""Four plots for a lecture on SGD with sampled pairs. It needs matplotlib, and writes lecture.png."""
+"""Four plots for a lecture. It needs matplotlib, and writes lecture.png."""
 
 import matplotlib.pyplot as plt
 import numpy as np

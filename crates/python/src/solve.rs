@@ -50,13 +50,15 @@ fn run(
     kernel: &PythonKernel<'_>,
     options: &SolveOptions,
 ) -> Result<Solution, Error> {
-    tuplewise::solve_observed(&problem, options, |_: &Progress| {
+    let observer = |_: &Progress| {
         if kernel.has_stopped() {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
-    })
+    };
+    // This thread keeps its state in the interpreter, which would else be made anew for each call.
+    Python::attach(|py| py.detach(|| tuplewise::solve_observed(&problem, options, observer)))
 }
 
 fn describe(solution: &Solution) -> String {

@@ -32,18 +32,24 @@ def test_the_certificate_covers_the_true_gap_and_says_what_it_assumes(options):
     assert true_gap(solution, **options) - 1e-11 <= certificate.gap_bound <= 1e-7
 
 
-def test_a_gradient_bound_gives_a_sampled_certificate_from_whole_batches():
+def test_a_gradient_bound_gives_a_sampled_certificate():
+    solution = tuplewise.solve(logistic, CLASSES, START, l2=0.5, gradient_bound=10, tolerance=1e-2)
+    assert solution.certificate.confidence == 0.95 and not solution.objective_is_exact
+    assert true_gap(solution, l2=0.5) <= solution.certificate.gap_bound <= 1e-2
+
+
+@pytest.mark.parametrize("gradient_bound", [None, 10])
+def test_steps_and_sums_come_in_batches(gradient_bound):
+    """Only the probes go tuple by tuple, and without a penalty there is none of convexity."""
     sizes = []
 
     def counting(theta, pairs):
         sizes.append(len(pairs))
         return logistic(theta, pairs)
 
-    solution = tuplewise.solve(counting, CLASSES, START, l2=0.5, gradient_bound=10, tolerance=1e-2)
-    assert solution.certificate.confidence == 0.95 and not solution.objective_is_exact
-    assert true_gap(solution, l2=0.5) <= solution.certificate.gap_bound <= 1e-2
-    # Only the probes of convexity and of curvature go tuple by tuple.
-    assert sizes.count(1) < 0.1 * sum(sizes)
+    many_pairs = [(np.tile(rows, 5), 1) for rows, _ in CLASSES]
+    tuplewise.solve(counting, many_pairs, START, l2=0, gradient_bound=gradient_bound, steps=100)
+    assert sizes.count(256) == 100 and len(sizes) < 40 * 50 * 25 / 5
 
 
 def test_one_sample_of_degree_two_gives_the_sample_variance():

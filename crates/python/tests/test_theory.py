@@ -68,7 +68,8 @@ def test_a_bound_takes_an_array_of_steps_in_any_shape_and_order():
 def test_the_covariance_is_one_tuples_and_the_forecast_takes_a_start():
     hessian, noise = np.diag([2.0, 1.0]), np.array([[1, 0.3], [0.3, 0.5]])
     np.testing.assert_array_equal(
-        theory.limit_covariance(hessian, noise, batch=4), theory.limit_covariance(hessian, noise / 4)
+        theory.limit_covariance(hessian, noise, batch=4),
+        theory.limit_covariance(hessian, noise / 4),
     )
     forecast = theory.forecast(hessian, noise, [1, 2], step_size=0.2, batch=4, start=[1, -3])
     np.testing.assert_allclose(forecast.mean, [[0.6, -2.4], [0.48, -2.16]])
@@ -96,7 +97,9 @@ def test_the_analysis_is_that_of_every_pair_listed():
     np.testing.assert_allclose(analysis.minimizer * analysis.factors, fit.coef_, rtol=1e-3)
     by_hand = theory.Setting(**analysis.constants, step_size=0.1)
     assert by_hand.deviation(50) == pytest.approx(analysis.setting(step_size=0.1).deviation(50))
-    assert analysis.local_deviation(5000, step_size=1) < analysis.setting(step_size=1).deviation(5000)
+    assert analysis.local_deviation(5000, step_size=1) < analysis.setting(step_size=1).deviation(
+        5000
+    )
 
 
 @pytest.mark.parametrize("sampler", ["incomplete", "complete", "without-replacement", "bernoulli"])

@@ -110,7 +110,7 @@ class Analysis:
         """The objective less its minimum, for each θ along the last axis."""
         thetas = np.atleast_1d(np.asarray(theta, dtype=np.float64))
         values = self._native.values(thetas.reshape(-1, thetas.shape[-1]))
-        return np.reshape(values, thetas.shape[:-1]) - self.minimum
+        return np.reshape(np.subtract(values, self.minimum), thetas.shape[:-1])
 
 
 def analyze(
