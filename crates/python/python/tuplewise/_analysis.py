@@ -129,6 +129,8 @@ def analyze(
 
     `task` is "auc", "rank", "survival" or "metric". X, y and the keywords are as for its estimator.
     """
+    if isinstance(l2, str):
+        raise ValueError("l2 must be a number here; only an estimator can choose it")
     X = check_array(X, **FORMAT)
     check_consistent_length(X, y)
     parameters = {"l2": l2, "loss": loss, "scale": scale, "radius": radius, "triplets": triplets}
