@@ -8,7 +8,7 @@ use crate::{Axis, spreadsheet_text};
 pub enum Mark {
     /// A line, within a shaded band if it has ranges.
     Line,
-    /// A line in the colour of the series before it.
+    /// A line in the colour of the series before it, and dotted if that is a line too.
     Companion,
     /// A thin grey line, for comparison.
     Guide,

@@ -17,6 +17,8 @@ const COLOURS: [&str; 7] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000",
 ];
 const DASHES: [&str; 5] = ["none", "9 4", "2 4", "12 4 2 4", "5 5"];
+/// They tell a companion from the line whose colour it has.
+const FINE_DOTS: &str = "1.5 2.5";
 const SHAPES: [&str; 4] = [
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
     "m-3.6-3.6h7.2v7.2h-7.2z",
@@ -229,7 +231,14 @@ impl Plot {
                 let own = earlier(&|mark| !matches!(mark, Mark::Guide | Mark::Companion));
                 COLOURS[own.saturating_sub(usize::from(mark == Mark::Companion)) % COLOURS.len()]
             };
-            let dashes = DASHES[(alike + usize::from(mark == Mark::Guide)) % DASHES.len()];
+            let follows_a_line = self.series[..index]
+                .last()
+                .is_some_and(|last| last.mark == Mark::Line);
+            let dashes = if mark == Mark::Companion && follows_a_line {
+                FINE_DOTS
+            } else {
+                DASHES[(alike + usize::from(mark == Mark::Guide)) % DASHES.len()]
+            };
             Pen {
                 mark,
                 colour,

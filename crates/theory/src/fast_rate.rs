@@ -25,6 +25,7 @@ use crate::{
 pub struct Population {
     variance: f64,
     blocks: f64,
+    smoothness: Option<f64>,
 }
 
 impl Population {
@@ -38,6 +39,20 @@ impl Population {
         Ok(Self {
             variance: in_range(name, variance, "at least 0", variance >= 0.0)?,
             blocks: at_least_one("κ", blocks)?,
+            smoothness: None,
+        })
+    }
+
+    /// States that the population's risk is L-smooth. The default is the setting's L, which must then
+    /// hold for every data set, and is far larger if a few tuples are stiff.
+    ///
+    /// # Errors
+    /// Unless it is positive.
+    pub fn with_smoothness(self, smoothness: f64) -> Result<Self, Error> {
+        let name = Input::PopulationSmoothness.name();
+        Ok(Self {
+            smoothness: Some(in_range(name, smoothness, "positive", smoothness > 0.0)?),
+            ..self
         })
     }
 
@@ -47,7 +62,7 @@ impl Population {
     /// (L/2)·(√a + √(v/κ)/α)²
     /// ```
     ///
-    /// The setting's α and L must hold for every data set, and a is a mean over data sets too. The
+    /// The setting's α must hold for every data set, and a is a mean over data sets too. The
     /// estimation part is the value at a = 0, which a quadratic kernel attains.
     ///
     /// # Errors
@@ -57,7 +72,7 @@ impl Population {
         let from_steps = in_range(name, squared_error, "at least 0", squared_error >= 0.0)?.sqrt();
         let constants = &setting.constants;
         let squared_from_data = self.variance / self.blocks / constants.strong_convexity.powi(2);
-        let half_smoothness = constants.risk_smoothness / 2.0;
+        let half_smoothness = self.smoothness.unwrap_or(constants.risk_smoothness) / 2.0;
         RiskBound::new(
             half_smoothness * from_steps * (from_steps + 2.0 * squared_from_data.sqrt()),
             half_smoothness * squared_from_data,

@@ -51,10 +51,12 @@ pub enum Input {
     VcDimension,
     /// v, the variance of one tuple's gradient over the population.
     PopulationVariance,
+    /// The smoothness of the population's risk.
+    PopulationSmoothness,
 }
 
 impl Input {
-    const ALL: [Self; 19] = [
+    const ALL: [Self; 20] = [
         Self::StrongConvexity,
         Self::Smoothness,
         Self::RiskSmoothness,
@@ -74,6 +76,7 @@ impl Input {
         Self::NoiseCovariance,
         Self::VcDimension,
         Self::PopulationVariance,
+        Self::PopulationSmoothness,
     ];
 
     /// The name of M1 where it is missing, which says how to get one.
@@ -104,6 +107,7 @@ impl Input {
             Self::NoiseCovariance => "the noise covariance Σ",
             Self::VcDimension => "the VC dimension V",
             Self::PopulationVariance => "the population's variance v",
+            Self::PopulationSmoothness => "the population's smoothness",
         }
     }
 

@@ -11,17 +11,17 @@ use super::claim::Claim;
 use crate::{
     evidence::{Check, Lab, Mean, Power},
     plots::{OBSERVED, whiskered},
-    problems::{Example, Separable, Term, wide::WIDTH},
+    problems::{Separable, Term, crossed, wide::WIDTH},
     simulation::StepRule,
 };
 
 pub(super) const CLAIM: Claim = Claim {
     id: "fast-rate",
     statement: "Over fresh data sets, the mean population excess risk is at most \
-        (L/2)·(√a_t + √(v/κ)/α)². A quadratic kernel attains that at a_t = 0.",
-    hypotheses: "independent rows; every data set's risk is α-strongly convex and L-smooth; and \
-        the population's minimiser is interior.",
-    control: "the number of tuples in place of κ.",
+        (L/2)·(√a_t + √(v/κ)/α)². A quadratic kernel attains that.",
+    hypotheses: "independent rows; every data set's risk is α-strongly convex; and the \
+        population's is L-smooth, with an interior minimiser.",
+    control: "the number of tuples in place of κ, and α in place of L.",
     experiment,
 };
 
@@ -51,8 +51,9 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
             .equals(", as if all tuples were independent", at.wrong)
             .at_most()]);
     }
+    past_the_minimum(lab)?;
     before_the_minimum(lab)?;
-    on_the_logistic_loss(lab)?;
+    with_rare_stiff_rows(lab)?;
     lab.plot(plot(&all));
     Ok(())
 }
@@ -90,7 +91,7 @@ impl Means {
     ) -> Result<f64, Error> {
         let space = self.space()?;
         let mut signs = vec![0.0; space.row_bound() * WIDTH];
-        signs.fill_with(|| 2.0 * stream.below(2) as f64 - 1.0);
+        signs.fill_with(|| fair_sign(&mut stream));
         let kernel = Separable::new(&space, WIDTH, |tuple, coordinate| Term {
             curvature: CURVATURE,
             centre: tuple
@@ -98,14 +99,7 @@ impl Means {
                 .map(|row| signs[row * WIDTH + coordinate])
                 .sum(),
         });
-        let mut sgd = Sgd::new(
-            Problem::new(&space, &kernel)?,
-            settings,
-            &[0.0; WIDTH],
-            stream,
-        )?;
-        sgd.run(steps)?;
-        Ok(CURVATURE / 2.0 * sgd.theta().iter().map(|x| x * x).sum::<f64>())
+        Ok(CURVATURE / 2.0 * squared_distance(&space, &kernel, settings, steps, stream)?)
     }
 
     fn mean_risk(self, settings: &Settings, steps: u64, lab: &mut Lab) -> Result<Mean, Error> {
@@ -165,6 +159,25 @@ impl Attained {
     }
 }
 
+/// One step from 0 on all the tuples, half as long again as 1/α, ends at 3θ*/2. The two errors are then
+/// parallel, so the bound is attained with its cross term.
+fn past_the_minimum(lab: &mut Lab) -> Result<(), Error> {
+    const OVERSHOOT: f64 = 0.5;
+    let means = Means { samples: SHAPES[1] };
+    let blocks = means.blocks()?;
+    let tuples = means.space()?.count() as usize;
+    let rule = StepRule::one_step((1.0 + OVERSHOOT) / CURVATURE).with_batch(tuples);
+    let settings = rule.settings()?.with_sampler(Sampler::WithoutReplacement);
+    // Each coordinate of θ* is the sum of two means of κ signs.
+    let squared_error = OVERSHOOT * OVERSHOOT * 2.0 * WIDTH as f64 / blocks as f64;
+    let population = Population::new(Means::VARIANCE, blocks)?;
+    let bound = population.excess_risk(&means.setting(rule)?, squared_error)?;
+    let name = format!("quadratic, κ = {blocks}, at 3θ*/2");
+    let check = Check::mean(name, means.mean_risk(&settings, 1, lab)?, bound.total());
+    lab.check_sharply("the rate with a_t > 0", [check]);
+    Ok(())
+}
+
 /// With a_t near v/(κα²) the bound is furthest from the truth: the two errors are orthogonal here.
 fn before_the_minimum(lab: &mut Lab) -> Result<(), Error> {
     const STEPS: u64 = 8;
@@ -183,46 +196,73 @@ fn before_the_minimum(lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
-/// The population is the rows of the `auc` problem, and a data set draws from them with replacement.
-fn on_the_logistic_loss(lab: &mut Lab) -> Result<(), Error> {
-    const RUNS: usize = 400;
-    const STEPS: u64 = 512;
-    const SIZE: usize = 10;
-    let whole = Example::Auc.build()?;
-    let problem = whole.problem()?;
-    let l2 = problem.l2();
-    let smoothness = whole.analysis.constants.smoothness;
-    // A pair that differs by z has a gradient of at most ‖z‖, and a smoothness of ‖z‖²/4.
-    let longest_squared = 4.0 * (smoothness - l2);
-    let constants = Constants::new(l2, smoothness)
-        .with_kernel_convexity(l2)
-        .with_variance(longest_squared)
-        .with_uniform_variance(longest_squared)
-        .with_initial_squared_error(longest_squared / (l2 * l2));
-    let rule = StepRule::new(l2.recip(), 1.0)
-        .with_offset(smoothness / l2)
-        .with_batch(16);
-    let setting = setting(constants, rule)?;
-    let population = Population::new(whole.analysis.constants.variance, SIZE as u64)?;
-    let bound = population.excess_risk(&setting, sharp::mean_squared_error(&setting, STEPS)?)?;
+/// A row is rarely very stiff, and then centred at 0. Most data sets have none, so their θ* strays as
+/// far as α allows, and the population charges L for that.
+fn with_rare_stiff_rows(lab: &mut Lab) -> Result<(), Error> {
+    const RUNS: usize = 30_000;
+    const SIZE: usize = 4;
+    const CHANCE: f64 = 0.002;
+    const STIFFNESS: f64 = 2_000.0 * CURVATURE;
+    const SMOOTHNESS: f64 = CHANCE * STIFFNESS + (1.0 - CHANCE) * CURVATURE;
+    let space = crossed(&[SIZE])?;
+    let excess_risk = |mut stream: Stream| {
+        let are_stiff = [(); SIZE].map(|()| stream.unit() <= CHANCE);
+        let curvatures = are_stiff.map(|is_stiff| if is_stiff { STIFFNESS } else { CURVATURE });
+        let kernel = Separable::new(&space, WIDTH, |tuple, _| Term {
+            curvature: curvatures[tuple[0]],
+            centre: if are_stiff[tuple[0]] {
+                0.0
+            } else {
+                fair_sign(&mut stream)
+            },
+        });
+        let to_the_minimizer = StepRule::one_step(SIZE as f64 / curvatures.iter().sum::<f64>());
+        let settings = to_the_minimizer.with_batch(SIZE).settings()?;
+        let settings = settings.with_sampler(Sampler::WithoutReplacement);
+        Ok::<_, Error>(SMOOTHNESS / 2.0 * squared_distance(&space, &kernel, &settings, 1, stream)?)
+    };
 
-    let risks = replicate(lab.runs(RUNS), lab.seed(), |mut stream| {
-        let mut first = 0;
-        let space = Product::new(Example::AUC_SIZES.map(|size| {
-            first += size;
-            Sample::new(
-                (0..SIZE).map(|_| first - 1 - stream.below(size as u64) as usize),
-                1,
-            )
-        }))?;
-        let drawn = Problem::new(&space, problem.kernel())?.with_l2(l2)?;
-        let mut sgd = Sgd::new(drawn, &rule.settings()?, &whole.start, stream)?;
-        sgd.run(STEPS)?;
-        Ok::<_, Error>(problem.objective(&sgd.theta())? - whole.analysis.minimum)
-    })?;
-    let name = format!("auc, κ = {SIZE}, step {STEPS}");
-    lab.check(Check::mean(name, Mean::of(&risks), bound.total()).at_most());
+    let variance = (1.0 - CHANCE) * CURVATURE * CURVATURE * WIDTH as f64;
+    let setting = setting(
+        Constants::new(CURVATURE, STIFFNESS),
+        StepRule::one_step(1.0),
+    )?;
+    let bound_with = |smoothness: f64| {
+        let population = Population::new(variance, SIZE as u64)?.with_smoothness(smoothness)?;
+        Ok::<_, Error>(population.excess_risk(&setting, 0.0)?.total())
+    };
+    let mut measure = || {
+        let risks = replicate(lab.runs(RUNS), lab.seed(), excess_risk)?;
+        let name = format!("rare stiff rows, L = 5α, κ = {SIZE}, a_t = 0");
+        Ok::<_, Error>(Check::mean(name, Mean::of(&risks), bound_with(SMOOTHNESS)?).at_most())
+    };
+    let (check, pilot) = (measure()?, measure()?);
+    lab.power(Power::of_bound("the rate with L > α", &check, &pilot));
+    lab.control([check.against("rare stiff rows, with α for L", bound_with(CURVATURE)?)]);
+    lab.check(check);
     Ok(())
+}
+
+fn fair_sign(stream: &mut Stream) -> f64 {
+    2.0 * stream.below(2) as f64 - 1.0
+}
+
+/// ‖θ‖² after a run from 0.
+fn squared_distance(
+    space: &Product,
+    kernel: &Separable,
+    settings: &Settings,
+    steps: u64,
+    stream: Stream,
+) -> Result<f64, Error> {
+    let mut sgd = Sgd::new(
+        Problem::new(space, kernel)?,
+        settings,
+        &[0.0; WIDTH],
+        stream,
+    )?;
+    sgd.run(steps)?;
+    Ok(sgd.theta().iter().map(|x| x * x).sum())
 }
 
 fn plot(all: &[Attained]) -> Plot {
@@ -240,5 +280,5 @@ fn plot(all: &[Attained]) -> Plot {
     )
     .with_ranges(OBSERVED, Mark::Points, observed)
     .with("the fast rate", Mark::Line, bound)
-    .with("control: κ = tuples", Mark::Guide, wrong)
+    .with("control: κ = tuples", Mark::Points, wrong)
 }

@@ -21,7 +21,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "generalization",
-    statement: "Theorem 2, corrected: over fresh data sets, the population excess risk is under \
+    statement: "Theorem 2, corrected and sharp: over fresh data sets, the population excess risk is under \
         an optimisation error that falls with t, plus an estimation error that falls with κ.",
     hypotheses: "those of the two results that it joins, with constants that hold for every data \
         set; here H = αθ²/2 − xθ on [−1, 1], where x takes two values, so V = 2.",
@@ -32,6 +32,9 @@ pub(super) const CLAIM: Claim = Claim {
 const RUNS: usize = 2_000;
 const CHECKPOINTS: [u64; 6] = [1, 4, 16, 64, 256, 1_024];
 const DELTA: f64 = 0.05;
+const FORMS: [&str; 2] = ["sharp", "corrected"];
+/// The first checkpoint at which both forms in mean say something, on many rows.
+const TIGHTEST: usize = 1;
 const VC_DIMENSION: u64 = 2;
 const START: f64 = 1.0;
 
@@ -55,7 +58,7 @@ const MANY_ROWS: Case = Case {
     noise: 0.01,
     lean: 0.0,
     size: 10_000,
-    rule: StepRule::new(0.3, 0.75),
+    rule: StepRule::new(0.1, 0.75),
     sampler: Sampler::Incomplete,
 };
 
@@ -64,7 +67,7 @@ const FEW_ROWS: Case = Case {
     curvature: 1.0,
     noise: 0.2,
     lean: 0.0,
-    size: 500,
+    size: 1_000,
     rule: StepRule::new(1.0, 1.0).with_batch(8),
     sampler: Sampler::Incomplete,
 };
@@ -83,9 +86,12 @@ const NEARLY_LINEAR: Case = Case {
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let many = Runs::measure(MANY_ROWS, &CHECKPOINTS, lab)?;
-    let pilot = Runs::measure(MANY_ROWS, &CHECKPOINTS[..1], lab)?;
-    let [check, of_pilot] = [&many, &pilot].map(|runs| runs.checkpoints[0].is_under_sharp_bound());
-    lab.power(Power::of_bound("the whole bound", &check, &of_pilot));
+    let pilot = Runs::measure(MANY_ROWS, &CHECKPOINTS[..=TIGHTEST], lab)?;
+    let [checks, of_pilot] = [&many, &pilot].map(|runs| runs.checkpoints[TIGHTEST].in_mean());
+    for ((form, check), of_pilot) in FORMS.into_iter().zip(checks).zip(of_pilot) {
+        let formula = format!("the {form} bound in mean, where it is mostly optimisation error");
+        lab.power(Power::of_bound(formula, &check, &of_pilot));
+    }
     many.check(lab)?;
 
     let few = Runs::measure(FEW_ROWS, &CHECKPOINTS, lab)?;
@@ -98,7 +104,8 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
-/// At θ* the estimation error is all of the bound.
+/// At θ* the estimation error is all of the bound. Even here it is above any excess risk that this
+/// population has, so the check is only for its power: it fails if the formula is grossly wrong.
 fn at_the_minimizer(lab: &mut Lab) -> Result<(), Error> {
     const RUNS: usize = 50_000;
     let case = NEARLY_LINEAR;
@@ -132,8 +139,9 @@ impl Case {
         )?)
     }
 
-    fn width(self) -> f64 {
-        self.range().end() - self.range().start()
+    fn largest_excess_risk(self) -> f64 {
+        let [low, high] = [-1.0, 1.0].map(|theta| self.population_excess_risk(theta));
+        low.max(high)
     }
 
     /// Constants that hold for every data set, whose mean of x is within ± the noise.
@@ -195,6 +203,7 @@ struct Checkpoint {
     steps: u64,
     risks: Vec<f64>,
     sharp_in_mean: RiskBound,
+    corrected_in_mean: RiskBound,
 }
 
 impl Runs {
@@ -211,6 +220,7 @@ impl Runs {
                 steps,
                 risks: paths.iter().map(|path| path[index]).collect(),
                 sharp_in_mean: sharp::mean_population_risk(&setting, &class, steps)?,
+                corrected_in_mean: corrected::mean_population_risk(&setting, &class, steps)?,
             });
         }
         Ok(Self {
@@ -225,24 +235,19 @@ impl Runs {
         &self.checkpoints[self.checkpoints.len() - 1]
     }
 
-    /// Tests each of the four forms wherever it is under the kernel's range, and so could fail.
+    /// Tests each of the four forms wherever it is under the largest excess risk, and so could fail.
     fn check(&self, lab: &mut Lab) -> Result<(), Error> {
         let Self { setting, class, .. } = self;
-        let says_something = |bound: &f64| *bound < self.case.width();
+        let says_something = |bound: &f64| *bound < self.case.largest_excess_risk();
         let mut means = Vec::new();
         let mut tails = Vec::new();
         for at in &self.checkpoints {
             let steps = at.steps;
-            let corrected = corrected::mean_population_risk(setting, class, steps)?;
-            for (form, bound) in [("sharp", at.sharp_in_mean), ("corrected", corrected)] {
-                let bound = Some(bound.total()).filter(says_something);
-                means.extend(
-                    bound.map(|bound| at.mean_is_under(&format!("{form}, in mean"), bound)),
-                );
-            }
+            let in_mean = at.in_mean().into_iter();
+            means.extend(in_mean.filter(|check| says_something(&check.predicted)));
             let sharp = sharp::population_risk(setting, class, steps, DELTA)?;
             let corrected = corrected::population_risk(setting, class, steps, DELTA)?;
-            for (form, bound) in [("sharp", sharp.total()), ("corrected", corrected.total())] {
+            for (form, bound) in FORMS.into_iter().zip([sharp.total(), corrected.total()]) {
                 if says_something(&bound) {
                     let name = format!("{}, {form}", at.name);
                     tails.extend(tail_checks(&name, &at.risks, bound, DELTA));
@@ -261,8 +266,12 @@ impl Checkpoint {
         Check::mean(name, Mean::of(&self.risks), bound).at_most()
     }
 
-    fn is_under_sharp_bound(&self) -> Check {
-        self.mean_is_under("sharp, in mean", self.sharp_in_mean.total())
+    /// One check for each of the [`FORMS`].
+    fn in_mean(&self) -> [Check; 2] {
+        [
+            self.mean_is_under("sharp, in mean", self.sharp_in_mean.total()),
+            self.mean_is_under("corrected, in mean", self.corrected_in_mean.total()),
+        ]
     }
 }
 
@@ -295,7 +304,7 @@ fn plot(cases: [&Runs; 2]) -> Result<Plot, Error> {
         setting.excess_risk(sharp::mean_squared_error(&setting, steps)?)
     });
     Ok(plot.with(
-        "control: optimisation error alone, κ = 500",
+        "control: optimisation error alone, κ = 1000",
         Mark::Guide,
         alone,
     ))

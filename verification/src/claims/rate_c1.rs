@@ -6,7 +6,7 @@ use super::{
     claim::Claim,
     shared::{
         rate::{Descent, Formulas},
-        tightest_rate,
+        tightest_rate::{self, Grid},
     },
 };
 use crate::{
@@ -45,11 +45,15 @@ const CASES: [Case; 2] = [
 ];
 
 /// C₁ tends to √2 times the truth as β falls to ½ and γ1 to 0, where the limit comes ever later.
-const SEARCHED_DECAYS: [f64; 6] = [0.52, 0.54, 0.57, 0.6, 0.7, 0.8];
-const SEARCHED_STEPS: [f64; 7] = [0.08, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5];
+/// The risk nears it from above, so any start but θ* would only delay that.
+const SEARCHED: Grid = Grid {
+    decays: &[0.52, 0.54, 0.57, 0.6, 0.7, 0.8],
+    step_sizes: &[0.05, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2, 0.3, 0.5],
+    starts: &[0.0],
+};
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    tightest_rate::check("C₁", &SEARCHED_DECAYS, &SEARCHED_STEPS, lab)?;
+    tightest_rate::check("C₁", &SEARCHED, lab)?;
     for case in CASES {
         let descent = Descent::measure(case.example, case.rule, lab)?;
         descent.check(lab)?;

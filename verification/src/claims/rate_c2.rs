@@ -5,7 +5,10 @@ use tuplewise_report::Mark;
 
 use super::{
     claim::Claim,
-    shared::{rate::Descent, tightest_rate},
+    shared::{
+        rate::Descent,
+        tightest_rate::{self, Grid},
+    },
 };
 use crate::{evidence::Lab, problems::Example, simulation::StepRule};
 
@@ -26,10 +29,17 @@ const VARIANCE_RULE: StepRule = StepRule::new(1.0, DECAY);
 const SHORT_RULE: StepRule = StepRule::new(0.25, DECAY);
 
 /// C₂ tends to 4.66 times the truth as 2αγ1 falls to 1, where the limit comes ever later.
-const SEARCHED_STEPS: [f64; 8] = [0.505, 0.51, 0.52, 0.55, 0.6, 0.7, 0.8, 1.0];
+/// From θ* the risk nears it from below, and the right start cancels that slow approach.
+const SEARCHED: Grid = Grid {
+    decays: &[DECAY],
+    step_sizes: &[0.505, 0.51, 0.52, 0.55, 0.6, 0.7, 0.8, 1.0],
+    starts: &[
+        0.0, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 11.0, 16.0, 22.0, 32.0, 45.0,
+    ],
+};
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
-    tightest_rate::check("C₂", &[DECAY], &SEARCHED_STEPS, lab)?;
+    tightest_rate::check("C₂", &SEARCHED, lab)?;
     let quadratic = Descent::measure(Example::Quadratic, QUADRATIC_RULE, lab)?;
     let slow = Descent::measure(Example::Quadratic, SHORT_RULE, lab)?;
     let variance = Descent::measure(Example::Variance, VARIANCE_RULE, lab)?;

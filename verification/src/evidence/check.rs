@@ -134,7 +134,7 @@ impl Check {
     }
 
     /// Adds a computed allowance, such as the distance that a limit still is from its value at
-    /// finite t. It must not be computed from the prediction, or it would grow with any error there.
+    /// finite t. It must not be computed from a gap to the prediction, or it would swallow any error there.
     pub(crate) fn allowing(mut self, source: &'static str, amount: f64) -> Self {
         self.biases.push(Allowance {
             source,

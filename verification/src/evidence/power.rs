@@ -4,7 +4,8 @@
 //! allowance of that. So a prediction that is past both is rejected as surely as a right one passes.
 //! That is far more often than 99 times in 100, and lets no control be missed by chance.
 //!
-//! An equality takes its prediction for the true value. A bound takes the least value that a
+//! An equality takes its prediction for the true value, so if it passes, its controls are caught by
+//! arithmetic: they show that the factor was computed rightly, and no more. A bound takes the least value that a
 //! *pilot* allows: the same experiment on other runs. On the runs themselves its control could not fail.
 
 use super::{check::Check, scatter::Side, statistics::quantile_lower_limit};

@@ -123,6 +123,7 @@ impl Plan {
             let mut cost = cost_json(plan, plan.confident_steps);
             cost["confidence"] = json!(level);
             cost["trial_runs"] = json!(plan.rehearsal.map_or(0, |rehearsal| rehearsal.runs));
+            cost["trial_runs_within"] = json!(plan.rehearsal.map(|rehearsal| rehearsal.within));
             cost["inflation"] = json!(plan.rehearsal.map(|rehearsal| rehearsal.inflation));
             cost
         });
@@ -163,12 +164,12 @@ fn cost_json(plan: &tuplewise::Plan, steps: Option<u64>) -> Value {
 }
 
 fn rehearsal_text(rehearsal: Rehearsal) -> String {
-    let runs = rehearsal.runs;
-    if rehearsal.inflation == 1.0 {
-        return format!("by the limit law, which {runs} trial runs did not pass in mean");
-    }
-    let inflation = number(rehearsal.inflation);
-    format!("by the limit law times {inflation}, as {runs} trial runs called for")
+    format!(
+        "by the limit law times {}; {} of {} trial runs were within it",
+        number(rehearsal.inflation),
+        rehearsal.within,
+        rehearsal.runs
+    )
 }
 
 fn sampling_text(plan: &tuplewise::Plan) -> String {

@@ -122,16 +122,21 @@ impl Setting {
     /// The fast rate: a bound on the mean population excess risk, of order 1/blocks.
     ///
     /// `population_variance` is that of one tuple's gradient at the population's minimiser, and
-    /// `blocks` is κ. The constants must hold for every data set.
-    #[pyo3(signature = (steps, *, population_variance, blocks))]
+    /// `blocks` is κ. `population_smoothness` is that of the population's risk, by default
+    /// `risk_smoothness`. The setting's constants must hold for every data set.
+    #[pyo3(signature = (steps, *, population_variance, blocks, population_smoothness = None))]
     fn fast_rate<'py>(
         &self,
         py: Python<'py>,
         steps: Numbers<'py>,
         population_variance: f64,
         blocks: u64,
+        population_smoothness: Option<f64>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let population = Population::new(population_variance, blocks).map_err(value_error)?;
+        let smoothness = population_smoothness.unwrap_or(self.0.constants().risk_smoothness);
+        let population = Population::new(population_variance, blocks)
+            .and_then(|population| population.with_smoothness(smoothness))
+            .map_err(value_error)?;
         let steps = Steps::new(&steps)?;
         let errors = py.detach(|| Guarantee::SharpMean.along(&self.0, &steps.counts));
         let risk = |error: Result<f64, Error>| Ok(population.excess_risk(&self.0, error?)?.total());

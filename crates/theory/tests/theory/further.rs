@@ -209,6 +209,8 @@ fn the_fast_rate_is_its_formula() -> Result<(), Error> {
     });
     let risk = Population::new(32.0, 2)?.excess_risk(&setting, 9.0)?;
     assert_eq!((risk.total(), risk.estimation), (3.0 * 25.0, 3.0 * 4.0));
+    let smoother = Population::new(32.0, 2)?.with_smoothness(4.0)?;
+    assert_eq!(smoother.excess_risk(&setting, 9.0)?.total(), 2.0 * 25.0);
     let refusal = Population::new(-1.0, 2).unwrap_err();
     assert_eq!(refusal.input(), Some(Input::PopulationVariance));
     Ok(())

@@ -21,6 +21,8 @@ use crate::{
 
 /// The tuples over which a step is timed.
 const TIMED_TUPLES: u64 = 100_000;
+/// Trial runs that need this many times the law's steps show that the law does not describe them.
+const FAR_OFF: u64 = 2;
 
 /// The cost of a tolerance, forecast and guaranteed.
 #[derive(Clone, Debug)]
@@ -61,7 +63,7 @@ pub fn plan(objective: &Objective, options: &FitOptions) -> Result<Plan, Error> 
 }
 
 /// As [`plan`], with the steps after which a share `confidence` of the runs are forecast to be
-/// within the tolerance. That comes from the law of Theorem 1, widened by what a [`Rehearsal`] shows,
+/// within the tolerance. That comes from the law of Theorem 1, with more if a [`Rehearsal`] calls for them,
 /// and is no bound.
 ///
 /// # Errors
@@ -95,17 +97,21 @@ fn make_plan(
     let tolerance = options.tolerance;
     let mut notes = Vec::new();
     let forecast_steps = or_note(steps_in_mean(&outlook, tolerance), "forecast", &mut notes);
-    let stage = Stage {
-        objective,
-        analysis: &analysis,
-        settings: &settings,
-        outlook: &outlook,
-        seed: options.seed,
-    };
-    let confident = confidence.zip(forecast_steps).and_then(|(level, in_mean)| {
-        let found = with_confidence(&stage, tolerance, level, in_mean, &mut notes);
-        or_note(found, "forecast with confidence", &mut notes)
-    });
+    let confident = confidence
+        .zip(forecast_steps)
+        .and_then(|(confidence, in_mean)| {
+            let stage = Stage {
+                objective,
+                analysis: &analysis,
+                settings: &settings,
+                outlook: &outlook,
+                tolerance,
+                confidence,
+                seed: options.seed,
+            };
+            let found = with_confidence(&stage, in_mean, &mut notes);
+            or_note(found, "forecast with confidence", &mut notes)
+        });
     let guaranteed = guarantee(&analysis, &outlook, tolerance);
     let guaranteed_steps = or_note(guaranteed, "guarantee", &mut notes);
     let complete = analysis.step_noise(&problem, Sampler::Complete, settings.batch);
@@ -127,23 +133,26 @@ fn make_plan(
     })
 }
 
-/// The steps by the limit law, then again with its risk raised by what trial runs of those show.
+/// The steps by the limit law, or as many more as trial runs call for.
 fn with_confidence(
     stage: &Stage<'_>,
-    tolerance: f64,
-    level: f64,
     in_mean: u64,
     notes: &mut Vec<String>,
 ) -> Result<(u64, Option<Rehearsal>), Error> {
-    let by_law = steps_in_probability(stage.outlook, tolerance, level, in_mean)?;
-    let rehearsal = or_note(stage.rehearse(by_law), "trial run", notes);
-    let steps = match rehearsal {
-        Some(Rehearsal { inflation, .. }) if inflation > 1.0 => {
-            steps_in_probability(stage.outlook, tolerance / inflation, level, by_law)?
-        }
-        _ => by_law,
+    let by_law = steps_in_probability(stage.outlook, stage.tolerance, stage.confidence, in_mean)?;
+    let Some(runs) = stage.affordable_runs(by_law) else {
+        let note = "trial runs would take too long, so the confidence rests on the limit law alone";
+        notes.push(note.into());
+        return Ok((by_law, None));
     };
-    Ok((steps, rehearsal))
+    let (steps, rehearsal) = stage.rehearse(runs, by_law)?;
+    if steps > FAR_OFF * by_law {
+        notes.push(format!(
+            "the limit law asks for {by_law} steps and trial runs for {steps}, so the forecast for \
+             the mean is too hopeful as well; shorter first steps would suit it better"
+        ));
+    }
+    Ok((steps, Some(rehearsal)))
 }
 
 fn or_note<T>(result: Result<T, Error>, what: &str, notes: &mut Vec<String>) -> Option<T> {

@@ -1,14 +1,16 @@
 //! Each sampler's noise, the outlook of a run, and plans.
 
 use tuplewise::{
-    Analysis, Dataset, Error, FitOptions, Labels, Objective, ObjectiveOptions, Polynomial, Sampler,
-    Triplets, plan, plan_with_confidence,
+    Analysis, Averaging, Dataset, Error, FitOptions, Labels, Objective, ObjectiveOptions,
+    Polynomial, Sampler, Triplets, plan, plan_with_confidence,
     sgd::{
         Batches, Constraint, DenseRows, Loss, PairKernel, Problem, Product, Sample, Schedule,
         Settings, Sgd, Stream, replicate,
     },
     theory::{DMatrix, DVector},
 };
+
+use crate::support::cancer;
 
 const FEATURES: usize = 2;
 
@@ -239,5 +241,30 @@ fn local_curvature_starts_at_the_hessians_and_is_refused_by_name() -> Result<(),
             .unwrap_err();
         assert!(refusal.to_string().contains(fault), "{refusal}");
     }
+    Ok(())
+}
+
+/// Long first steps throw the runs far off, where the law of Theorem 1 says nothing.
+#[test]
+fn a_plan_with_confidence_outlasts_what_the_limit_law_does_not_see() -> Result<(), Error> {
+    let objective = Objective::new(cancer(), &ObjectiveOptions::default().with_l2(0.01))?;
+    let polynomial = Polynomial::default()
+        .with_step_size(3.0)
+        .with_averaging(Averaging::Uniform);
+    let options = FitOptions::default()
+        .with_tolerance(1e-2)
+        .with_polynomial(polynomial);
+    let plan = plan_with_confidence(&objective, &options, 0.95)?;
+    assert!(plan.notes.concat().contains("too hopeful"));
+
+    let kernel = objective.kernel();
+    let problem = objective.problem(&*kernel)?;
+    let gaps = replicate(40, 77, |stream| {
+        let mut sgd = Sgd::new(problem, &plan.settings, &objective.start(), stream)?;
+        sgd.run(plan.confident_steps.unwrap())?;
+        Ok::<_, Error>(objective.value(&sgd.solution())? - plan.analysis.minimum)
+    })?;
+    // Were each run within it 95 times in 100, nine misses would have a chance of 1e-4.
+    assert!(gaps.iter().filter(|&&gap| gap > 1e-2).count() < 9);
     Ok(())
 }

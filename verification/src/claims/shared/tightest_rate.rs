@@ -19,10 +19,13 @@ const RUNS: usize = 700;
 const STEPS: u64 = 16_384;
 /// The risk must be near its limit at [`STEPS`], and at this many times as many.
 const LATER: u64 = 16;
-/// The starts that are tried, as a_1/σ². With β = 1 the right one cancels the slow approach.
-const STARTS: [f64; 12] = [
-    0.0, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 11.0, 16.0, 22.0, 32.0, 45.0,
-];
+
+/// The values of β, γ1 and a_1/σ² that are tried.
+pub(crate) struct Grid {
+    pub(crate) decays: &'static [f64],
+    pub(crate) step_sizes: &'static [f64],
+    pub(crate) starts: &'static [f64],
+}
 
 struct Candidate {
     rule: StepRule,
@@ -31,17 +34,15 @@ struct Candidate {
     looseness: f64,
 }
 
-/// Tests the constant that is called `formula`, on the tightest of all these β and γ1.
-pub(crate) fn check(
-    formula: &str,
-    decays: &[f64],
-    step_sizes: &[f64],
-    lab: &mut Lab,
-) -> Result<(), Error> {
+/// Tests the constant that is called `formula`, on the tightest run of the `grid`.
+pub(crate) fn check(formula: &str, grid: &Grid, lab: &mut Lab) -> Result<(), Error> {
     let mut candidates = Vec::new();
-    for &decay in decays {
-        for &step_size in step_sizes {
-            candidates.extend(near_their_limit(StepRule::new(step_size, decay))?);
+    for &decay in grid.decays {
+        for &step_size in grid.step_sizes {
+            candidates.extend(near_their_limit(
+                StepRule::new(step_size, decay),
+                grid.starts,
+            )?);
         }
     }
     let by_looseness = |a: &Candidate, b: &Candidate| a.looseness.total_cmp(&b.looseness);
@@ -57,7 +58,7 @@ pub(crate) fn check(
 }
 
 /// The starts from which these steps qualify, on a problem with α = l = σ² = 1.
-fn near_their_limit(rule: StepRule) -> Result<Vec<Candidate>, Error> {
+fn near_their_limit(rule: StepRule, starts: &[f64]) -> Result<Vec<Candidate>, Error> {
     let one = DMatrix::identity(1, 1);
     let linear = Linearization::new(&one, &one)?;
     let schedule = Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?;
@@ -65,7 +66,7 @@ fn near_their_limit(rule: StepRule) -> Result<Vec<Candidate>, Error> {
     let limit = linear.limit_covariance(schedule.eta()?)?.trace() / 2.0;
 
     let mut candidates = Vec::new();
-    for start in STARTS {
+    for &start in starts {
         let risk_at = |steps| {
             let error = linear.forecast_error(schedule, Iterate::Last, &[start.sqrt()], steps)?;
             Ok::<_, Error>(error.excess_risk)

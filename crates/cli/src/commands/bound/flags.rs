@@ -123,6 +123,14 @@ pub(crate) struct Bound {
         help_heading = "Theorem 2"
     )]
     pub(super) population_variance: Option<f64>,
+    /// The smoothness of the population's risk, for the fast rate [default: L]
+    #[arg(
+        long,
+        value_name = "L",
+        requires = "population_variance",
+        help_heading = "Theorem 2"
+    )]
+    pub(super) population_smoothness: Option<f64>,
     /// V: the VC dimension of the kernels
     #[arg(
         long,
@@ -184,6 +192,7 @@ pub(super) fn flag_of(input: Input) -> Option<&'static str> {
         Input::NoiseCovariance => "covariance",
         Input::VcDimension => "vc-dimension",
         Input::PopulationVariance => "population-variance",
+        Input::PopulationSmoothness => "population-smoothness",
         _ => return None,
     })
 }

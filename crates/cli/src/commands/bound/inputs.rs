@@ -154,8 +154,16 @@ fn class(flags: &Bound) -> Result<Option<KernelClass>, Failure> {
 }
 
 fn population(flags: &Bound) -> Result<Option<Population>, Failure> {
-    let population = |variance| Population::new(variance, blocks(flags)?).map_err(usage);
-    flags.population_variance.map(population).transpose()
+    let Some(variance) = flags.population_variance else {
+        return Ok(None);
+    };
+    let smoothness = (flags.population_smoothness)
+        .or(flags.risk_smoothness)
+        .unwrap_or(flags.smoothness);
+    Population::new(variance, blocks(flags)?)
+        .and_then(|population| population.with_smoothness(smoothness))
+        .map(Some)
+        .map_err(usage)
 }
 
 /// κ.

@@ -14,7 +14,7 @@ use super::{
 use crate::output::{Failure, Output, row, table};
 
 const POWER: &str = "A claim is sure to notice a formula that is wrong by the factor under \
-                     `detects`, and one control is wrong by just that.";
+                     “detects”, and one control is wrong by just that.";
 
 pub(super) fn run(flags: &Verify, output: Output) -> Result<(), Failure> {
     let outcomes = test_claims(flags, output)?;
