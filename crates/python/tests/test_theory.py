@@ -126,6 +126,9 @@ def test_a_simulation_depends_on_its_seed_and_not_on_its_checkpoints():
     ("call", "fault"),
     [
         (lambda analysis: analysis.simulate([5, 2], step_size=1), "must not fall"),
+        (lambda analysis: analysis.simulate([[2, 5]], step_size=1), "a vector"),
+        (lambda analysis: analysis.simulate(5, step_size=1, batch=-1), "batch must"),
+        (lambda analysis: analysis.risk_quantile(5, 95, step_size=1), "level must"),
         (lambda analysis: analysis.simulate(5, step_size=1, start=[0]), "length"),
         (lambda analysis: analysis.forecast(5, step_size=1, start=[0]), "dimension, 3"),
         (lambda analysis: analysis.setting(step_size=1, sampler="bernoulli"), "fixed number"),

@@ -12,6 +12,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
+#[command(mut_arg("steps", |flag| flag.hide(true)))]
 pub(crate) struct Plan {
     /// A CSV, LIBSVM or .npy file, perhaps compressed; `-` is standard input
     #[arg(value_name = "DATA")]
@@ -73,7 +74,12 @@ impl Plan {
         } else {
             "your schedule"
         };
-        let in_mean = format!("to a mean gap of {tolerance}; this is no bound");
+        let caveat = if plan.forecast_is_refuted {
+            "trial runs refute this"
+        } else {
+            "this is no bound"
+        };
+        let in_mean = format!("to a mean gap of {tolerance}; {caveat}");
         let mut rows = vec![
             row![
                 "constants",
@@ -84,9 +90,8 @@ impl Plan {
             row!["forecast", cost_text(plan, plan.forecast_steps, &in_mean)],
         ];
         if let Some(level) = self.confidence {
-            let percent = number(100.0 * level);
             let meaning =
-                format!("until {percent}% of runs are within {tolerance}; no bound either");
+                format!("until {level} of the runs are within {tolerance}; this is no bound");
             rows.push(row![
                 "confidence",
                 cost_text(plan, plan.confident_steps, &meaning)
@@ -110,7 +115,7 @@ impl Plan {
         let flags = theory::settings_flags(&plan.settings);
         let steps = match self.confidence {
             Some(_) => plan.confident_steps,
-            None => plan.forecast_steps,
+            None => plan.forecast_steps.filter(|_| !plan.forecast_is_refuted),
         };
         match steps {
             Some(steps) => format!("{flags} --steps {steps}"),
@@ -135,6 +140,7 @@ impl Plan {
             "recommended": theory::settings_json(&plan.settings),
             "is_recommended": self.is_recommended(),
             "forecast": cost_json(plan, plan.forecast_steps),
+            "forecast_is_refuted": plan.forecast_is_refuted,
             "confident": confident,
             "guaranteed": cost_json(plan, plan.guaranteed_steps),
             "variance_ratio": plan.variance_ratio,
@@ -153,8 +159,9 @@ fn cost_text(plan: &tuplewise::Plan, steps: Option<u64>, meaning: &str) -> Strin
         return "none".into();
     };
     let seconds = number(seconds(plan, steps));
+    let unit = if steps == 1 { "step" } else { "steps" };
     format!(
-        "{} steps, about {seconds} s, {meaning}",
+        "{} {unit}, about {seconds} s, {meaning}",
         grouped(steps as f64)
     )
 }

@@ -235,6 +235,8 @@ fn a_plan_recommends_only_its_own_schedule_and_calls_no_forecast_a_bound() {
     let hopeless = folder.run(&format!("plan {CANCER} --step-size 1e-3 --decay 1"));
     assert!(hopeless.stdout.contains("your schedule") && !hopeless.stdout.contains("recommended"));
     assert!(hopeless.stderr.contains("stays above") && !hopeless.stderr.contains("bound"));
+    let thrown = folder.run(&format!("plan {CANCER} --l2 0.01 --step-size 300"));
+    assert!(thrown.stdout.contains("refute this") && !thrown.stdout.contains("--steps"));
 
     let data = "wine.csv --task rank --label cultivar --l2 0.1";
     let json = folder.json(&format!("plan {data} --confidence 0.99"));
@@ -272,4 +274,13 @@ fn the_help_states_the_decay_and_the_average_that_each_command_takes() {
             "{command}"
         );
     }
+}
+
+#[test]
+fn two_starts_that_disagree_get_a_note() {
+    let bound = "bound --strong-convexity 1 --smoothness 2 --step-size 1 --hessian 1 --covariance 1 \
+                 --initial-error 2 --initial-squared-error";
+    let notes = |squared| Folder::new().run(&format!("{bound} {squared}")).stderr;
+    assert!(notes(1).contains("a nearer start"));
+    assert_eq!(notes(4), "");
 }

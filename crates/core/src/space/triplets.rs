@@ -186,7 +186,8 @@ impl TupleSpace for NeighbourTriplets {
 
     fn subsampling(&self) -> Result<&dyn Subsampling, Error> {
         let reason = "neighbours are found among all rows, so the neighbour triplets of a \
-                      subsample are other triplets, and their mean is biased";
+                      subsample are other triplets, and their mean is biased, unlike that of all \
+                      triplets";
         Err(Error::NoSubsampling { reason })
     }
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,6 +32,10 @@ class Run:
     sampler: str = "incomplete"
     average: str = "none"
     start: list[float]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.batch, Integral) or self.batch < 1:
+            raise ValueError(f"batch must be a whole number from 1, but is {self.batch!r}")
 
 
 class Analysis:

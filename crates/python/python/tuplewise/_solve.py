@@ -65,8 +65,9 @@ def solve(
         each tuple's value, of shape (B,), and its gradient, of shape (B, q). It is called from
         other threads, and at points far from the start, where it may overflow.
     samples : list of (rows, degree)
-        A tuple takes `degree` distinct rows from each sample, in order. `rows` is an array of row
-        numbers, or a count n for 0 to n − 1. So [(n, 2)] is all pairs of n rows.
+        A tuple takes `degree` distinct rows from each sample in turn. `rows` is an array of row
+        numbers, or a count n for 0 to n − 1. So [(n, 2)] is the pairs i < j of n rows: each set
+        comes in one order only, and the kernel should be symmetric in the rows of a sample.
     start : array of shape (q,)
     gradient_bound : float, optional
         A bound on the norm of every tuple's gradient. With it no pass visits all the tuples, and

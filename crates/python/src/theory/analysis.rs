@@ -211,10 +211,13 @@ impl Analysis {
         run: Run,
     ) -> PyResult<Array<'py>> {
         let checkpoints = Steps::new(&steps)?.counts;
-        if runs == 0 || checkpoints.is_empty() || !checkpoints.is_sorted() {
+        if steps.as_array().ndim() > 1 || checkpoints.is_empty() || !checkpoints.is_sorted() {
             return Err(value_error(
-                "there must be a run and a step, and the steps must not fall",
+                "steps must be a number or a vector, and must not fall",
             ));
+        }
+        if runs == 0 {
+            return Err(value_error("runs must be at least 1"));
         }
         let settings = run.settings()?;
         let shape = [runs, checkpoints.len(), self.analysis.minimizer.len()];

@@ -211,7 +211,7 @@ impl Outlook {
     /// Unless 0 < `level` < 1; or as [`forecast`](Self::forecast).
     pub fn risk_quantile(&self, steps: u64, level: f64) -> Result<f64, Error> {
         require(
-            "confidence",
+            "level",
             level,
             "between 0 and 1",
             0.0 < level && level < 1.0,

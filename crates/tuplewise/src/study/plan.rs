@@ -21,8 +21,9 @@ use crate::{
 
 /// The tuples over which a step is timed.
 const TIMED_TUPLES: u64 = 100_000;
-/// Trial runs that need this many times the law's steps show that the law does not describe them.
-const FAR_OFF: u64 = 2;
+/// Trial runs whose mean gap is this many times the forecast's refute it. Where it holds they are
+/// about a fifth over, and their mean varies by 40% at most.
+const FAR_OFF: f64 = 3.0;
 
 /// The cost of a tolerance, forecast and guaranteed.
 #[derive(Clone, Debug)]
@@ -36,6 +37,8 @@ pub struct Plan {
     pub noise: StepNoise,
     /// A forecast of the steps after which the true gap is the tolerance, in mean.
     pub forecast_steps: Option<u64>,
+    /// Whether trial runs of those steps ended far above the tolerance.
+    pub forecast_is_refuted: bool,
     /// If a confidence was given, a forecast of the steps after which that share of the runs are
     /// within the tolerance.
     pub confident_steps: Option<u64>,
@@ -97,24 +100,27 @@ fn make_plan(
     let tolerance = options.tolerance;
     let mut notes = Vec::new();
     let forecast_steps = or_note(steps_in_mean(&outlook, tolerance), "forecast", &mut notes);
-    let confident = confidence
-        .zip(forecast_steps)
-        .and_then(|(confidence, in_mean)| {
-            let stage = Stage {
-                objective,
-                analysis: &analysis,
-                settings: &settings,
-                outlook: &outlook,
-                tolerance,
-                confidence,
-                seed: options.seed,
-            };
-            let found = with_confidence(&stage, in_mean, &mut notes);
-            or_note(found, "forecast with confidence", &mut notes)
-        });
+    let stage = Stage {
+        objective,
+        analysis: &analysis,
+        settings: &settings,
+        outlook: &outlook,
+        tolerance,
+        seed: options.seed,
+    };
+    let refutation = forecast_steps.and_then(|steps| refutation(&stage, steps));
+    notes.extend(refutation.clone());
+    let confident = confidence.zip(forecast_steps).and_then(|(level, in_mean)| {
+        let found = with_confidence(&stage, level, in_mean, refutation.is_some());
+        or_note(found, "forecast with confidence", &mut notes)
+    });
+    if confident.is_some_and(|(_, rehearsal)| rehearsal.is_none()) {
+        let note = "trial runs would take too long, so the confidence rests on the limit law alone";
+        notes.push(note.into());
+    }
     let guaranteed = guarantee(&analysis, &outlook, tolerance);
     let guaranteed_steps = or_note(guaranteed, "guarantee", &mut notes);
-    let complete = analysis.step_noise(&problem, Sampler::Complete, settings.batch);
+    let complete = complete_noise(&analysis, &problem, settings.batch);
     let complete = or_note(complete, "comparison of samplers", &mut notes);
     let ratio_of =
         |noise: &StepNoise| noise.covariance.trace() * noise.tuples / analysis.constants.variance;
@@ -125,6 +131,7 @@ fn make_plan(
         analysis,
         settings,
         forecast_steps,
+        forecast_is_refuted: refutation.is_some(),
         confident_steps: confident.map(|(steps, _)| steps),
         rehearsal: confident.and_then(|(_, rehearsal)| rehearsal),
         seconds_per_step,
@@ -133,26 +140,52 @@ fn make_plan(
     })
 }
 
+/// How trial runs contradict the forecast for the mean, if they do.
+fn refutation(stage: &Stage<'_>, steps: u64) -> Option<String> {
+    let outcome = match stage.mean_gap(steps) {
+        Ok(Some(gap)) if gap > FAR_OFF * stage.tolerance => {
+            format!("their mean gap is {gap:.2e}")
+        }
+        Ok(_) => return None,
+        Err(error) => error.to_string(),
+    };
+    Some(format!(
+        "trial runs refute the forecast for the mean, which holds only near the minimum and for \
+         steps that do not overshoot it: {outcome}"
+    ))
+}
+
 /// The steps by the limit law, or as many more as trial runs call for.
 fn with_confidence(
     stage: &Stage<'_>,
+    level: f64,
     in_mean: u64,
-    notes: &mut Vec<String>,
+    is_law_refuted: bool,
 ) -> Result<(u64, Option<Rehearsal>), Error> {
-    let by_law = steps_in_probability(stage.outlook, stage.tolerance, stage.confidence, in_mean)?;
-    let Some(runs) = stage.affordable_runs(by_law) else {
-        let note = "trial runs would take too long, so the confidence rests on the limit law alone";
-        notes.push(note.into());
-        return Ok((by_law, None));
-    };
-    let (steps, rehearsal) = stage.rehearse(runs, by_law)?;
-    if steps > FAR_OFF * by_law {
-        notes.push(format!(
-            "the limit law asks for {by_law} steps and trial runs for {steps}, so the forecast for \
-             the mean is too hopeful as well; shorter first steps would suit it better"
-        ));
+    let by_law = steps_in_probability(stage.outlook, stage.tolerance, level, in_mean)?;
+    match stage.affordable_runs(by_law) {
+        Some(runs) => {
+            let (steps, rehearsal) = stage.rehearse(runs, by_law, level)?;
+            Ok((steps, Some(rehearsal)))
+        }
+        None if is_law_refuted => Err(Error::Limit(
+            "the limit law is refuted, and trial runs of its steps would take too long".into(),
+        )),
+        None => Ok((by_law, None)),
     }
-    Ok((steps, Some(rehearsal)))
+}
+
+/// The complete sampler's noise, if there is any noise to compare it with.
+fn complete_noise(
+    analysis: &Analysis,
+    problem: &Problem<'_>,
+    batch: usize,
+) -> Result<StepNoise, Error> {
+    if analysis.constants.variance == 0.0 {
+        let reason = "every tuple has the same gradient at the minimum";
+        return Err(Error::Limit(reason.into()));
+    }
+    analysis.step_noise(problem, Sampler::Complete, batch)
 }
 
 fn or_note<T>(result: Result<T, Error>, what: &str, notes: &mut Vec<String>) -> Option<T> {

@@ -1,13 +1,13 @@
 //! Trial runs of a plan, which measure what the limit law leaves out.
 //!
 //! The law takes every tuple's Hessian for Γ. Their differences add noise, often a fifth of the risk,
-//! and long first steps can throw a run to where the law says nothing. So trial runs go on from the
-//! law's steps until they bear the plan out.
+//! and long first steps can throw a run to where the law says nothing. So a few trial runs check the
+//! forecast for the mean, and more go on from a quantile's steps until they bear that plan out.
 
 use rayon::prelude::*;
-use tuplewise_core::{Settings, Sgd, Stream};
+use tuplewise_core::{Problem, Settings, Sgd, Stream};
 
-use super::{analysis::Analysis, outlook::Outlook, search::steps_in_probability};
+use super::{analysis::Analysis, outlook::Outlook, search::bisect};
 use crate::{error::Error, objective::Objective};
 
 /// Trial runs of the law's steps read about this many numbers in all, which takes a second or two.
@@ -46,7 +46,6 @@ pub(super) struct Stage<'a> {
     pub(super) settings: &'a Settings,
     pub(super) outlook: &'a Outlook,
     pub(super) tolerance: f64,
-    pub(super) confidence: f64,
     pub(super) seed: u64,
 }
 
@@ -57,29 +56,35 @@ impl Stage<'_> {
         (runs >= FEWEST_RUNS).then_some(runs.min(MOST_RUNS))
     }
 
-    /// The first steps, from those `by_law` on, at which the trial runs bear the plan out.
-    pub(super) fn rehearse(&self, runs: usize, by_law: u64) -> Result<(u64, Rehearsal), Error> {
+    /// The mean gap of the fewest trial runs after these steps, if they can be afforded.
+    pub(super) fn mean_gap(&self, steps: u64) -> Result<Option<f64>, Error> {
+        if self.affordable_runs(steps).is_none() {
+            return Ok(None);
+        }
         let kernel = self.objective.kernel();
-        let problem = self.objective.problem(&*kernel)?;
-        let start = self.objective.start();
-        let begin = |run| {
-            Sgd::new(
-                problem,
-                self.settings,
-                &start,
-                Stream::numbered(self.seed, run),
-            )
-        };
-        let mut trials: Vec<Sgd<'_>> = (0..runs as u64).map(begin).collect::<Result<_, _>>()?;
+        let mut trials = self.begin(self.objective.problem(&*kernel)?, FEWEST_RUNS)?;
+        let gaps = self.gaps_after(steps, &mut trials)?;
+        Ok(Some(gaps.iter().sum::<f64>() / gaps.len() as f64))
+    }
 
+    /// The first steps, from those `by_law` on, at which the trial runs bear out a plan for a share
+    /// `level` of runs.
+    pub(super) fn rehearse(
+        &self,
+        runs: usize,
+        by_law: u64,
+        level: f64,
+    ) -> Result<(u64, Rehearsal), Error> {
+        let kernel = self.objective.kernel();
+        let mut trials = self.begin(self.objective.problem(&*kernel)?, runs)?;
         let mut steps = by_law;
         loop {
             let rehearsal = self.judge(&self.gaps_after(steps, &mut trials)?, steps)?;
-            let needed = self.steps_needed(rehearsal.inflation, steps);
-            if needed <= steps && self.is_met_often_enough(rehearsal) {
+            let needed = self.steps_needed(rehearsal.inflation, steps, level);
+            if needed == steps && is_met_often_enough(rehearsal, level) {
                 return Ok((steps, rehearsal));
             }
-            let next = needed.clamp(steps + steps.div_ceil(LEAST_EXTENSION), 2 * steps);
+            let next = needed.max(steps + steps.div_ceil(LEAST_EXTENSION));
             if runs as f64 * self.cost(next) > MOST_BUDGETS * BUDGET {
                 return Err(Error::Limit(format!(
                     "the limit law asks for {by_law} steps, but after {steps} only {} of {runs} \
@@ -89,6 +94,15 @@ impl Stage<'_> {
             }
             steps = next;
         }
+    }
+
+    fn begin<'p>(&self, problem: Problem<'p>, runs: usize) -> Result<Vec<Sgd<'p>>, Error> {
+        let start = self.objective.start();
+        let begin = |run| {
+            let stream = Stream::numbered(self.seed, run);
+            Ok(Sgd::new(problem, self.settings, &start, stream)?)
+        };
+        (0..runs as u64).map(begin).collect()
     }
 
     /// The numbers that one run reads.
@@ -119,20 +133,24 @@ impl Stage<'_> {
         })
     }
 
-    /// The steps that the law asks for if its risk is so inflated: `steps` if those are enough.
-    fn steps_needed(&self, inflation: f64, steps: u64) -> u64 {
-        let tolerance = self.tolerance / inflation;
-        let quantile = self.outlook.risk_quantile(steps, self.confidence);
-        if quantile.is_ok_and(|risk| risk <= tolerance) {
-            return steps;
+    /// The steps that the law asks for if its risk is so inflated, from `steps` to twice as many.
+    fn steps_needed(&self, inflation: f64, steps: u64, level: f64) -> u64 {
+        let is_enough = |steps| {
+            let quantile = self.outlook.risk_quantile(steps, level);
+            quantile.is_ok_and(|risk| inflation * risk <= self.tolerance)
+        };
+        if is_enough(steps) {
+            steps
+        } else if is_enough(2 * steps) {
+            bisect(steps, 2 * steps, is_enough)
+        } else {
+            2 * steps
         }
-        let needed = steps_in_probability(self.outlook, tolerance, self.confidence, steps);
-        needed.unwrap_or(u64::MAX).max(steps + 1)
     }
+}
 
-    fn is_met_often_enough(&self, rehearsal: Rehearsal) -> bool {
-        let expected = self.confidence * rehearsal.runs as f64;
-        let standard_error = (expected * (1.0 - self.confidence)).sqrt();
-        rehearsal.within as f64 >= expected - SHORTFALL * standard_error
-    }
+fn is_met_often_enough(rehearsal: Rehearsal, level: f64) -> bool {
+    let expected = level * rehearsal.runs as f64;
+    let standard_error = (expected * (1.0 - level)).sqrt();
+    rehearsal.within as f64 >= expected - SHORTFALL * standard_error
 }

@@ -38,12 +38,14 @@ pub(super) fn steps_in_probability(
 /// The first power of 2 from `lowest` on that is enough, then by bisection one of the parts below it.
 fn first_enough(lowest: u64, is_enough: impl Fn(u64) -> bool) -> Result<u64, Error> {
     let mut powers = (lowest.ilog2()..=HORIZON.ilog2()).map(|power| 1 << power);
-    let mut enough: u64 = powers.find(|&steps| is_enough(steps)).ok_or_else(|| {
-        Error::Limit(
-            "with this schedule the gap stays above the tolerance for over 2^62 steps".into(),
-        )
+    let enough: u64 = powers.find(|&steps| is_enough(steps)).ok_or_else(|| {
+        Error::Limit("with this schedule it stays above the tolerance for over 2^62 steps".into())
     })?;
-    let mut too_few = enough / 2;
+    Ok(bisect(enough / 2, enough, is_enough))
+}
+
+/// Steps that are enough, within one part of some that are too few.
+pub(super) fn bisect(mut too_few: u64, mut enough: u64, is_enough: impl Fn(u64) -> bool) -> u64 {
     let part = (too_few / PARTS).max(1);
     while enough - too_few > part {
         let middle = too_few.midpoint(enough);
@@ -53,5 +55,5 @@ fn first_enough(lowest: u64, is_enough: impl Fn(u64) -> bool) -> Result<u64, Err
             too_few = middle;
         }
     }
-    Ok(enough)
+    enough
 }

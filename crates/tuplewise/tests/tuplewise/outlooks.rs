@@ -176,6 +176,17 @@ fn one_pair_is_the_same_from_either_sampler() -> Result<(), Error> {
     Ok(())
 }
 
+#[test]
+fn without_noise_the_samplers_are_not_compared() -> Result<(), Error> {
+    let plan = plan(
+        &objective(two_classes(2), &penalized()),
+        &FitOptions::default(),
+    )?;
+    assert_eq!(plan.variance_ratio, None);
+    assert!(plan.notes.concat().contains("the same gradient"));
+    Ok(())
+}
+
 /// A plan leans to the safe side by the standard error of its trial runs, which is about a tenth of
 /// its steps here. So it is met at least as often as it says, and half its steps are too few.
 #[test]
@@ -203,6 +214,7 @@ fn a_plan_with_confidence_is_met_by_that_share_of_runs_and_wastes_little() -> Re
             let within = gaps.iter().filter(|&&gap| gap <= TOLERANCE).count();
             Ok::<_, Error>(within as f64 / RUNS as f64)
         };
+        assert!(!plan.forecast_is_refuted);
         let steps = plan.confident_steps.unwrap();
         let standard_error = (level * (1.0 - level) / RUNS as f64).sqrt();
         assert!(
@@ -255,7 +267,7 @@ fn a_plan_with_confidence_outlasts_what_the_limit_law_does_not_see() -> Result<(
         .with_tolerance(1e-2)
         .with_polynomial(polynomial);
     let plan = plan_with_confidence(&objective, &options, 0.95)?;
-    assert!(plan.notes.concat().contains("too hopeful"));
+    assert!(plan.forecast_is_refuted && plan.notes.concat().contains("refute"));
 
     let kernel = objective.kernel();
     let problem = objective.problem(&*kernel)?;

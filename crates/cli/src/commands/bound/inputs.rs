@@ -117,6 +117,18 @@ fn initial_squared_error(flags: &Bound) -> Option<f64> {
     flags.initial_squared_error.or(of_vector)
 }
 
+/// A note if a_1 is too small for e_1, by more than its last typed digits could explain.
+pub(super) fn conflict(flags: &Bound) -> Option<String> {
+    const TYPED_ROUNDING: f64 = 0.01;
+    let squared_norm = flags.initial_error.as_ref()?.norm_squared();
+    let is_too_small = flags.initial_squared_error? < (1.0 - TYPED_ROUNDING) * squared_norm;
+    is_too_small.then(|| {
+        "--initial-squared-error is under the squared norm of --initial-error, so the bounds are \
+         about a nearer start than the forecast"
+            .into()
+    })
+}
+
 fn missing_flag(flags: &Bound) -> Option<&'static str> {
     if variance(flags).is_none() {
         Some("--variance")

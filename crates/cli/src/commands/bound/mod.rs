@@ -17,6 +17,7 @@ use crate::output::{Failure, Output};
 impl Bound {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         let inputs = Inputs::new(&self)?;
+        output.notes(&inputs::conflict(&self));
         let mut sheet = Sheet::default();
         convergence::add(&mut sheet, &inputs);
         if let Some(matrices) = &inputs.matrices {

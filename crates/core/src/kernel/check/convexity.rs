@@ -57,64 +57,72 @@ pub fn check_convexity(
     stream: &mut Stream,
 ) -> Result<Option<NotConvex>, Error> {
     let mut probe = Probe::new(problem, theta, tuples, stream)?;
-    let kernel = problem.kernel();
-    let origin = vec![0.0; theta.len()];
     Ok((0..tuples).find_map(|_| {
         let tuple = probe.tuple();
-        let first = probe.point_near(theta);
-        let second = probe.point_near(&first);
         let term = Term {
-            kernel,
+            kernel: problem.kernel(),
             tuple: &tuple,
-            at_theta: kernel.value(theta, &tuple),
-            at_origin: kernel.value(&origin, &tuple),
+            theta,
         };
+        let first = term.at(probe.point_near(theta));
+        let second = term.at(probe.point_near(&first.point));
         term.under_its_tangent(&first, &second)
             .or_else(|| term.under_its_tangent(&second, &first))
     }))
 }
 
-/// The kernel of one tuple, with the two values that its noise is measured by.
+/// The kernel of one tuple, and the θ around which it is probed.
 struct Term<'a> {
     kernel: &'a dyn Kernel,
     tuple: &'a [usize],
-    at_theta: f64,
-    at_origin: f64,
+    theta: &'a [f64],
+}
+
+/// A term's value and gradient at a point.
+struct Tangent {
+    point: Vec<f64>,
+    value: f64,
+    slopes: Vec<f64>,
 }
 
 impl Term<'_> {
-    fn under_its_tangent(&self, from: &[f64], to: &[f64]) -> Option<NotConvex> {
-        let start = self.kernel.value(from, self.tuple);
-        let value = self.kernel.value(to, self.tuple);
-        let slopes = gradient(self.kernel, from, self.tuple);
-        let mut tangent = start;
-        let mut noise = self.noise(start, value);
-        for (slope, (old, new)) in slopes.iter().zip(from.iter().zip(to)) {
+    fn at(&self, point: Vec<f64>) -> Tangent {
+        Tangent {
+            value: self.kernel.value(&point, self.tuple),
+            slopes: gradient(self.kernel, &point, self.tuple),
+            point,
+        }
+    }
+
+    fn under_its_tangent(&self, from: &Tangent, to: &Tangent) -> Option<NotConvex> {
+        let mut tangent = from.value;
+        let mut noise = ABSOLUTE_NOISE + RELATIVE_NOISE * (from.value.abs() + to.value.abs());
+        for (slope, (old, new)) in from.slopes.iter().zip(from.point.iter().zip(&to.point)) {
             let rise = slope * (new - old);
             tangent += rise;
             noise += RELATIVE_NOISE * rise.abs() + CANCELLATION * (slope * old).abs();
         }
         // Anything that is not finite at either end makes the noise so, and the comparison false.
-        (tangent - value > noise).then(|| NotConvex {
+        let excess = tangent - to.value - noise;
+        let is_refuted = excess > 0.0 && excess > self.further_noise(from.value.max(to.value));
+        is_refuted.then(|| NotConvex {
             tuple: self.tuple.to_vec(),
-            from: from.to_vec(),
-            to: to.to_vec(),
+            from: from.point.clone(),
+            to: to.point.clone(),
             tangent,
-            value,
+            value: to.value,
         })
     }
 
-    /// What may be in the difference of two of its values.
-    fn noise(&self, first: f64, second: f64) -> f64 {
-        let risen = (first.max(second) - self.at_theta).max(0.0);
-        let cancelled = if self.at_origin.is_finite() {
-            self.at_origin.abs()
+    /// The noise in a value that only two more calls of the kernel show.
+    fn further_noise(&self, value: f64) -> f64 {
+        let risen = (value - self.kernel.value(self.theta, self.tuple)).max(0.0);
+        let at_origin = self.kernel.value(&vec![0.0; self.theta.len()], self.tuple);
+        let cancelled = if at_origin.is_finite() {
+            at_origin.abs()
         } else {
             0.0
         };
-        ABSOLUTE_NOISE
-            + RELATIVE_NOISE * (first.abs() + second.abs())
-            + CANCELLATION * cancelled
-            + FAR_NOISE * risen
+        CANCELLATION * cancelled + FAR_NOISE * risen
     }
 }
