@@ -10,7 +10,7 @@
 //! ```
 //! use tuplewise_verification::{ALL_CLAIMS, Effort, Verdict};
 //!
-//! let claim = ALL_CLAIMS.iter().find(|claim| claim.id == "recursion").unwrap();
+//! let claim = ALL_CLAIMS.iter().find(|claim| claim.id == "fast-rate").unwrap();
 //! let outcome = claim.run(Effort::Quick, 0)?;
 //! assert_eq!((outcome.verdict, outcome.control_caught()), (Verdict::Holds, Some(true)));
 //! # Ok::<(), tuplewise::Error>(())

@@ -100,16 +100,17 @@ pub fn compare_batches(
     let lineups: Vec<Lineup> = batches.iter().map(lineup).collect::<Result<_, _>>()?;
 
     let kernel = train.kernel();
+    let problem = train.problem(&*kernel)?;
     let experiment = Experiment {
         train,
         test,
         polynomial,
         course: Course {
-            problem: train.problem(&*kernel)?,
+            problem,
             start: &train.start(),
             checkpoints: &evenly_spaced(polynomial.steps.unwrap_or(DEFAULT_STEPS)),
         },
-        optimum: Optimum::find(train, test),
+        optimum: Optimum::find(train, &problem, test),
         runs,
         seed,
     };

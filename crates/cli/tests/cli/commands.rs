@@ -88,7 +88,7 @@ fn one_seed_gives_the_same_bits_on_any_number_of_threads() {
             folder.read("m.json"),
             comparison["samplers"][1]["risk_mean"].clone(),
             folder.text(&format!(
-                "verify --claim risk-law --json --threads {threads}"
+                "verify --claim fast-rate --json --threads {threads}"
             )),
         )
     };

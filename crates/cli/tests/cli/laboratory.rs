@@ -42,13 +42,13 @@ fn verify_shows_the_rate_change_and_exports_its_plots() {
             .read("plots/mean-bounds-1.csv")
             .starts_with("series,steps,mean squared error,low,high\nobserved")
     );
-    let json = folder.json("verify --claim recursion --seed 5 --report r.html");
+    let json = folder.json("verify --claim unbiased --seed 5 --report r.html");
     assert_eq!(
         (
             &json["claims"][0]["id"],
             &json["claims"][0]["control_caught"]
         ),
-        (&"recursion".into(), &true.into())
+        (&"unbiased".into(), &true.into())
     );
     assert!(folder.read("r.html").contains("<svg") && !folder.read("r.html").contains("src="));
 }
@@ -73,13 +73,9 @@ fn compare_gives_the_samplers_equal_cost_or_says_why_it_cannot() {
             .stderr
             .contains("to compare it, use --triplets all")
     );
-    assert_eq!(
-        folder.json(&format!("{metric} --triplets all --batch 120"))["samplers"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
+    let all = folder.json(&format!("{metric} --triplets all --batch 120"));
+    assert_eq!(list(&all["samplers"]).len(), 2);
+    assert!(number(&all, "/optimum_risk") < 0.1 * number(&all, "/start_risk"));
 }
 
 #[test]

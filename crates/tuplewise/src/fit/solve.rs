@@ -205,6 +205,18 @@ pub(crate) fn default_settings(
 }
 
 impl Objective {
+    /// Runs the schedule of a fit until it certifies `tolerance`, or ends for another reason.
+    ///
+    /// # Errors
+    /// Unless `tolerance` is positive, or if SGD diverges.
+    pub fn minimize(&self, tolerance: f64) -> Result<Solution, Error> {
+        let options = SolveOptions::default().with_tolerance(tolerance);
+        options.check()?;
+        let mut go_on = |_: &Progress| ControlFlow::Continue(());
+        let mut monitor = Monitor::new(&mut go_on);
+        Ok(solve_objective(self, self.start(), &options, &mut monitor)?.solution)
+    }
+
     /// The step size that the measured curvature at the start allows, for batches of `batch`.
     pub fn stable_step(&self, batch: usize) -> f64 {
         let kernel = self.kernel();

@@ -3,6 +3,7 @@
 use tuplewise_core::{Averaging, Problem, Sampler, Settings};
 use tuplewise_theory::{
     Constants, ErrorForecast, Forecast, Iterate, Linearization, Schedule, Setting,
+    WeightedChiSquared,
 };
 
 use super::{analysis::Analysis, noise::StepNoise};
@@ -216,13 +217,28 @@ impl Outlook {
             "between 0 and 1",
             0.0 < level && level < 1.0,
         )?;
-        if self.noise.covariance.trace() == 0.0 {
-            return Ok(self.error(steps)?.excess_risk);
+        match self.risk_law(steps)? {
+            Some(law) => Ok(law.quantile(level)?),
+            None => Ok(self.error(steps)?.excess_risk),
         }
-        let law = self
-            .linearization()?
-            .forecast_risk_law(&self.forecast(steps)?)?;
-        Ok(law.quantile(level)?)
+    }
+
+    /// Whether that quantile is at most `risk`, which is far cheaper than to find it.
+    pub(super) fn is_within(&self, risk: f64, steps: u64, level: f64) -> bool {
+        match self.risk_law(steps) {
+            Ok(Some(law)) => law.cdf(risk) >= level,
+            Ok(None) => self.error(steps).is_ok_and(|it| it.excess_risk <= risk),
+            Err(_) => false,
+        }
+    }
+
+    /// The forecast law of the excess risk, unless every run is the same.
+    fn risk_law(&self, steps: u64) -> Result<Option<WeightedChiSquared>, Error> {
+        if self.noise.covariance.trace() == 0.0 {
+            return Ok(None);
+        }
+        let forecast = self.forecast(steps)?;
+        Ok(Some(self.linearization()?.forecast_risk_law(&forecast)?))
     }
 }
 

@@ -136,8 +136,8 @@ impl Stage<'_> {
     /// The steps that the law asks for if its risk is so inflated, from `steps` to twice as many.
     fn steps_needed(&self, inflation: f64, steps: u64, level: f64) -> u64 {
         let is_enough = |steps| {
-            let quantile = self.outlook.risk_quantile(steps, level);
-            quantile.is_ok_and(|risk| inflation * risk <= self.tolerance)
+            self.outlook
+                .is_within(self.tolerance / inflation, steps, level)
         };
         if is_enough(steps) {
             steps

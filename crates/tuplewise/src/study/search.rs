@@ -24,10 +24,7 @@ pub(super) fn steps_in_probability(
     level: f64,
     near: u64,
 ) -> Result<u64, Error> {
-    let is_enough = |steps| {
-        let quantile = outlook.risk_quantile(steps, level);
-        quantile.is_ok_and(|risk| risk <= tolerance)
-    };
+    let is_enough = |steps| outlook.is_within(tolerance, steps, level);
     let mut too_few = near.next_power_of_two() / 2;
     while too_few > 0 && is_enough(too_few) {
         too_few /= 2;
