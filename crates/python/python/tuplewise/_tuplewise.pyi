@@ -64,7 +64,14 @@ class Setting:
         delta: float = 0.05,
         form: Literal["sharp", "envelope", "corrected", "published"] = "sharp",
     ) -> Any: ...
-    def fast_rate(self, steps: ArrayLike, *, population_variance: float, blocks: int, population_smoothness: float | None = None) -> Any: ...
+    def fast_rate(
+        self,
+        steps: ArrayLike,
+        *,
+        population_variance: float,
+        blocks: int,
+        population_smoothness: float | None = None,
+    ) -> Any: ...
     def steps_needed(self, target: float, limit: int = 10_000_000) -> int: ...
 
 @final
