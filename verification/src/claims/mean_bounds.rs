@@ -7,7 +7,7 @@ use tuplewise_theory::{Constants, Error as TheoryError, Setting, published};
 use super::claim::Claim;
 use crate::{
     bounds::{NamedBound, mean_check, mean_plot},
-    evidence::{Check, Lab, Power},
+    evidence::{Check, Lab, Mean, Power},
     plots::curve,
     problems::{BuiltIn, Example, Parabola, wide},
     simulation::{Cloud, StepRule, doubling},
@@ -51,6 +51,8 @@ fn where_they_are_tight(lab: &mut Lab) -> Result<(), Error> {
     attained.iter_mut().for_each(|check| check.is_bound = false);
     lab.check_sharply("the sharp bound", attained.pop());
     lab.check_all(attained);
+    let in_risk = runs.attain_the_risk(&problem)?;
+    lab.check_sharply("the sharp bound on the excess risk", in_risk);
 
     let pilot = Runs::measure(&problem, RULE, QUADRATIC_RUNS, lab)?;
     for bound in [NamedBound::RECURSION, NamedBound::CORRECTED] {
@@ -148,6 +150,18 @@ impl Runs {
             }
         }
         Ok(checks)
+    }
+
+    /// With α = L the last step's excess risk is L/2 times its squared error, as the bound has it.
+    fn attain_the_risk(&self, problem: &BuiltIn) -> Result<Option<Check>, Error> {
+        let Some(cloud) = self.clouds.last() else {
+            return Ok(None);
+        };
+        let observed = Mean::of(&problem.simulator()?.quadratic_risks(cloud));
+        let squared_error = NamedBound::SHARP.at(&self.setting, cloud.steps)?;
+        let bound = self.setting.excess_risk(squared_error)?;
+        let name = format!("{}, sharp: excess risk", problem.name);
+        Ok(Some(Check::mean(name, observed, bound)))
     }
 
     fn are_under_printed_bound(&self, name: &str) -> Result<Vec<Check>, Error> {

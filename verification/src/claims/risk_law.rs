@@ -17,7 +17,7 @@ use super::{
 use crate::{
     evidence::{Check, Lab, Mean},
     problems::{Example, wide},
-    simulation::Simulator,
+    simulation::{Simulator, allow_for_merging},
 };
 
 pub(super) const CLAIM: Claim = Claim {
@@ -40,7 +40,8 @@ const BINS: u32 = 40;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     in_many_dimensions(lab)?;
-    in_the_plane(lab)
+    in_the_plane(lab)?;
+    before_the_start_is_forgotten(lab)
 }
 
 fn limit_law(outlook: &Outlook) -> Result<WeightedChiSquared, Error> {
@@ -83,6 +84,25 @@ fn in_many_dimensions(lab: &mut Lab) -> Result<(), Error> {
     let kurtosis = gamma * outlook.linearization()?.greatest_eigenvalue();
     let check = Check::frequency(name, under, risks.len(), 0.5);
     lab.check(check.allowing("the estimated lack of normality", kurtosis));
+    Ok(())
+}
+
+/// The forecast's mean error shifts the law. On a quadratic the shifted law's mean is exact.
+fn before_the_start_is_forgotten(lab: &mut Lab) -> Result<(), Error> {
+    /// These leave about half of the first error, which is then most of the risk.
+    const STEPS: u64 = 100;
+    let problem = wide::graded()?;
+    let simulator = problem.simulator()?;
+    let settings = sharpest::LATE.settings()?;
+    let outlook = simulator.outlook(&settings)?;
+    let cloud = simulator.cloud(&settings, STEPS, lab.runs(RUNS), lab.seed())?;
+    let observed = Mean::of(&simulator.quadratic_risks(&cloud));
+
+    let forecast = outlook.forecast(STEPS)?;
+    let mean = (outlook.linearization()?.forecast_risk_law(&forecast)?).mean();
+    let name = format!("{}, from afar: mean excess risk", problem.name);
+    let check = allow_for_merging(Check::mean(name, observed, mean), mean);
+    lab.check_sharply("the shifted law's mean", [check]);
     Ok(())
 }
 
