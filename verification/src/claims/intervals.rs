@@ -27,8 +27,6 @@ pub(super) const CLAIM: Claim = Claim {
 };
 
 const DATA_SETS: usize = 2_500;
-/// The control that takes the scales as known covers about 86%, which so many data sets show.
-const CONTROL_DATA_SETS: usize = 1_000;
 const POSITIVES: usize = 200;
 const NEGATIVES: usize = 300;
 /// The positive class's mean. Both classes are normal, with the identity for covariance.
@@ -69,11 +67,7 @@ fn scaled_experiment(lab: &mut Lab) -> Result<(), Error> {
     let penalized = defaults.clone().with_l2(LARGE_L2);
     let mut estimate = |name, options: &FitOptions, scaling| {
         let truth = skewed::minimizer(options.objective.l2);
-        let data_sets = match scaling {
-            skewed::Scaling::ByTheFit => DATA_SETS,
-            skewed::Scaling::Beforehand => CONTROL_DATA_SETS,
-        };
-        let scores = replicate(lab.runs(data_sets), lab.seed(), |stream| {
+        let scores = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
             let error = skewed::relative_error(truth, options, scaling, stream)?;
             Ok::<_, Error>(error * half_width(COVERAGE))
         })?;
