@@ -134,7 +134,7 @@ impl Runs {
         let noise = terms.covariance(sampler, rule.batch)?;
         Ok(Self {
             sampler,
-            schedule: Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?,
+            schedule: rule.theory_schedule()?,
             linearization: Linearization::new(&simulator.analysis.hessian, &noise)?,
             risks: clouds
                 .iter()

@@ -3,9 +3,7 @@
 use tuplewise::{Error, Sampler};
 use tuplewise_core::{Problem, Product, Sample, Settings, Sgd, Stream, TupleSpace, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
-use tuplewise_theory::{
-    Constants, Population, SampleShape, Schedule, Setting, independent_blocks, sharp,
-};
+use tuplewise_theory::{Constants, Population, SampleShape, Setting, independent_blocks, sharp};
 
 use super::claim::Claim;
 use crate::{
@@ -121,7 +119,7 @@ impl Means {
 }
 
 fn setting(constants: Constants, rule: StepRule) -> Result<Setting, Error> {
-    let schedule = Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?;
+    let schedule = rule.theory_schedule()?;
     Ok(Setting::new(constants, schedule, rule.batch as u64)?)
 }
 

@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 use tuplewise::{Error, Sampler};
 use tuplewise_core::{Constraint, Problem, Sgd, Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
-use tuplewise_theory::{Constants, KernelClass, RiskBound, Schedule, Setting, corrected, sharp};
+use tuplewise_theory::{Constants, KernelClass, RiskBound, Setting, corrected, sharp};
 
 use super::claim::Claim;
 use crate::{
@@ -156,7 +156,7 @@ impl Case {
             .with_error_bound(diameter)
             .with_boundary_gradient((self.noise - self.curvature).max(0.0));
         let rule = self.rule;
-        let schedule = Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?;
+        let schedule = rule.theory_schedule()?;
         Ok(Setting::new(constants, schedule, rule.batch as u64)?)
     }
 

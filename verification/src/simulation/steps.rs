@@ -40,6 +40,13 @@ impl StepRule {
         Self { batch, ..self }
     }
 
+    /// The same steps as the theory takes them.
+    pub(crate) fn theory_schedule(
+        self,
+    ) -> Result<tuplewise_theory::Schedule, tuplewise_theory::Error> {
+        tuplewise_theory::Schedule::polynomial(self.step_size, self.decay, self.offset)
+    }
+
     pub(crate) fn settings(self) -> Result<Settings, Error> {
         let schedule = Schedule::polynomial(self.step_size, self.decay, self.offset)?;
         Ok(Settings::new(schedule).with_batch(self.batch))

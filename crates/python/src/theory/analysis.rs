@@ -125,13 +125,7 @@ impl Analysis {
     fn values(&self, py: Python<'_>, thetas: PyReadonlyArray2<'_, f64>) -> PyResult<Vec<f64>> {
         let thetas = thetas.as_array();
         let thetas: Vec<Vec<f64>> = thetas.outer_iter().map(|theta| theta.to_vec()).collect();
-        let values = threads::run_until_signal(py, |is_signalled| {
-            (thetas.par_iter())
-                .filter(|_| !is_signalled.load(Relaxed))
-                .map(|theta| self.objective.value(theta))
-                .collect::<Result<Vec<f64>, Error>>()
-        })?;
-        values.map_err(value_error)
+        at_each(py, &thetas, |theta| self.objective.value(theta))
     }
 
     /// Σ, and whether it is exact.
@@ -164,7 +158,7 @@ impl Analysis {
     ) -> PyResult<Forecasts<'py>> {
         let steps = Steps::new(&steps)?;
         let outlook = self.outlook(py, &run)?;
-        let forecasts = at_each(py, &steps, |at| {
+        let forecasts = at_each(py, &steps.counts, |&at| {
             Ok((outlook.forecast(at)?, outlook.error(at)?))
         })?;
         steps.forecasts(py, run.start.len(), &forecasts)
@@ -181,7 +175,7 @@ impl Analysis {
         let outlook = self.outlook(py, &run)?;
         steps.numbers(
             py,
-            at_each(py, &steps, |at| outlook.risk_quantile(at, level))?,
+            at_each(py, &steps.counts, |&at| outlook.risk_quantile(at, level))?,
         )
     }
 
@@ -257,15 +251,16 @@ impl Analysis {
     }
 }
 
-fn at_each<T: Send>(
+/// `formula` at each input, in parallel, unless a signal comes first.
+fn at_each<I: Sync, T: Send>(
     py: Python<'_>,
-    steps: &Steps,
-    formula: impl Fn(u64) -> Result<T, Error> + Sync,
+    inputs: &[I],
+    formula: impl Fn(&I) -> Result<T, Error> + Sync,
 ) -> PyResult<Vec<T>> {
     let results = threads::run_until_signal(py, |is_signalled| {
-        (steps.counts.par_iter())
+        (inputs.par_iter())
             .filter(|_| !is_signalled.load(Relaxed))
-            .map(|&at| formula(at))
+            .map(&formula)
             .collect::<Result<Vec<T>, Error>>()
     })?;
     results.map_err(value_error)

@@ -102,6 +102,7 @@ fn make_plan(
     let forecast_steps = or_note(steps_in_mean(&outlook, tolerance), "forecast", &mut notes);
     let stage = Stage {
         objective,
+        problem,
         analysis: &analysis,
         settings: &settings,
         outlook: &outlook,

@@ -42,6 +42,7 @@ pub struct Rehearsal {
 /// A plan's objective, with what is known, forecast and asked of it.
 pub(super) struct Stage<'a> {
     pub(super) objective: &'a Objective,
+    pub(super) problem: Problem<'a>,
     pub(super) analysis: &'a Analysis,
     pub(super) settings: &'a Settings,
     pub(super) outlook: &'a Outlook,
@@ -61,8 +62,7 @@ impl Stage<'_> {
         if self.affordable_runs(steps).is_none() {
             return Ok(None);
         }
-        let kernel = self.objective.kernel();
-        let mut trials = self.begin(self.objective.problem(&*kernel)?, FEWEST_RUNS)?;
+        let mut trials = self.begin(FEWEST_RUNS)?;
         let gaps = self.gaps_after(steps, &mut trials)?;
         Ok(Some(gaps.iter().sum::<f64>() / gaps.len() as f64))
     }
@@ -75,8 +75,7 @@ impl Stage<'_> {
         by_law: u64,
         level: f64,
     ) -> Result<(u64, Rehearsal), Error> {
-        let kernel = self.objective.kernel();
-        let mut trials = self.begin(self.objective.problem(&*kernel)?, runs)?;
+        let mut trials = self.begin(runs)?;
         let mut steps = by_law;
         loop {
             let rehearsal = self.judge(&self.gaps_after(steps, &mut trials)?, steps)?;
@@ -96,11 +95,11 @@ impl Stage<'_> {
         }
     }
 
-    fn begin<'p>(&self, problem: Problem<'p>, runs: usize) -> Result<Vec<Sgd<'p>>, Error> {
+    fn begin(&self, runs: usize) -> Result<Vec<Sgd<'_>>, Error> {
         let start = self.objective.start();
         let begin = |run| {
             let stream = Stream::numbered(self.seed, run);
-            Ok(Sgd::new(problem, self.settings, &start, stream)?)
+            Ok(Sgd::new(self.problem, self.settings, &start, stream)?)
         };
         (0..runs as u64).map(begin).collect()
     }

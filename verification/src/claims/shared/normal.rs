@@ -24,7 +24,7 @@ pub(crate) fn linear_run(simulator: Simulator<'_>, rule: StepRule) -> Result<Lin
     problem.space().for_each(&mut |tuple| {
         gradients.push(tuple_gradient(problem.kernel(), &analysis.minimizer, tuple));
     });
-    let schedule = simulator.outlook(&rule.settings()?)?.schedule();
+    let schedule = rule.theory_schedule()?;
     let gradients = DMatrix::from_columns(&gradients);
     Ok(LinearRun::new(
         &analysis.hessian,

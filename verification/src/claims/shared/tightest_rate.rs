@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 use tuplewise::Error;
 use tuplewise_report::number;
-use tuplewise_theory::{Constants, Iterate, Linearization, Schedule, Setting, published};
+use tuplewise_theory::{Constants, Iterate, Linearization, Setting, published};
 
 use super::limit::REACHED;
 use crate::{
@@ -61,7 +61,7 @@ pub(crate) fn check(formula: &str, grid: &Grid, lab: &mut Lab) -> Result<(), Err
 fn near_their_limit(rule: StepRule, starts: &[f64]) -> Result<Vec<Candidate>, Error> {
     let one = DMatrix::identity(1, 1);
     let linear = Linearization::new(&one, &one)?;
-    let schedule = Schedule::polynomial(rule.step_size, rule.decay, rule.offset)?;
+    let schedule = rule.theory_schedule()?;
     let setting = Setting::new(Constants::new(1.0, 1.0).with_variance(1.0), schedule, 1)?;
     let limit = linear.limit_covariance(schedule.eta()?)?.trace() / 2.0;
 
