@@ -1,17 +1,17 @@
 //! An axis: its range, its ticks and where a value falls on it.
 
-use crate::number;
+use crate::ticks::{self, Tick};
 
 /// A labelled axis, which fits itself to the data unless its range is fixed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Axis {
     pub(crate) label: String,
-    pub(crate) kind: Kind,
+    kind: Kind,
     range: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Kind {
+enum Kind {
     Linear,
     Log,
     Named(Vec<String>),
@@ -50,6 +50,13 @@ impl Axis {
         Self {
             range: Some([low, high]),
             ..self
+        }
+    }
+
+    pub(crate) fn names(&self) -> Option<&[String]> {
+        match &self.kind {
+            Kind::Named(names) => Some(names),
+            _ => None,
         }
     }
 
@@ -100,67 +107,21 @@ impl Ruler<'_> {
             .then(|| self.pixels[0] + share.clamp(-50.0, 50.0) * (self.pixels[1] - self.pixels[0]))
     }
 
-    /// Each tick's value and text.
-    pub(crate) fn ticks(&self) -> Vec<(f64, String)> {
-        let (low, high) = (
-            self.ends[0].min(self.ends[1]),
-            self.ends[0].max(self.ends[1]),
-        );
-        let multiples = |low: f64, high: f64, step: f64| {
-            ((low / step).ceil() as i64..=(high / step).floor() as i64)
-                .map(move |k| k as f64 * step)
-        };
-        let even = |low: f64, high: f64| {
-            let decade = 10f64.powf(((high - low) / 7.0).log10().floor());
-            let step = [1.0, 2.0, 5.0]
-                .into_iter()
-                .find(|k| k * decade * 7.0 >= high - low)
-                .unwrap_or(10.0)
-                * decade;
-            // Close ticks need more than four digits to differ.
-            let digits = (-step.log10().floor()).max(0.0) as usize;
-            let text = move |x: f64| {
-                if step < 1e-3 * high.abs().max(low.abs()) {
-                    format!("{x:.digits$}")
-                } else {
-                    number(x)
-                }
-            };
-            multiples(low, high, step)
-                .map(|x| (x, text(x).replace('-', "−")))
-                .collect()
-        };
+    /// Ticks that cut the axis into about `parts` steps. Every name has one.
+    pub(crate) fn ticks(&self, parts: u32) -> Vec<Tick> {
+        let low = self.ends[0].min(self.ends[1]);
+        let high = self.ends[0].max(self.ends[1]);
         match &self.axis.kind {
-            Kind::Named(names) => (0..).map(f64::from).zip(names.iter().cloned()).collect(),
-            Kind::Linear => even(low, high),
-            Kind::Log if high - low < 0.8 => even(10f64.powf(low), 10f64.powf(high)),
-            Kind::Log if high - low < 2.5 => {
-                let values = multiples(low - 1.0, high, 1.0)
-                    .flat_map(|power| [1.0, 2.0, 5.0].map(|k| k * 10f64.powf(power)));
-                values
-                    .filter(|x| (low..=high).contains(&x.log10()))
-                    .map(|x| (x, number(x)))
-                    .collect()
-            }
-            Kind::Log => multiples(low, high, ((high - low) / 8.0).ceil())
-                .map(|power| (10f64.powf(power), power_of_ten(power)))
-                .collect(),
+            Kind::Named(names) => (0..).zip(names).map(name_tick).collect(),
+            Kind::Linear => ticks::linear(low, high, parts),
+            Kind::Log => ticks::logarithmic(low, high, parts),
         }
     }
 }
 
-fn power_of_ten(power: f64) -> String {
-    let raise = |c: char| {
-        c.to_digit(10)
-            .and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize))
-            .unwrap_or('⁻')
-    };
-    match power as i32 {
-        0 => "1".into(),
-        1 => "10".into(),
-        power => "10"
-            .chars()
-            .chain(power.to_string().chars().map(raise))
-            .collect(),
+fn name_tick((place, name): (u32, &String)) -> Tick {
+    Tick {
+        value: place.into(),
+        label: name.clone(),
     }
 }

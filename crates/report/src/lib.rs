@@ -11,10 +11,12 @@
 //! ```
 
 mod axis;
+mod measure;
 mod page;
 mod plot;
 mod svg;
 mod text;
+mod ticks;
 
 pub use axis::Axis;
 pub use page::{Page, Section};

@@ -1,6 +1,6 @@
 //! A report as one HTML file.
 
-use minijinja::{Environment, value::Serde};
+use minijinja::{Environment, context, value::Serde};
 use serde::Serialize;
 
 use crate::Plot;
@@ -43,9 +43,13 @@ impl Page {
 
     /// The page, with its style and plots inside it.
     pub fn to_html(&self) -> String {
+        let values = context! {
+            page => Serde(self),
+            plot_style => include_str!("plot.css"),
+        };
         // The name turns on escaping. The template is fixed and tested, so it always renders.
         Environment::new()
-            .render_named_str("page.html", include_str!("page.html"), Serde(self))
+            .render_named_str("page.html", include_str!("page.html"), values)
             .unwrap_or_default()
     }
 }
@@ -89,7 +93,7 @@ impl Section {
     /// Adds plots.
     #[must_use]
     pub fn with_plots<'a>(mut self, plots: impl IntoIterator<Item = &'a Plot>) -> Self {
-        self.plots.extend(plots.into_iter().map(Plot::to_svg));
+        self.plots.extend(plots.into_iter().map(Plot::to_html));
         self
     }
 }

@@ -33,7 +33,7 @@ fn users_text_stays_text_in_every_output() {
         .with_plots([&plot]);
     let html = Page::new(name, name).with(section).to_html();
     assert!(!html.contains("<script"));
-    assert_eq!(html.matches("&lt;script&gt;&amp;").count(), 12);
+    assert_eq!(html.matches("&lt;script&gt;&amp;").count(), 16);
     assert!(
         plot.to_csv()
             .starts_with("series,'=1+1,,low,high\n'@x,-1.0,0.0,-2.0,0.5\n")
