@@ -3,6 +3,8 @@
 //! The reader's font is unknown, so a width is an estimate from above: it holds for Helvetica and
 //! Arial, and for DejaVu Sans, which is the widest of the usual substitutes. Widths are in ems.
 
+/// Bold letters are wider by at most this factor.
+pub(crate) const BOLD_WIDENING: f64 = 1.15;
 const ELLIPSIS: char = '…';
 
 fn character_width(character: char) -> f64 {
@@ -24,6 +26,10 @@ fn character_width(character: char) -> f64 {
 
 pub(crate) fn width(text: &str) -> f64 {
     text.chars().map(character_width).sum()
+}
+
+pub(crate) fn widest_word(text: &str) -> f64 {
+    text.split_whitespace().map(width).fold(0.0, f64::max)
 }
 
 /// The first of the `characters`, as many as fit.
@@ -49,7 +55,7 @@ pub(crate) fn shorten(name: &str, room: f64) -> String {
 }
 
 /// The text as lines, broken between words, and within a word that is wider than a line.
-pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
+fn wrap(text: &str, room: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for piece in text.split_whitespace().flat_map(|word| split(word, room)) {
         match lines.last_mut() {
@@ -61,6 +67,17 @@ pub(crate) fn wrap(text: &str, room: f64) -> Vec<String> {
         }
     }
     lines
+}
+
+/// As many lines as [`wrap`] gives, but of like widths, so that the last is no lone word.
+pub(crate) fn wrap_evenly(text: &str, room: f64) -> Vec<String> {
+    let count = wrap(text, room).len();
+    let least = widest_word(text).max(width(text) / count as f64);
+    let narrower = (least.ceil() as u32..room as u32).map(f64::from);
+    narrower
+        .map(|room| wrap(text, room))
+        .find(|lines| lines.len() == count)
+        .unwrap_or_else(|| wrap(text, room))
 }
 
 /// A word in pieces that fit, each of at least one character.
@@ -92,5 +109,11 @@ mod tests {
         assert_eq!(wrap("12 34 56", 3.0), ["12 34", "56"]);
         assert_eq!(wrap("1234567890 1", 3.0), ["1234", "5678", "90 1"]);
         assert!(wrap("", 3.0).is_empty());
+    }
+
+    #[test]
+    fn even_lines_leave_no_lone_word() {
+        assert_eq!(wrap("12 34 56 78", 5.0), ["12 34 56", "78"]);
+        assert_eq!(wrap_evenly("12 34 56 78", 5.0), ["12 34", "56 78"]);
     }
 }

@@ -42,7 +42,7 @@ pub(super) const NARROW: Format = Format {
     frame_height: 230.0,
     right_margin: 14.0,
     widest_label: 150.0,
-    parts: 5,
+    parts: 6,
     font: Font::regular(13.0),
     title_font: Font::bold(14.0),
 };

@@ -1,13 +1,14 @@
 //! Text in a drawing. Lengths are in pixels.
 
-use crate::{measure, text::escape};
+use crate::{
+    measure::{self, BOLD_WIDENING},
+    text::escape,
+};
 
 /// The distance between lines, in ems. Under about 1.2 their boxes would overlap.
 const LEADING: f64 = 1.3;
 /// How far the baseline lies below the middle of a line, in ems.
 const BASELINE_DROP: f64 = 0.35;
-/// Bold letters are wider by at most this factor.
-const BOLD_WIDENING: f64 = 1.15;
 
 /// The end of a text that lies at its coordinates.
 #[derive(Clone, Copy)]
@@ -68,7 +69,7 @@ impl Font {
     }
 
     pub(super) fn wrap(self, text: &str, room: f64) -> Vec<String> {
-        measure::wrap(text, room / self.em())
+        measure::wrap_evenly(text, room / self.em())
     }
 
     /// One line, whose middle is at the height `y`.
