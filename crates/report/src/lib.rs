@@ -15,6 +15,7 @@ mod measure;
 mod page;
 mod plot;
 mod svg;
+mod table;
 mod text;
 mod ticks;
 

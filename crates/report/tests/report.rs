@@ -27,13 +27,16 @@ fn users_text_stays_text_in_every_output() {
         .with(name, Mark::Guide, [[0.0, 0.0]]);
     let table = vec![vec![name.to_owned()]; 2];
     let section = Section::new(name)
+        .with_id(name)
+        .with_aside(name)
         .with_badge(name, true)
         .with_text([name])
-        .with_table(table)
+        .with_titled_table(name, table.clone())
+        .with_linked_table(table, [name])
         .with_plots([&plot]);
     let html = Page::new(name, name).with(section).to_html();
     assert!(!html.contains("<script"));
-    assert_eq!(html.matches("&lt;script&gt;&amp;").count(), 16);
+    assert_eq!(html.matches("&lt;script&gt;&amp;").count(), 24);
     assert!(
         plot.to_csv()
             .starts_with("series,'=1+1,,low,high\n'@x,-1.0,0.0,-2.0,0.5\n")
