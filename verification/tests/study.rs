@@ -1,7 +1,7 @@
 //! A study of one problem, through the public interface.
 
 use tuplewise::{Dataset, Labels, Objective, ObjectiveOptions, Polynomial};
-use tuplewise_verification::{BuiltIn, Outcome, Study, Verdict};
+use tuplewise_verification::{ALL_CLAIMS, BuiltIn, Outcome, Study, Verdict};
 
 /// The verdict on the bounds in probability, at δ = ½.
 fn deviation(runs: usize) -> Outcome {
@@ -23,6 +23,19 @@ fn a_bound_holds_only_on_runs_that_could_have_rejected_it() {
     let few = deviation(10);
     assert_eq!(few.verdict, Verdict::Inconclusive);
     assert!(few.text.iter().any(|remark| remark.contains("too few")));
+}
+
+#[test]
+fn an_outcome_has_the_title_of_the_claim_with_its_id() {
+    let problem = BuiltIn::named("quadratic").unwrap();
+    for decay in [0.75, 1.0] {
+        let polynomial = Polynomial::default().with_steps(64).with_decay(decay);
+        let study = problem.study().unwrap().with_polynomial(polynomial);
+        for outcome in study.with_runs(10).run().unwrap().outcomes {
+            let claim = ALL_CLAIMS.iter().find(|claim| claim.id == outcome.id);
+            assert_eq!(outcome.title, claim.unwrap().title);
+        }
+    }
 }
 
 #[test]

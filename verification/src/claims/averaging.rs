@@ -14,6 +14,7 @@ use crate::{evidence::Lab, problems::Example, simulation::StepRule};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "averaging",
+    title: "The covariance of the averaged iterate",
     statement: "T times the covariance of the averaged iterate tends to Γ⁻¹ΣΓ⁻¹ for β < 1, and \
         to a larger matrix for β = 1.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η.",

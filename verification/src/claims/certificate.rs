@@ -19,6 +19,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "certificate",
+    title: "The certificate bounds the true gap",
     statement: "At any θ the certified gap is at least the true distance from the minimum, which \
         is found here by visiting every tuple.",
     hypotheses: "every kernel is convex, and λ > 0.",

@@ -11,6 +11,8 @@ use crate::evidence::{Effort, Lab, Outcome};
 pub struct Claim {
     /// Its name, as in `tuplewise verify --claim`.
     pub id: &'static str,
+    /// Its name in words, as in a report's heading.
+    pub title: &'static str,
     /// What it says.
     pub statement: &'static str,
     /// What it assumes. Every built-in problem that it runs on is checked to meet this.
@@ -33,7 +35,7 @@ impl Claim {
             self.statement.into(),
             format!("Hypotheses: {} Control: {}", self.hypotheses, self.control),
         ];
-        Ok(lab.conclude(self.id, text))
+        Ok(lab.conclude(self.id, self.title, text))
     }
 
     /// A hash of the name, so that adding a claim changes the seeds of no other.
@@ -54,6 +56,7 @@ mod tests {
     fn a_claim_that_shows_no_power_does_not_hold() {
         let claim = Claim {
             id: "uncontrolled",
+            title: "",
             statement: "",
             hypotheses: "",
             control: "",

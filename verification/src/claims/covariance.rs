@@ -22,6 +22,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "covariance",
+    title: "Theorem 1: the limit covariance",
     statement: "Theorem 1: the covariance of the error over √γ_t tends to Σ*, which solves ΓΣ* + \
         Σ*Γ − ηΣ* = Σ.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η, where η is 1/γ1 for β = 1 and 0 otherwise.",

@@ -20,6 +20,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "equal-cost",
+    title: "The two samplers at equal cost",
     statement: "With the same steps on as many tuples, each sampler's excess risk follows its own \
         forecast, and the complete one's over the incomplete one's tends to the ratio of their \
         tr(ΓΣ*). The complete sampler wins where the rows have no effects of their own.",

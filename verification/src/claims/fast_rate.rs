@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "fast-rate",
+    title: "The fast rate of the population risk",
     statement: "Over fresh data sets, the mean population excess risk is at most \
         (L/2)·(√a_t + √(v/κ)/α)². A quadratic kernel attains that.",
     hypotheses: "independent rows; every data set's risk is α-strongly convex; and the \

@@ -21,6 +21,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "generalization",
+    title: "Theorem 2: the generalisation bound",
     statement: "Theorem 2, corrected and sharp: over fresh data sets, the population excess risk is under \
         an optimisation error that falls with t, plus an estimation error that falls with κ.",
     hypotheses: "those of the two results that it joins, with constants that hold for every data \

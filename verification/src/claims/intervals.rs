@@ -17,6 +17,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "intervals",
+    title: "The coverage of the 95% intervals",
     statement: "Over fresh data sets, the 95% intervals for the coefficients and for the AUC \
         cover their population values 95% of the time: without scaling, with the defaults, and on a \
         skewed column under a large penalty.",

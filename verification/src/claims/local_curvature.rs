@@ -14,6 +14,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "local-curvature",
+    title: "The bound from local curvature",
     statement: "With α(R) for α, where R is the envelope so far, the sharp bound in probability \
         still holds. At l/α = 1,000 it is then far tighter.",
     hypotheses: "those of the sharp bound, with the logistic loss and a known θ*.",

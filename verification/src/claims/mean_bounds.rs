@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "mean-bounds",
+    title: "The bounds in mean at every step",
     statement: "From the first step on, the mean squared error is under the sharp bound, \
         recursion (4) and the corrected closed form. With α = l it equals the first.",
     hypotheses: "every kernel is convex and l-smooth, and the risk is α-strongly convex.",

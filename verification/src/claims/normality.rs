@@ -22,6 +22,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "normality",
+    title: "Theorem 1: the normal limit",
     statement: "Theorem 1: the error tends to a normal law, however skewed the gradient's noise \
         is.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η.",

@@ -17,6 +17,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "rate-c1",
+    title: "Proposition 2: the rate for β < 1",
     statement: "Proposition 2 for ½ < β < 1: the excess risk falls like t^−β, and ends up under \
         σ²C₁/t^β.",
     hypotheses: "those of recursion (4), with θ* interior and t large.",

@@ -14,6 +14,7 @@ use crate::{evidence::Lab, problems::Example, simulation::StepRule};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "rate-c2",
+    title: "Proposition 2: the rate for β = 1",
     statement: "Proposition 2 for β = 1: the excess risk falls like 1/t, and ends up under \
         σ²C₂/(t+1).",
     hypotheses: "those of recursion (4), with θ* interior, 2αγ1 > 1 and t large.",

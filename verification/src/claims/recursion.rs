@@ -14,6 +14,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "recursion",
+    title: "Recursion (4): the error after one step",
     statement: "One step leaves the mean squared error under recursion (4), and under the sharp \
         bound, which two quadratics of different curvature attain.",
     hypotheses: "every kernel is convex and l-smooth, and the risk is α-strongly convex.",

@@ -22,6 +22,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "risk-law",
+    title: "Theorem 1: the law of the excess risk",
     statement: "Theorem 1: the excess risk over γ_t tends to a weighted sum of χ²₁ variables, \
         whose mean is tr(ΓΣ*)/2 = (σ² + η·trΣ*)/4.",
     hypotheses: "θ* is interior, and 2λ_min(Γ) > η.",

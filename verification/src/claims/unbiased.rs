@@ -17,6 +17,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "unbiased",
+    title: "Every sampler's gradient is unbiased",
     statement: "Each sampler uses every tuple equally often, so a step's gradient has mean ∇L_n. \
         So has that of importance sampling, with its weights.",
     hypotheses: "none.",

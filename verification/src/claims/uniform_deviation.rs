@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "uniform-deviation",
+    title: "Proposition 3: the uniform deviation",
     statement: "Proposition 3 and (8): over fresh data sets, the empirical risk is uniformly \
         within about √(V·log κ/κ) of the population's.",
     hypotheses: "independent rows, and bounded kernels of one sign with VC dimension V; here H = \

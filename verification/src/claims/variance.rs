@@ -15,6 +15,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "variance",
+    title: "Proposition 1: the variance of a step's gradient",
     statement: "Proposition 1: B sampled tuples give a variance that falls like 1/B, while all \
         tuples of a subsample give one that falls only like its size.",
     hypotheses: "none.",

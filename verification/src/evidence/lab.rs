@@ -137,9 +137,15 @@ impl Lab {
     }
 
     /// The verdict, with its evidence.
-    pub(crate) fn conclude(self, id: &'static str, text: Vec<String>) -> Outcome {
+    pub(crate) fn conclude(
+        self,
+        id: &'static str,
+        title: &'static str,
+        text: Vec<String>,
+    ) -> Outcome {
         Outcome {
             id,
+            title,
             text,
             verdict: self.verdict(),
             checks: self.checks,

@@ -37,6 +37,8 @@ impl fmt::Display for Verdict {
 pub struct Outcome {
     /// The claim's name.
     pub id: &'static str,
+    /// Its name in words.
+    pub title: &'static str,
     /// What it says, and any remark on this run.
     pub text: Vec<String>,
     /// The verdict.
@@ -108,9 +110,11 @@ impl Outcome {
         rows
     }
 
-    /// The claim as part of a report.
+    /// The claim as part of a report, whose HTML id is the claim's.
     pub fn section(&self) -> Section {
-        let section = Section::new(self.id)
+        let section = Section::new(self.title)
+            .with_id(self.id)
+            .with_aside(self.id)
             .with_badge(self.verdict.to_string(), self.verdict == Verdict::Holds)
             .with_text(&self.text)
             .with_plots(&self.plots)

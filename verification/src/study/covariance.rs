@@ -48,7 +48,7 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
             lab.plot(plot);
         }
     }
-    lenient(lab.conclude("covariance", text))
+    lenient(lab.conclude("covariance", "Theorem 1: the limit covariance", text))
 }
 
 fn estimate_remark(standard_error: f64) -> String {

@@ -11,6 +11,7 @@ use crate::{
 };
 
 const ID: &str = "deviation";
+const TITLE: &str = "The bounds in probability";
 const LOCAL: &str = "local curvature";
 
 pub(super) fn judge(runs: &Runs<'_>, delta: f64, local: Option<&LocalCurvature>) -> Outcome {
@@ -22,7 +23,7 @@ pub(super) fn judge(runs: &Runs<'_>, delta: f64, local: Option<&LocalCurvature>)
         Ok(setting) => setting,
         Err(no_bound) => {
             text.push(no_bound.to_string());
-            return lab.conclude(ID, text);
+            return lab.conclude(ID, TITLE, text);
         }
     };
 
@@ -48,7 +49,7 @@ pub(super) fn judge(runs: &Runs<'_>, delta: f64, local: Option<&LocalCurvature>)
         }
     }
     lab.plot(plot);
-    lab.conclude(ID, text)
+    lab.conclude(ID, TITLE, text)
 }
 
 /// Each checkpoint's steps and bound.

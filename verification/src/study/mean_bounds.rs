@@ -39,7 +39,7 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
         text.push(vacuous_remark(runs));
     }
     lab.plot(plot(runs));
-    lab.conclude("mean-bounds", text)
+    lab.conclude("mean-bounds", "The bounds in mean at every step", text)
 }
 
 /// One check for all the checkpoints at which the bound has a value. On a user's problem it may

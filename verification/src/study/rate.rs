@@ -52,8 +52,12 @@ pub(super) fn judge(runs: &Runs<'_>) -> Outcome {
             }
         }
     }
-    let id = if decay < 1.0 { "rate-c1" } else { "rate-c2" };
-    lenient(lab.conclude(id, text))
+    let (id, title) = if decay < 1.0 {
+        ("rate-c1", "Proposition 2: the rate for β < 1")
+    } else {
+        ("rate-c2", "Proposition 2: the rate for β = 1")
+    };
+    lenient(lab.conclude(id, title, text))
 }
 
 /// The power of t + t0 that the mean squared error follows at the end of the runs.

@@ -4,6 +4,7 @@ mod commands;
 mod faults;
 mod inputs;
 mod laboratory;
+mod reports;
 
 use std::{path::Path, process::Command};
 

@@ -16,6 +16,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "azuma",
+    title: "The three martingales and their tails",
     statement: "Along every run ‖e‖² ≤ U + S₁ − S₂ − S₃, where U is recursion (4). Each S has \
         mean zero, and a tail under Azuma's bound exp(−ε²/s). A wrong factor is one in the scale s.",
     hypotheses: "those of recursion (4), with lγ_t ≤ 1, θ* interior, and the iterates kept in a \

@@ -18,6 +18,7 @@ use crate::{
 
 pub(super) const CLAIM: Claim = Claim {
     id: "deviation",
+    title: "The bounds in probability",
     statement: "With probability 1 − δ the squared error is under the sharp and the corrected \
         bounds, and under the envelope at all steps at once. The excess risk is under D_β's bound.",
     hypotheses: "those of recursion (4), with bounded noise at θ*; for the corrected bound also \

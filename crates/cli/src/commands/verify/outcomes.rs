@@ -1,7 +1,7 @@
 //! The outcomes of claims as a table, as JSON and as an exit code, for the suite and for a study.
 
 use serde_json::{Value, json};
-use tuplewise_report::{Page, Plot, number};
+use tuplewise_report::{Page, Plot, Section, number};
 use tuplewise_verification::{Check, Outcome, Power};
 
 use crate::output::{Failure, row};
@@ -12,8 +12,19 @@ pub(super) const EVIDENCE: &str =
 /// A table's cell that has no value.
 pub(super) const BLANK: &str = "-";
 
-/// A header, then each claim's verdict and headline.
+/// Each claim's verdict under its title, which links to its section.
+pub(super) fn summary(outcomes: &[Outcome]) -> Section {
+    let rows = rows_named_by(outcomes, |outcome| outcome.title);
+    let ids = outcomes.iter().map(|outcome| outcome.id);
+    Section::new("Summary").with_linked_table(rows, ids)
+}
+
+/// A header, then each claim's id, verdict and headline.
 pub(super) fn verdict_rows(outcomes: &[Outcome]) -> Vec<Vec<String>> {
+    rows_named_by(outcomes, |outcome| outcome.id)
+}
+
+fn rows_named_by(outcomes: &[Outcome], name: fn(&Outcome) -> &str) -> Vec<Vec<String>> {
     let mut rows = vec![row![
         "claim",
         "verdict",
@@ -25,17 +36,21 @@ pub(super) fn verdict_rows(outcomes: &[Outcome]) -> Vec<Vec<String>> {
         "control",
         "what is shown"
     ]];
-    rows.extend(outcomes.iter().map(verdict_row));
+    rows.extend(
+        outcomes
+            .iter()
+            .map(|outcome| verdict_row(name(outcome), outcome)),
+    );
     rows
 }
 
-fn verdict_row(outcome: &Outcome) -> Vec<String> {
+fn verdict_row(name: &str, outcome: &Outcome) -> Vec<String> {
     let control = match outcome.control_caught() {
         Some(true) => "caught",
         Some(false) => "MISSED",
         None => BLANK,
     };
-    let mut row = row![outcome.id, outcome.verdict];
+    let mut row = row![name, outcome.verdict];
     row.extend(
         outcome
             .headline()

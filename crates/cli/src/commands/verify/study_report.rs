@@ -5,7 +5,7 @@ use tuplewise::{Analysis, theory::published};
 use tuplewise_report::{Page, Section, number};
 use tuplewise_verification::{Findings, Hypothesis, Measurement, Study};
 
-use super::outcomes::{BLANK, EVIDENCE, outcome_json, verdict_rows, with_sections};
+use super::outcomes::{BLANK, EVIDENCE, outcome_json, summary, verdict_rows, with_sections};
 use crate::output::{grouped, row, table, theory, under_a_blank_header};
 
 /// What was studied.
@@ -36,13 +36,16 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn page(&self) -> Page {
-        let problem = Section::new("the problem")
+        let problem = Section::new("The problem")
             .with_table(under_a_blank_header(&self.setup_rows()))
             .with_table(self.hypothesis_rows())
             .with_table(self.measurement_rows());
         let title = format!("The theory on {}", self.subject.name);
-        let page = Page::new(title, EVIDENCE).with(problem);
-        with_sections(page, &self.findings.outcomes)
+        let outcomes = &self.findings.outcomes;
+        let page = Page::new(title, EVIDENCE)
+            .with(summary(outcomes))
+            .with(problem);
+        with_sections(page, outcomes)
     }
 
     pub(super) fn text(&self) -> String {

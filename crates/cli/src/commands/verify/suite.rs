@@ -9,7 +9,9 @@ use tuplewise_verification::{
 
 use super::{
     flags::Verify,
-    outcomes::{EVIDENCE, fail_if_any, named_plots, outcome_json, verdict_rows, with_sections},
+    outcomes::{
+        EVIDENCE, fail_if_any, named_plots, outcome_json, summary, verdict_rows, with_sections,
+    },
 };
 use crate::output::{Failure, Output, row, table};
 
@@ -66,8 +68,7 @@ impl Suite {
              say that they are estimated. The seed is {seed}. {EVIDENCE}",
             number(FALSE_ALARM_RATE),
         );
-        let summary = Section::new("summary").with_table(verdict_rows(&self.outcomes));
-        let page = Page::new("The theorems, tested", introduction).with(summary);
+        let page = Page::new("The theorems, tested", introduction).with(summary(&self.outcomes));
         let page = with_sections(page, &self.outcomes);
         if self.errata.is_empty() {
             return page;
