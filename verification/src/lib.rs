@@ -33,7 +33,7 @@ mod study;
 
 pub use claims::{ALL_CLAIMS, CLAIMS, Claim};
 pub use compare::{Comparison, Curve, compare, compare_batches, plot_against_batch};
-pub use errata::{Erratum, errata};
+pub use errata::{Erratum, ErratumKind, errata};
 pub use evidence::{
     Allowance, Check, Effort, FALSE_ALARM_RATE, MAX_TESTS, Outcome, Power, Verdict,
 };

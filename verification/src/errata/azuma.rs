@@ -4,7 +4,7 @@ use tuplewise::Error;
 use tuplewise_theory::{Constants, Schedule, Setting, corrected, published};
 
 use super::{
-    erratum::{Erratum, UpperBound},
+    erratum::{Erratum, ErratumKind, UpperBound},
     exact::setting,
 };
 use crate::{problems::Parabola, simulation::StepRule};
@@ -22,7 +22,12 @@ pub(super) fn e5_weight_sum() -> Result<Erratum, Error> {
         printed: published::weight_sums(&setting, STEPS)?.second,
         corrected: Some(corrected::closed_weight_sums(&setting, STEPS)?.second),
     };
-    Ok(sides.erratum("E5", "§3.1's finite form is false: Σγ̃²P²"))
+    Ok(sides.erratum(
+        "E5",
+        "The sums of weights are larger",
+        ErratumKind::FalseAsPrinted,
+        "§3.1's finite form is false: Σγ̃²P²",
+    ))
 }
 
 pub(super) fn e6_third_tail() -> Result<Erratum, Error> {
@@ -49,7 +54,12 @@ pub(super) fn e6_third_tail() -> Result<Erratum, Error> {
         printed,
         corrected: Some(mended),
     };
-    Ok(sides.erratum("E6", "Azuma's bound for S₃ lacks l²: its tail"))
+    Ok(sides.erratum(
+        "E6",
+        "The third tail lacks a factor",
+        ErratumKind::FalseAsPrinted,
+        "Azuma's bound for S₃ lacks l²: its tail",
+    ))
 }
 
 pub(super) fn e10_incompatible_conditions() -> Result<Erratum, Error> {
@@ -72,6 +82,8 @@ pub(super) fn e10_incompatible_conditions() -> Result<Erratum, Error> {
     }
     Ok(Erratum {
         id: "E10",
+        title: "No step size meets both conditions",
+        kind: ErratumKind::RestrictiveHypothesis,
         description: "§3.2 needs γ1 over 1/(2α) and under 1/(2l): the two, for α = 1 and l = 2",
         truth: least_step,
         printed: greatest_step,

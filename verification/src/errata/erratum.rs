@@ -1,11 +1,36 @@
 //! One slip, with both sides of its counterexample.
 
+use std::fmt;
+
+/// What is the matter with a printed claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErratumKind {
+    /// It has a counterexample that meets its hypotheses.
+    FalseAsPrinted,
+    /// It is true, but under a hypothesis that few problems meet.
+    RestrictiveHypothesis,
+}
+
+impl fmt::Display for ErratumKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::FalseAsPrinted => "false as printed",
+            Self::RestrictiveHypothesis => "restrictive hypothesis",
+        })
+    }
+}
+
 /// A printed claim, and a case that shows what is wrong with it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Erratum {
     /// E1 to E11.
     pub id: &'static str,
+    /// Its name in words.
+    pub title: &'static str,
+    /// Whether the claim is false, or only asks for much.
+    pub kind: ErratumKind,
     /// The fault, and the quantity compared.
     pub description: &'static str,
     /// The quantity's true value.
@@ -26,7 +51,13 @@ pub(super) struct UpperBound {
 }
 
 impl UpperBound {
-    pub(super) fn erratum(self, id: &'static str, description: &'static str) -> Erratum {
+    pub(super) fn erratum(
+        self,
+        id: &'static str,
+        title: &'static str,
+        kind: ErratumKind,
+        description: &'static str,
+    ) -> Erratum {
         let Self {
             truth,
             printed,
@@ -34,6 +65,8 @@ impl UpperBound {
         } = self;
         Erratum {
             id,
+            title,
+            kind,
             description,
             truth,
             printed,

@@ -5,7 +5,7 @@ use tuplewise::Error;
 use tuplewise_theory::{KernelClass, corrected, published};
 
 use super::{
-    erratum::{Erratum, UpperBound},
+    erratum::{Erratum, ErratumKind, UpperBound},
     exact::{noiseless_error, setting},
 };
 use crate::{problems::Parabola, simulation::StepRule};
@@ -26,6 +26,8 @@ pub(super) fn e7_lower_order_term() -> Result<Erratum, Error> {
     };
     Ok(sides.erratum(
         "E7",
+        "Theorem 2 needs its lower-order term",
+        ErratumKind::FalseAsPrinted,
         "Theorem 2 in mean drops the o(·) term: the risk of θ_10",
     ))
 }
@@ -38,6 +40,8 @@ pub(super) fn e8_kernel_of_both_signs() -> Result<Erratum, Error> {
     let mended = chance_beyond(corrected::uniform_deviation(&class, DELTA)?);
     Ok(Erratum {
         id: "E8",
+        title: "Inequality (8) needs the kernel's range",
+        kind: ErratumKind::FalseAsPrinted,
         description: "(8) fails for a kernel of both signs: the chance of passing it",
         truth,
         printed: DELTA,

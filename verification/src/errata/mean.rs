@@ -4,7 +4,7 @@ use tuplewise::Error;
 use tuplewise_theory::{Schedule, corrected, published};
 
 use super::{
-    erratum::{Erratum, UpperBound},
+    erratum::{Erratum, ErratumKind, UpperBound},
     exact::{parabola_error, setting},
 };
 use crate::{problems::Parabola, simulation::StepRule};
@@ -27,6 +27,8 @@ pub(super) fn e1_eta() -> Result<Erratum, Error> {
     let is_limit = |value: f64| (truth / value - 1.0).abs() < lag;
     Ok(Erratum {
         id: "E1",
+        title: "η is the inverse of the step size",
+        kind: ErratumKind::FalseAsPrinted,
         description: "η is 1/γ1, not γ1, when β = 1: the limit of a_t/γ_t",
         truth,
         printed,
@@ -47,6 +49,8 @@ pub(super) fn e2_later_steps() -> Result<Erratum, Error> {
     let mended = integral * (1.0 - 2f64.powf(DECAY - 1.0));
     Ok(Erratum {
         id: "E2",
+        title: "The later steps add up to less",
+        kind: ErratumKind::FalseAsPrinted,
         description: "§1.2 has ½ for 1 − 2^(β−1) in a lower bound: the sum of the later steps",
         truth,
         printed,
@@ -57,12 +61,22 @@ pub(super) fn e2_later_steps() -> Result<Erratum, Error> {
 
 pub(super) fn e3_start_term() -> Result<Erratum, Error> {
     let sides = finite_form(Parabola::NOISELESS, StepRule::new(0.5, 0.9), 1)?;
-    Ok(sides.erratum("E3", "§1.2's bound is false in its a_1 term: a_2"))
+    Ok(sides.erratum(
+        "E3",
+        "The start is forgotten more slowly",
+        ErratumKind::FalseAsPrinted,
+        "§1.2's bound is false in its a_1 term: a_2",
+    ))
 }
 
 pub(super) fn e4_noise_term() -> Result<Erratum, Error> {
     let sides = finite_form(Parabola::AT_REST, StepRule::new(0.1, 0.9), 1_000)?;
-    Ok(sides.erratum("E4", "§1.2's bound is false in its noise term: a_1001"))
+    Ok(sides.erratum(
+        "E4",
+        "The noise term is larger",
+        ErratumKind::FalseAsPrinted,
+        "§1.2's bound is false in its noise term: a_1001",
+    ))
 }
 
 fn finite_form(parabola: Parabola, rule: StepRule, steps: u64) -> Result<UpperBound, Error> {

@@ -1,4 +1,4 @@
-//! The paper's slips, each as a counterexample whose two sides are computed.
+//! The paper's slips and its restrictive hypotheses, each as a counterexample whose two sides are computed.
 
 mod azuma;
 mod erratum;
@@ -7,7 +7,7 @@ mod generalization;
 mod mean;
 mod recursion;
 
-pub use erratum::Erratum;
+pub use erratum::{Erratum, ErratumKind};
 use tuplewise::Error;
 
 /// Computes E1 to E11.

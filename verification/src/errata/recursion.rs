@@ -5,7 +5,7 @@ use tuplewise::Error;
 use tuplewise_theory::corrected;
 
 use super::{
-    erratum::{Erratum, UpperBound},
+    erratum::{Erratum, ErratumKind, UpperBound},
     exact::{noiseless_error, setting},
 };
 use crate::{
@@ -33,7 +33,12 @@ pub(super) fn e9_long_step() -> Result<Erratum, Error> {
         printed: printed_factor(STRONG_CONVEXITY, RULE.step_size),
         corrected: Some(corrected::recursion(&setting(&problem, RULE)?, 1)?),
     };
-    Ok(sides.erratum("E9", "(4) fails where lγ_t > 1: a_2"))
+    Ok(sides.erratum(
+        "E9",
+        "Every step must be short",
+        ErratumKind::RestrictiveHypothesis,
+        "(4) fails where lγ_t > 1: a_2",
+    ))
 }
 
 pub(super) fn e11_concave_kernels() -> Erratum {
@@ -53,6 +58,8 @@ pub(super) fn e11_concave_kernels() -> Erratum {
     };
     sides.erratum(
         "E11",
+        "Every kernel must be convex",
+        ErratumKind::RestrictiveHypothesis,
         "(4) needs every kernel convex, not just their mean: a_2",
     )
 }

@@ -1,5 +1,6 @@
 //! `tuplewise verify`: the whole suite of claims, or a study of one problem.
 
+mod errata;
 mod flags;
 mod outcomes;
 mod study;

@@ -2,18 +2,17 @@
 
 use serde_json::{Value, json};
 use tuplewise::Error;
-use tuplewise_report::{Page, Section, number};
-use tuplewise_verification::{
-    ALL_CLAIMS, Claim, Erratum, FALSE_ALARM_RATE, Outcome, Verdict, errata,
-};
+use tuplewise_report::{Page, number};
+use tuplewise_verification::{ALL_CLAIMS, Claim, Erratum, FALSE_ALARM_RATE, Outcome, Verdict};
 
 use super::{
+    errata,
     flags::Verify,
     outcomes::{
         EVIDENCE, fail_if_any, named_plots, outcome_json, summary, verdict_rows, with_sections,
     },
 };
-use crate::output::{Failure, Output, row, table};
+use crate::output::{Failure, Output, table};
 
 const POWER: &str = "A claim is sure to notice a formula that is wrong by the factor under \
                      “detects”, and one control is wrong by just that.";
@@ -21,7 +20,7 @@ const POWER: &str = "A claim is sure to notice a formula that is wrong by the fa
 pub(super) fn run(flags: &Verify, output: Output) -> Result<(), Failure> {
     let outcomes = test_claims(flags, output)?;
     let errata = if flags.claim.is_empty() {
-        errata()?
+        tuplewise_verification::errata()?
     } else {
         Vec::new()
     };
@@ -73,16 +72,13 @@ impl Suite {
         if self.errata.is_empty() {
             return page;
         }
-        let errata = Section::new("errata")
-            .with_text(["The paper's rates stand. These printed steps do not."])
-            .with_table(self.errata_rows());
-        page.with(errata)
+        page.with(errata::section(&self.errata))
     }
 
     fn json(&self) -> Value {
         json!({
             "claims": self.outcomes.iter().map(outcome_json).collect::<Value>(),
-            "errata": self.errata.iter().map(erratum_json).collect::<Value>(),
+            "errata": self.errata.iter().map(errata::json).collect::<Value>(),
         })
     }
 
@@ -92,22 +88,10 @@ impl Suite {
         if self.errata.is_empty() {
             parts.extend(self.outcomes.iter().map(details));
         } else {
-            parts.push(table(&self.errata_rows()));
+            parts.push(errata::text(&self.errata));
         }
         parts.push(format!("{POWER}\n{EVIDENCE}\n"));
         parts.join("\n")
-    }
-
-    fn errata_rows(&self) -> Vec<Vec<String>> {
-        let mut rows = vec![row![
-            "erratum",
-            "truth",
-            "printed",
-            "confirmed",
-            "what is wrong"
-        ]];
-        rows.extend(self.errata.iter().map(erratum_row));
-        rows
     }
 
     /// The built-in problems meet every hypothesis, so any verdict but `holds` is a failure.
@@ -131,25 +115,4 @@ fn details(outcome: &Outcome) -> String {
     let checks = table(&outcome.table());
     let powers = table(&outcome.power_table());
     format!("{text}\n\n{checks}\n{powers}")
-}
-
-fn erratum_row(erratum: &Erratum) -> Vec<String> {
-    row![
-        erratum.id,
-        number(erratum.truth),
-        number(erratum.printed),
-        if erratum.confirmed { "yes" } else { "NO" },
-        erratum.description
-    ]
-}
-
-fn erratum_json(erratum: &Erratum) -> Value {
-    json!({
-        "id": erratum.id,
-        "truth": erratum.truth,
-        "printed": erratum.printed,
-        "corrected": erratum.corrected,
-        "confirmed": erratum.confirmed,
-        "description": erratum.description,
-    })
 }
