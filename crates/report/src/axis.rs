@@ -1,6 +1,17 @@
 //! An axis: its range, its ticks and where a value falls on it.
 
+use std::iter::once;
+
 use crate::ticks::{self, Tick};
+
+/// The share of the data's range that is left free at each end.
+const PADDING: f64 = 0.04;
+/// Values that differ by under this share of their size are drawn as one.
+const INDISTINCT: f64 = 1e-9;
+/// How far 0 lies before the other values of a logarithmic axis, as a share of their decades.
+const ZERO_GAP: f64 = 0.2;
+/// A point further than this many frames away is drawn at that distance, in the same direction.
+const FARTHEST: f64 = 50.0;
 
 /// A labelled axis, which fits itself to the data unless its range is fixed.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +25,7 @@ pub struct Axis {
 enum Kind {
     Linear,
     Log,
+    LogFromZero,
     Named(Vec<String>),
 }
 
@@ -31,6 +43,14 @@ impl Axis {
     pub fn log(label: impl Into<String>) -> Self {
         Self {
             kind: Kind::Log,
+            ..Self::linear(label)
+        }
+    }
+
+    /// A logarithmic axis on which 0 has a place too, a little before the least positive value.
+    pub fn log_from_zero(label: impl Into<String>) -> Self {
+        Self {
+            kind: Kind::LogFromZero,
             ..Self::linear(label)
         }
     }
@@ -61,34 +81,67 @@ impl Axis {
     }
 
     fn position(&self, value: f64) -> f64 {
-        if self.kind == Kind::Log {
+        if matches!(self.kind, Kind::Log | Kind::LogFromZero) {
             value.log10()
         } else {
             value
         }
     }
 
-    /// The axis over `values`, drawn from pixel `from` to pixel `to`.
+    /// The axis over `values`, drawn from the first of the `pixels` to the second.
     pub(crate) fn fit(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Ruler<'_> {
-        let positions = values
-            .map(|value| self.position(value))
-            .filter(|position| position.is_finite());
-        let [low, high] = positions.fold([f64::MAX, f64::MIN], |[low, high], x| {
-            [low.min(x), high.max(x)]
-        });
-        let fixed = self.range.map(|range| range.map(|end| self.position(end)));
-        let ends = match fixed.filter(|[a, b]| (a - b).is_normal()) {
-            Some(ends) => ends,
-            None if low > high => [0.0, 1.0],
-            None if high - low <= 1e-9 * high.abs() => {
-                [low - 0.5 - low.abs() * 1e-6, high + 0.5 + high.abs() * 1e-6]
-            }
-            None => [low - 0.04 * (high - low), high + 0.04 * (high - low)],
-        };
+        let positions = values.map(|value| self.position(value));
+        let [low, high] = extent(positions).unwrap_or([0.0, 1.0]);
+        let zero = (self.kind == Kind::LogFromZero).then(|| Zero::before(low, high));
+        let start = zero.map_or(low, |zero| zero.position);
         Ruler {
             axis: self,
-            ends,
+            ends: self.fixed_ends().unwrap_or_else(|| padded(start, high)),
             pixels,
+            zero,
+        }
+    }
+
+    /// `None` if the range is free, or cannot be drawn.
+    fn fixed_ends(&self) -> Option<[f64; 2]> {
+        let [start, end] = self.range?.map(|value| self.position(value));
+        (start - end).is_normal().then_some([start, end])
+    }
+}
+
+/// The least and the greatest of the finite positions.
+fn extent(positions: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
+    positions
+        .filter(|position| position.is_finite())
+        .map(|position| [position; 2])
+        .reduce(|[low, high], [next, _]| [low.min(next), high.max(next)])
+}
+
+fn padded(low: f64, high: f64) -> [f64; 2] {
+    /// Rounding would swallow a fixed room around a large value.
+    const SHARE_OF_LONE_VALUE: f64 = 1e-6;
+    let room = if high - low <= INDISTINCT * high.abs() {
+        0.5 + SHARE_OF_LONE_VALUE * high.abs()
+    } else {
+        PADDING * (high - low)
+    };
+    [low - room, high + room]
+}
+
+/// The place of 0 on a logarithmic axis.
+#[derive(Clone, Copy)]
+struct Zero {
+    position: f64,
+    /// No tick lies before this position, so that the gap reads as a break in the scale.
+    scale_start: f64,
+}
+
+impl Zero {
+    fn before(low: f64, high: f64) -> Self {
+        let gap = ZERO_GAP * (high - low).max(1.0);
+        Self {
+            position: low - gap,
+            scale_start: low - gap / 2.0,
         }
     }
 }
@@ -97,14 +150,21 @@ pub(crate) struct Ruler<'a> {
     axis: &'a Axis,
     ends: [f64; 2],
     pixels: [f64; 2],
+    zero: Option<Zero>,
 }
 
 impl Ruler<'_> {
     /// `None` if the value cannot be drawn on this axis.
     pub(crate) fn pixel(&self, value: f64) -> Option<f64> {
-        let share = (self.axis.position(value) - self.ends[0]) / (self.ends[1] - self.ends[0]);
-        (!share.is_nan() && value != f64::INFINITY && share != f64::NEG_INFINITY)
-            .then(|| self.pixels[0] + share.clamp(-50.0, 50.0) * (self.pixels[1] - self.pixels[0]))
+        let position = match self.zero {
+            Some(zero) if value == 0.0 => zero.position,
+            _ => self.axis.position(value),
+        };
+        let [start, end] = self.ends;
+        let share = (position - start) / (end - start);
+        let is_drawn = !share.is_nan() && value != f64::INFINITY && share != f64::NEG_INFINITY;
+        let [from, to] = self.pixels;
+        is_drawn.then(|| from + share.clamp(-FARTHEST, FARTHEST) * (to - from))
     }
 
     /// Ticks that cut the axis into about `parts` steps. Every name has one.
@@ -114,7 +174,13 @@ impl Ruler<'_> {
         match &self.axis.kind {
             Kind::Named(names) => (0..).zip(names).map(name_tick).collect(),
             Kind::Linear => ticks::linear(low, high, parts),
-            Kind::Log => ticks::logarithmic(low, high, parts),
+            Kind::Log | Kind::LogFromZero => match self.zero {
+                Some(zero) if zero.position >= low => {
+                    let scale = ticks::logarithmic(zero.scale_start, high, parts);
+                    once(Tick::at(0.0)).chain(scale).collect()
+                }
+                _ => ticks::logarithmic(low, high, parts),
+            },
         }
     }
 }

@@ -18,6 +18,8 @@ pub enum Mark {
     Cloud,
     /// Touching bars, as in a histogram.
     Bars,
+    /// Markers joined by a line, with whiskers if they have ranges.
+    Curve,
 }
 
 #[derive(Clone, Debug, PartialEq)]

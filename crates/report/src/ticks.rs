@@ -14,6 +14,15 @@ pub(crate) struct Tick {
     pub(crate) label: String,
 }
 
+impl Tick {
+    pub(crate) fn at(value: f64) -> Self {
+        Self {
+            value,
+            label: number(value),
+        }
+    }
+}
+
 /// Evenly spaced ticks, which cut the range into at most `parts` steps.
 pub(crate) fn linear(low: f64, high: f64, parts: u32) -> Vec<Tick> {
     let step = round_step(high - low, parts);
@@ -69,10 +78,7 @@ fn within_decades(low: f64, high: f64, factors: &[f64]) -> Vec<Tick> {
     multiples(low - 1.0, high, 1.0)
         .flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powf(power)))
         .filter(|value| (low..=high).contains(&value.log10()))
-        .map(|value| Tick {
-            value,
-            label: number(value),
-        })
+        .map(Tick::at)
         .collect()
 }
 

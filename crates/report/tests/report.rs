@@ -46,10 +46,18 @@ fn users_text_stays_text_in_every_output() {
 #[test]
 fn awkward_values_give_an_image_with_finite_coordinates() {
     let values = [0.0, -1.0, 1e-300, 1e300, 5.0, f64::NAN, f64::INFINITY];
-    for mark in [Mark::Line, Mark::Points, Mark::Cloud, Mark::Bars] {
+    for mark in [
+        Mark::Line,
+        Mark::Points,
+        Mark::Cloud,
+        Mark::Bars,
+        Mark::Curve,
+    ] {
         for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
             for axis in [
                 Axis::log("x"),
+                Axis::log_from_zero("x"),
+                Axis::log_from_zero("x").between(a, b),
                 Axis::linear("x"),
                 Axis::log("x").between(a, b),
             ] {

@@ -28,3 +28,50 @@ fn a_summary_links_to_each_claim_under_its_title() {
         assert!(page.contains("<h2>Proposition 2: the rate for β = 1 <small>rate-c2<"));
     }
 }
+
+/// The wide drawing of the plot with this title.
+#[track_caller]
+fn drawing<'a>(page: &'a str, title: &str) -> &'a str {
+    between(
+        page,
+        &format!("<title>{title}</title>"),
+        "<svg class=\"narrow\"",
+    )
+}
+
+/// The points of the first series' line, which must each have a marker.
+#[track_caller]
+fn joined_markers(drawing: &str) -> Vec<&str> {
+    let (before, after) = drawing
+        .split_once(r##"" fill="none" stroke="#0072b2""##)
+        .unwrap();
+    let (_, line) = before.rsplit_once("d=\"M").unwrap();
+    let (series, _) = after.split_once("</svg>").unwrap();
+    let points: Vec<&str> = line.split('L').collect();
+    for point in &points {
+        assert!(series.contains(&format!("M{point}m")), "{point}");
+    }
+    points
+}
+
+#[test]
+fn curves_join_their_markers_from_the_start() {
+    let folder = Folder::new();
+    let fit = "fit wine.csv --label cultivar --positive 2 --report r.html";
+    for schedule in ["--l2 0.1", "--l2 0.1 --steps 5000"] {
+        folder.text(&format!("{fit} {schedule}"));
+        let page = folder.read("r.html");
+        for title in ["Learning curve", "Distance from the minimum"] {
+            let drawing = drawing(&page, title);
+            let points = joined_markers(drawing);
+            let (start, _) = points[0].split_once(' ').unwrap();
+            let tick = between(drawing, &format!("<text x=\"{start}\""), "</text>");
+            assert!(points.len() > 1 && tick.ends_with(">0"), "{tick}");
+        }
+    }
+    let json = folder.json(&format!("{fit} --l2 auto"));
+    assert_eq!(
+        joined_markers(drawing(&folder.read("r.html"), "Cross-validation")).len(),
+        json["cross_validation"].as_array().unwrap().len()
+    );
+}

@@ -23,6 +23,10 @@ fn draw_series(series: &Series, pen: Pen, frame: &Frame<'_>) -> String {
             pen.band(&band(&ranges)) + &pen.line(&polyline(&points))
         }
         Mark::Points => pen.whiskers(&whiskers(&ranges)) + &pen.markers(&points),
+        Mark::Curve => {
+            let line = pen.line(&polyline(&points));
+            line + &pen.whiskers(&whiskers(&ranges)) + &pen.markers(&points)
+        }
         Mark::Cloud => pen.dots(&points),
         Mark::Bars => pen.shade(&bars(&points, frame)),
     }

@@ -130,6 +130,7 @@ impl Pen {
         match self.mark {
             Mark::Line | Mark::Companion | Mark::Guide => self.line(&stroke),
             Mark::Points => self.markers(&[[x, y]]),
+            Mark::Curve => self.line(&stroke) + &self.markers(&[[x, y]]),
             Mark::Bars => self.shade(&format!("M{x:.1} {y:.1}{SWATCH}")),
             Mark::Cloud => self.shade(&format!("M{x:.1} {y:.1}{CIRCLE}")),
         }

@@ -1,9 +1,11 @@
 //! The page of `tuplewise fit --report`.
 
+mod convergence;
+
 use std::path::Path;
 
 use tuplewise::{
-    Checkpoint, Evaluation, Fit,
+    Evaluation, Fit,
     sgd::{symmetric_eigen, unpack_symmetric},
 };
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
@@ -15,10 +17,6 @@ use crate::output::under_a_blank_header;
 const PLOTTED: usize = 30;
 const LISTED: usize = 500;
 
-const ON_THE_GAP: &str = "The final certificate proves a lower bound on the minimum. \
-    The certified gap is each checkpoint's distance from that bound.";
-const ON_THE_FORECAST: &str =
-    "The forecast is the mean gap by Theorem 1 at finite t. It is no bound.";
 const ON_COEFFICIENTS: &str = "The plot is on the scaled features, so that sizes compare; \
     the table is in the file's units. An interval covers the minimiser of the penalised population risk.";
 const ON_THE_METRIC: &str = "Each bar is the weight of one direction of the scaled features. \
@@ -29,7 +27,7 @@ pub(super) fn page(path: &Path, findings: &Findings) -> Page {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let mut page = Page::new(format!("A fit to {name}"), "Made by tuplewise fit.")
         .with(summary(findings))
-        .with(convergence(fit, findings.options.tolerance));
+        .with(convergence::section(fit, findings.options.tolerance));
     let train = &fit.model.summary().train;
     if !train.roc.is_empty() {
         page = page.with(roc(train, findings.test.as_ref()));
@@ -44,70 +42,6 @@ fn summary(findings: &Findings) -> Section {
     let rows = under_a_blank_header(&findings.summary_rows());
     let notes = findings.notes.iter().map(|note| format!("Note: {note}."));
     Section::new("Summary").with_table(rows).with_text(notes)
-}
-
-fn convergence(fit: &Fit, tolerance: f64) -> Section {
-    let objective = along_the_curve(fit, |at| Some(at.objective));
-    let learning = Plot::new(
-        "Learning curve",
-        Axis::log("tuples drawn"),
-        Axis::linear("objective"),
-    );
-    let mut plots = vec![learning.with("objective", Mark::Points, objective)];
-    let mut text = Vec::new();
-
-    let gaps = along_the_curve(fit, |at| at.gap_bound);
-    if !gaps.is_empty() {
-        let forecast = forecast(fit);
-        text.push(ON_THE_GAP);
-        if forecast.is_some() {
-            text.push(ON_THE_FORECAST);
-        }
-        let title = "Distance from the minimum";
-        let plot = Plot::new(
-            title,
-            Axis::log("tuples drawn"),
-            Axis::log("objective − minimum"),
-        )
-        .with("certified gap", Mark::Points, gaps)
-        .with("forecast", Mark::Line, forecast.unwrap_or_default())
-        .with(
-            "tolerance",
-            Mark::Guide,
-            along_the_curve(fit, |_| Some(tolerance)),
-        );
-        plots.push(plot);
-    }
-    if !fit.trials.is_empty() {
-        let trials = fit.trials.iter().map(|trial| [trial.l2, trial.loss]);
-        let plot = Plot::new(
-            "Cross-validation",
-            Axis::log("penalty λ"),
-            Axis::linear("held-out loss"),
-        );
-        plots.push(plot.with("mean over the folds", Mark::Points, trials));
-    }
-    Section::new("Convergence")
-        .with_text(text)
-        .with_plots(&plots)
-}
-
-/// A value against the tuples drawn, at each checkpoint but the start, which a log axis cannot show.
-fn along_the_curve(fit: &Fit, value: impl Fn(&Checkpoint) -> Option<f64>) -> Vec<[f64; 2]> {
-    let checkpoints = fit.curve.iter().filter(|at| at.tuples > 0);
-    checkpoints
-        .filter_map(|at| Some([at.tuples as f64, value(at)?]))
-        .collect()
-}
-
-/// The excess risk by Theorem 1, if the paper's schedule ran and the theorem applies.
-fn forecast(fit: &Fit) -> Option<Vec<[f64; 2]>> {
-    let settings = fit.settings.as_ref()?;
-    let analysis = fit.objective.analyze().ok()?;
-    let forecast = analysis.forecast(settings, &fit.objective.start()).ok()?;
-    Some(along_the_curve(fit, |at| {
-        Some(forecast(at.steps).ok()?.excess_risk)
-    }))
 }
 
 fn roc(train: &Evaluation, test: Option<&Evaluation>) -> Section {

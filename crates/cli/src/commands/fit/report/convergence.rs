@@ -1,0 +1,86 @@
+//! How the fit went: its learning curve, its gap and its choice of a penalty.
+
+use tuplewise::{Checkpoint, Fit};
+use tuplewise_report::{Axis, Mark, Plot, Section};
+
+const ON_THE_GAP: &str = "The final certificate proves a lower bound on the minimum. \
+    The certified gap is each checkpoint's distance from that bound.";
+const ON_THE_FORECAST: &str =
+    "The forecast is the mean gap by Theorem 1 at finite t. It is no bound.";
+
+pub(super) fn section(fit: &Fit, tolerance: f64) -> Section {
+    let mut plots = vec![learning_curve(fit)];
+    let mut text = Vec::new();
+    if fit.curve.iter().any(|at| at.gap_bound.is_some()) {
+        let forecast = forecast(fit);
+        text.push(ON_THE_GAP);
+        if forecast.is_some() {
+            text.push(ON_THE_FORECAST);
+        }
+        plots.push(gap(fit, forecast.unwrap_or_default(), tolerance));
+    }
+    if !fit.trials.is_empty() {
+        plots.push(cross_validation(fit));
+    }
+    Section::new("Convergence")
+        .with_text(text)
+        .with_plots(&plots)
+}
+
+fn learning_curve(fit: &Fit) -> Plot {
+    let objective = along_the_curve(fit, |at| Some(at.objective));
+    Plot::new(
+        "Learning curve",
+        tuples_axis(fit),
+        Axis::linear("objective"),
+    )
+    .with("objective", Mark::Curve, objective)
+}
+
+fn gap(fit: &Fit, forecast: Vec<[f64; 2]>, tolerance: f64) -> Plot {
+    let gaps = along_the_curve(fit, |at| at.gap_bound);
+    let tolerance = along_the_curve(fit, |_| Some(tolerance));
+    Plot::new(
+        "Distance from the minimum",
+        tuples_axis(fit),
+        Axis::log("objective − minimum"),
+    )
+    .with("certified gap", Mark::Curve, gaps)
+    .with("forecast", Mark::Line, forecast)
+    .with("tolerance", Mark::Guide, tolerance)
+}
+
+fn cross_validation(fit: &Fit) -> Plot {
+    let losses = fit.trials.iter().map(|trial| [trial.l2, trial.loss]);
+    Plot::new(
+        "Cross-validation",
+        Axis::log("penalty λ"),
+        Axis::linear("held-out loss"),
+    )
+    .with("mean over the folds", Mark::Curve, losses)
+}
+
+/// The scale on which the gap falls along a line: by a factor in each epoch of the automatic
+/// schedule, and as a power of the steps under the paper's.
+fn tuples_axis(fit: &Fit) -> Axis {
+    match fit.settings {
+        None => Axis::linear("tuples drawn"),
+        Some(_) => Axis::log_from_zero("tuples drawn (logarithmic after 0)"),
+    }
+}
+
+/// A value against the tuples drawn, at the start and at each later checkpoint.
+fn along_the_curve(fit: &Fit, value: impl Fn(&Checkpoint) -> Option<f64>) -> Vec<[f64; 2]> {
+    let point = |at: &Checkpoint| Some([at.tuples as f64, value(at)?]);
+    fit.curve.iter().filter_map(point).collect()
+}
+
+/// The excess risk by Theorem 1, if the paper's schedule ran and the theorem applies.
+fn forecast(fit: &Fit) -> Option<Vec<[f64; 2]>> {
+    let settings = fit.settings.as_ref()?;
+    let analysis = fit.objective.analyze().ok()?;
+    let forecast = analysis.forecast(settings, &fit.objective.start()).ok()?;
+    Some(along_the_curve(fit, |at| {
+        Some(forecast(at.steps).ok()?.excess_risk)
+    }))
+}
