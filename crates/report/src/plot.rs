@@ -20,6 +20,8 @@ pub enum Mark {
     Bars,
     /// Markers joined by a line, with whiskers if they have ranges.
     Curve,
+    /// A faint grey line, for one of many runs.
+    Trace,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -19,7 +19,7 @@ fn draw_series(series: &Series, pen: Pen, frame: &Frame<'_>) -> String {
     let points: Vec<Pixel> = points.collect();
     let ranges = ranges(series, frame);
     match series.mark {
-        Mark::Line | Mark::Companion | Mark::Guide => {
+        Mark::Line | Mark::Companion | Mark::Guide | Mark::Trace => {
             pen.band(&band(&ranges)) + &pen.line(&polyline(&points))
         }
         Mark::Points => pen.whiskers(&whiskers(&ranges)) + &pen.markers(&points),

@@ -7,6 +7,7 @@ const COLOURS: [&str; 7] = [
     "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000",
 ];
 const GUIDE_COLOUR: &str = "#555";
+const TRACE_COLOUR: &str = "#bbb";
 
 const DASHES: [&str; 5] = ["none", "9 4", "2 4", "12 4 2 4", "5 5"];
 /// They tell a companion from the line whose colour it has.
@@ -60,10 +61,12 @@ fn count_alike(mark: Mark, earlier: &[Mark]) -> usize {
 }
 
 fn colour(mark: Mark, earlier: &[Mark]) -> &'static str {
-    let takes_a_colour = |mark: &&Mark| !matches!(mark, Mark::Guide | Mark::Companion);
+    let takes_a_colour =
+        |mark: &&Mark| !matches!(mark, Mark::Guide | Mark::Trace | Mark::Companion);
     let taken = earlier.iter().filter(takes_a_colour).count();
     match mark {
         Mark::Guide => GUIDE_COLOUR,
+        Mark::Trace => TRACE_COLOUR,
         Mark::Companion => COLOURS[taken.saturating_sub(1) % COLOURS.len()],
         _ => COLOURS[taken % COLOURS.len()],
     }
@@ -73,6 +76,7 @@ fn dashes(mark: Mark, earlier: &[Mark]) -> &'static str {
     let alike = count_alike(mark, earlier);
     match mark {
         Mark::Companion if earlier.last() == Some(&Mark::Line) => FINE_DOTS,
+        Mark::Trace => DASHES[0],
         // The first guide is dashed too.
         Mark::Guide => DASHES[(alike + 1) % DASHES.len()],
         _ => DASHES[alike % DASHES.len()],
@@ -83,7 +87,7 @@ impl Pen {
     pub(super) fn line(self, path: &str) -> String {
         let Self { colour, dashes, .. } = self;
         let width = match self.mark {
-            Mark::Guide => GUIDE_WIDTH,
+            Mark::Guide | Mark::Trace => GUIDE_WIDTH,
             _ => LINE_WIDTH,
         };
         format!(
@@ -128,7 +132,7 @@ impl Pen {
     pub(super) fn sample(self, x: f64, y: f64) -> String {
         let stroke = format!("M{:.1} {y:.1}h{SAMPLE_WIDTH}", x - SAMPLE_WIDTH / 2.0);
         match self.mark {
-            Mark::Line | Mark::Companion | Mark::Guide => self.line(&stroke),
+            Mark::Line | Mark::Companion | Mark::Guide | Mark::Trace => self.line(&stroke),
             Mark::Points => self.markers(&[[x, y]]),
             Mark::Curve => self.line(&stroke) + &self.markers(&[[x, y]]),
             Mark::Bars => self.shade(&format!("M{x:.1} {y:.1}{SWATCH}")),
