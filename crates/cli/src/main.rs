@@ -34,7 +34,7 @@ enum Command {
     /// Test the theorems by simulation, on built-in problems or on your data
     Verify(verify::Verify),
     /// Evaluate every constant and bound of the theory, from numbers that you give
-    Bound(bound::Bound),
+    Bound(bound::Flags),
     /// Forecast the steps and seconds that a tolerance needs under the paper's schedule
     Plan(plan::Plan),
     /// Run the paper's experiment: samplers side by side at equal cost
@@ -68,7 +68,7 @@ fn run(
         Command::Eval(eval) => eval.run(output),
         Command::Verify(verify) => verify.run(output),
         Command::Compare(compare) => compare.run(output),
-        Command::Bound(bound) => bound.run(output),
+        Command::Bound(flags) => bound::run(&flags, output),
         Command::Plan(plan) => plan.run(output),
         Command::Completions { shell } => {
             let mut script = Vec::new();

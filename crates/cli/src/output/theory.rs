@@ -1,11 +1,9 @@
 //! Schedules and constants, as text and as JSON.
 
 use serde_json::{Value, json};
-use tuplewise::{
-    Analysis, Choice, Sampler, StepNoise,
-    sgd::Settings,
-    theory::{Constants, DMatrix},
-};
+use tuplewise::{Analysis, Choice, Sampler, StepNoise, sgd::Settings, theory::Constants};
+use tuplewise_bound::matrix_rows;
+pub(crate) use tuplewise_bound::rate_symbol;
 use tuplewise_report::number;
 
 /// The flags that give these settings.
@@ -34,11 +32,6 @@ pub(crate) fn settings_json(settings: &Settings) -> Value {
         "sampler": settings.sampler.name(),
         "average": settings.averaging.name(),
     })
-}
-
-/// The constant of Proposition 2 that goes with this β.
-pub(crate) fn rate_symbol(decay: f64) -> &'static str {
-    if decay < 1.0 { "C₁" } else { "C₂" }
 }
 
 /// Each constant's key, which is its flag in `bound`, its symbol and its value.
@@ -85,11 +78,4 @@ pub(crate) fn matrices_json(analysis: &Analysis, noise: &StepNoise) -> Value {
         "step_covariance": matrix_rows(&noise.covariance),
         "step_covariance_is_exact": noise.standard_error.is_none(),
     })
-}
-
-pub(crate) fn matrix_rows(matrix: &DMatrix<f64>) -> Vec<Vec<f64>> {
-    matrix
-        .row_iter()
-        .map(|row| row.iter().copied().collect())
-        .collect()
 }

@@ -1,17 +1,17 @@
 //! Theorem 1: the limits of the error and of the excess risk, and the forecast at finite t.
 
-use tuplewise::theory::{
+use tuplewise_report::number;
+use tuplewise_theory::{
     DMatrix, Error, Forecast, Iterate, Linearization, Schedule, WeightedChiSquared,
 };
-use tuplewise_report::number;
 
-use super::{
+use crate::{
     inputs::{Inputs, Matrices},
     sheet::Sheet,
+    values::matrix_rows,
 };
-use crate::output::theory::matrix_rows;
 
-pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, matrices: &Matrices) {
+pub(crate) fn add(sheet: &mut Sheet, inputs: &Inputs, matrices: &Matrices) {
     let theorem = Theorem {
         matrices,
         schedule: inputs.setting.schedule(),

@@ -1,41 +1,45 @@
 //! The flags, checked and turned into the theory's types.
 
-use tuplewise::theory::{
+use tuplewise_theory::{
     Constants, Error, KernelClass, Linearization, Population, SampleShape, Schedule, Setting,
     independent_blocks,
 };
 
-use super::flags::{Bound, flag_of};
-use crate::output::Failure;
+use crate::flags::{Flags, flag_of};
+
+/// Why the flags cannot be evaluated. It names the flag at fault.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
 
 /// What the formulas are evaluated on.
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     /// It has zero for a v1 or an a_1 that was not given. A formula that reads either takes
     /// [`Self::full_setting`].
-    pub(super) setting: Setting,
+    pub(crate) setting: Setting,
     /// The flag of v1 or a_1, if one was not given.
     missing_flag: Option<&'static str>,
     /// β.
-    pub(super) decay: f64,
-    pub(super) steps: u64,
-    pub(super) delta: f64,
-    pub(super) epsilon: Option<f64>,
-    pub(super) target: Option<f64>,
-    pub(super) class: Option<KernelClass>,
-    pub(super) population: Option<Population>,
-    pub(super) matrices: Option<Matrices>,
+    pub(crate) decay: f64,
+    pub(crate) steps: u64,
+    pub(crate) delta: f64,
+    pub(crate) epsilon: Option<f64>,
+    pub(crate) target: Option<f64>,
+    pub(crate) class: Option<KernelClass>,
+    pub(crate) population: Option<Population>,
+    pub(crate) matrices: Option<Matrices>,
 }
 
 /// Γ and Σ, for Theorem 1.
-pub(super) struct Matrices {
-    pub(super) linearization: Linearization,
-    pub(super) dimension: usize,
+pub(crate) struct Matrices {
+    pub(crate) linearization: Linearization,
+    pub(crate) dimension: usize,
     /// e_1.
-    pub(super) initial_error: Option<Vec<f64>>,
+    pub(crate) initial_error: Option<Vec<f64>>,
 }
 
 impl Inputs {
-    pub(super) fn new(flags: &Bound) -> Result<Self, Failure> {
+    pub(crate) fn new(flags: &Flags) -> Result<Self, Refusal> {
         check_ranges(flags)?;
         Ok(Self {
             setting: setting(flags).map_err(usage)?,
@@ -52,7 +56,7 @@ impl Inputs {
     }
 
     /// The setting if v1 and a_1 were given, so that no bound is computed with a zero in their place.
-    pub(super) fn full_setting(&self) -> Result<&Setting, Error> {
+    pub(crate) fn full_setting(&self) -> Result<&Setting, Error> {
         match self.missing_flag {
             Some(name) => Err(Error::Missing { name }),
             None => Ok(&self.setting),
@@ -61,23 +65,23 @@ impl Inputs {
 }
 
 /// The theory's refusal, after the flag that it is about.
-fn usage(error: Error) -> Failure {
-    Failure::Usage(match error.input().and_then(flag_of) {
+fn usage(error: Error) -> Refusal {
+    Refusal(match error.input().and_then(flag_of) {
         Some(flag) => format!("--{flag}: {error}"),
         None => error.to_string(),
     })
 }
 
-fn require(holds: bool, problem: &str) -> Result<(), Failure> {
+fn require(holds: bool, problem: &str) -> Result<(), Refusal> {
     if holds {
         Ok(())
     } else {
-        Err(Failure::Usage(problem.into()))
+        Err(Refusal(problem.into()))
     }
 }
 
 /// The numbers that the theory would refuse only formula by formula.
-fn check_ranges(flags: &Bound) -> Result<(), Failure> {
+fn check_ranges(flags: &Flags) -> Result<(), Refusal> {
     let is_positive = |value: f64| value > 0.0 && value.is_finite();
     require(flags.steps > 0, "--steps must be at least 1")?;
     require(
@@ -101,7 +105,7 @@ fn check_ranges(flags: &Bound) -> Result<(), Failure> {
 }
 
 /// v1 as given, or else the trace of the covariance.
-fn variance(flags: &Bound) -> Option<f64> {
+fn variance(flags: &Flags) -> Option<f64> {
     match (flags.variance, &flags.covariance) {
         (None, Some(covariance)) if covariance.is_square() => Some(covariance.trace()),
         (given, _) => given,
@@ -109,7 +113,7 @@ fn variance(flags: &Bound) -> Option<f64> {
 }
 
 /// a_1 as given, or else the squared norm of e_1.
-fn initial_squared_error(flags: &Bound) -> Option<f64> {
+fn initial_squared_error(flags: &Flags) -> Option<f64> {
     let of_vector = flags
         .initial_error
         .as_ref()
@@ -118,7 +122,7 @@ fn initial_squared_error(flags: &Bound) -> Option<f64> {
 }
 
 /// A note if a_1 is too small for e_1, by more than its last typed digits could explain.
-pub(super) fn conflict(flags: &Bound) -> Option<String> {
+pub(crate) fn conflict(flags: &Flags) -> Option<String> {
     const TYPED_ROUNDING: f64 = 0.01;
     let squared_norm = flags.initial_error.as_ref()?.norm_squared();
     let is_too_small = flags.initial_squared_error? < (1.0 - TYPED_ROUNDING) * squared_norm;
@@ -129,7 +133,7 @@ pub(super) fn conflict(flags: &Bound) -> Option<String> {
     })
 }
 
-fn missing_flag(flags: &Bound) -> Option<&'static str> {
+fn missing_flag(flags: &Flags) -> Option<&'static str> {
     if variance(flags).is_none() {
         Some("--variance")
     } else if initial_squared_error(flags).is_none() {
@@ -139,7 +143,7 @@ fn missing_flag(flags: &Bound) -> Option<&'static str> {
     }
 }
 
-fn setting(flags: &Bound) -> Result<Setting, Error> {
+fn setting(flags: &Flags) -> Result<Setting, Error> {
     let constants = Constants::new(flags.strong_convexity, flags.smoothness)
         .with_risk_smoothness(flags.risk_smoothness.unwrap_or(flags.smoothness))
         .with_kernel_convexity(flags.kernel_convexity)
@@ -154,18 +158,18 @@ fn setting(flags: &Bound) -> Result<Setting, Error> {
     Setting::new(constants, schedule, flags.batch)
 }
 
-fn class(flags: &Bound) -> Result<Option<KernelClass>, Failure> {
+fn class(flags: &Flags) -> Result<Option<KernelClass>, Refusal> {
     let (Some(vc_dimension), Some(range)) = (flags.vc_dimension, &flags.kernel_range) else {
         return Ok(None);
     };
     let &[low, high] = range.as_slice() else {
-        return Err(Failure::Usage("--kernel-range takes two numbers".into()));
+        return Err(Refusal("--kernel-range takes two numbers".into()));
     };
     let class = KernelClass::new(vc_dimension, low..=high, blocks(flags)?).map_err(usage)?;
     Ok(Some(class))
 }
 
-fn population(flags: &Bound) -> Result<Option<Population>, Failure> {
+fn population(flags: &Flags) -> Result<Option<Population>, Refusal> {
     let Some(variance) = flags.population_variance else {
         return Ok(None);
     };
@@ -179,7 +183,7 @@ fn population(flags: &Bound) -> Result<Option<Population>, Failure> {
 }
 
 /// κ.
-fn blocks(flags: &Bound) -> Result<u64, Failure> {
+fn blocks(flags: &Flags) -> Result<u64, Refusal> {
     require(
         flags.degrees.is_empty() || flags.degrees.len() == flags.sample_sizes.len(),
         "--degrees needs one number for each of --sample-sizes",
@@ -187,13 +191,13 @@ fn blocks(flags: &Bound) -> Result<u64, Failure> {
     let mut shapes = Vec::new();
     for (sample, &size) in flags.sample_sizes.iter().enumerate() {
         let degree = flags.degrees.get(sample).copied().unwrap_or(1);
-        let refusal = |error| Failure::Usage(format!("--degrees and --sample-sizes: {error}"));
+        let refusal = |error| Refusal(format!("--degrees and --sample-sizes: {error}"));
         shapes.push(SampleShape::new(size, degree).map_err(refusal)?);
     }
     independent_blocks(&shapes).map_err(usage)
 }
 
-fn matrices(flags: &Bound) -> Result<Option<Matrices>, Error> {
+fn matrices(flags: &Flags) -> Result<Option<Matrices>, Error> {
     let (Some(hessian), Some(covariance)) = (&flags.hessian, &flags.covariance) else {
         return Ok(None);
     };

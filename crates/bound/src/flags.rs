@@ -1,22 +1,23 @@
 //! The flags of `bound`, and the one that stands for each input of the theory.
 
 use clap::ArgGroup;
-use tuplewise::theory::{DMatrix, Input};
+use tuplewise_theory::{DMatrix, Input};
 
-use crate::flags::whole;
+use crate::values::whole;
 
-#[derive(clap::Args)]
+/// The constants of a problem and of a run.
+#[derive(Clone, Debug, clap::Args)]
 #[command(group = ArgGroup::new("population").args(["vc_dimension", "population_variance"]).multiple(true))]
-pub(crate) struct Bound {
+pub struct Flags {
     /// α: the risk's strong convexity
     #[arg(long, value_name = "α", help_heading = "Constants")]
-    pub(super) strong_convexity: f64,
+    pub(crate) strong_convexity: f64,
     /// l: every kernel's smoothness
     #[arg(long, value_name = "l", help_heading = "Constants")]
-    pub(super) smoothness: f64,
+    pub(crate) smoothness: f64,
     /// L: the risk's smoothness [default: l]
     #[arg(long, value_name = "L", help_heading = "Constants")]
-    pub(super) risk_smoothness: Option<f64>,
+    pub(crate) risk_smoothness: Option<f64>,
     /// μ: every kernel's strong convexity
     #[arg(
         long,
@@ -24,25 +25,25 @@ pub(crate) struct Bound {
         default_value_t = 0.0,
         help_heading = "Constants"
     )]
-    pub(super) kernel_convexity: f64,
+    pub(crate) kernel_convexity: f64,
     /// v1: the variance of one tuple's gradient at θ*
     #[arg(long, value_name = "v1", help_heading = "Constants")]
-    pub(super) variance: Option<f64>,
+    pub(crate) variance: Option<f64>,
     /// a_1: the squared distance from the start to θ*
     #[arg(long, value_name = "a_1", help_heading = "Constants")]
-    pub(super) initial_squared_error: Option<f64>,
+    pub(crate) initial_squared_error: Option<f64>,
     /// M: a bound on one tuple's centred gradient at θ*
     #[arg(long, value_name = "M", help_heading = "Constants")]
-    pub(super) noise_bound: Option<f64>,
+    pub(crate) noise_bound: Option<f64>,
     /// M1: a sure bound on the distance to θ*
     #[arg(long, value_name = "M1", help_heading = "Constants")]
-    pub(super) error_bound: Option<f64>,
+    pub(crate) error_bound: Option<f64>,
     /// A bound on one tuple's gradient variance at any θ
     #[arg(long, value_name = "vmax", help_heading = "Constants")]
-    pub(super) uniform_variance: Option<f64>,
+    pub(crate) uniform_variance: Option<f64>,
     /// A bound on one tuple's centred gradient at any θ
     #[arg(long, value_name = "bmax", help_heading = "Constants")]
-    pub(super) uniform_noise_bound: Option<f64>,
+    pub(crate) uniform_noise_bound: Option<f64>,
     /// The gradient's norm at θ*, if a constraint holds it back
     #[arg(
         long,
@@ -50,16 +51,16 @@ pub(crate) struct Bound {
         default_value_t = 0.0,
         help_heading = "Constants"
     )]
-    pub(super) boundary_gradient: f64,
+    pub(crate) boundary_gradient: f64,
     /// γ1, in the steps γ1/(t + t0)^β
     #[arg(long, value_name = "γ1", help_heading = "Run")]
-    pub(super) step_size: f64,
+    pub(crate) step_size: f64,
     /// β
     #[arg(long, value_name = "β", default_value_t = 1.0, help_heading = "Run")]
-    pub(super) decay: f64,
+    pub(crate) decay: f64,
     /// t0
     #[arg(long, value_name = "t0", default_value_t = 0.0, help_heading = "Run")]
-    pub(super) offset: f64,
+    pub(crate) offset: f64,
     /// The tuples in a step
     #[arg(
         long,
@@ -68,7 +69,7 @@ pub(crate) struct Bound {
         value_parser = whole::<u64>,
         help_heading = "Run"
     )]
-    pub(super) batch: u64,
+    pub(crate) batch: u64,
     /// The bounds are on the error after this many steps
     #[arg(
         long,
@@ -77,16 +78,16 @@ pub(crate) struct Bound {
         value_parser = whole::<u64>,
         help_heading = "Run"
     )]
-    pub(super) steps: u64,
+    pub(crate) steps: u64,
     /// The chance that a bound in probability fails
     #[arg(long, value_name = "δ", default_value_t = 0.05, help_heading = "Run")]
-    pub(super) delta: f64,
+    pub(crate) delta: f64,
     /// Also bound the chance that each of the martingales S₁, S₂, S₃ reaches this
     #[arg(long, value_name = "ε", help_heading = "Run")]
-    pub(super) epsilon: Option<f64>,
+    pub(crate) epsilon: Option<f64>,
     /// Also find the steps, and the batch, that bring the mean squared error to this
     #[arg(long, value_name = "ERROR", help_heading = "Run")]
-    pub(super) target: Option<f64>,
+    pub(crate) target: Option<f64>,
     /// Γ, the Hessian at θ*, as in "2,0.5;0.5,1"
     #[arg(
         long,
@@ -95,7 +96,7 @@ pub(crate) struct Bound {
         requires = "covariance",
         help_heading = "Theorem 1"
     )]
-    pub(super) hessian: Option<DMatrix<f64>>,
+    pub(crate) hessian: Option<DMatrix<f64>>,
     /// Σ₁, the covariance of one tuple's gradient at θ*; a step's is this over B, and its trace is the default v1
     #[arg(
         long,
@@ -104,7 +105,7 @@ pub(crate) struct Bound {
         requires = "hessian",
         help_heading = "Theorem 1"
     )]
-    pub(super) covariance: Option<DMatrix<f64>>,
+    pub(crate) covariance: Option<DMatrix<f64>>,
     /// θ_1 − θ*, as in "1,0", for the forecast of the mean; its squared norm is the default a_1
     #[arg(
         long,
@@ -114,7 +115,7 @@ pub(crate) struct Bound {
         requires = "hessian",
         help_heading = "Theorem 1"
     )]
-    pub(super) initial_error: Option<DMatrix<f64>>,
+    pub(crate) initial_error: Option<DMatrix<f64>>,
     /// v: the variance over the population of one tuple's gradient at its minimiser, for the fast rate
     #[arg(
         long,
@@ -122,7 +123,7 @@ pub(crate) struct Bound {
         requires = "sample_sizes",
         help_heading = "Theorem 2"
     )]
-    pub(super) population_variance: Option<f64>,
+    pub(crate) population_variance: Option<f64>,
     /// The smoothness of the population's risk, for the fast rate [default: L]
     #[arg(
         long,
@@ -130,7 +131,7 @@ pub(crate) struct Bound {
         requires = "population_variance",
         help_heading = "Theorem 2"
     )]
-    pub(super) population_smoothness: Option<f64>,
+    pub(crate) population_smoothness: Option<f64>,
     /// V: the VC dimension of the kernels
     #[arg(
         long,
@@ -138,7 +139,7 @@ pub(crate) struct Bound {
         requires_all = ["kernel_range", "sample_sizes"],
         help_heading = "Theorem 2"
     )]
-    pub(super) vc_dimension: Option<u64>,
+    pub(crate) vc_dimension: Option<u64>,
     /// The least and the greatest value of a kernel
     #[arg(
         long,
@@ -148,7 +149,7 @@ pub(crate) struct Bound {
         requires = "vc_dimension",
         help_heading = "Theorem 2"
     )]
-    pub(super) kernel_range: Option<DMatrix<f64>>,
+    pub(crate) kernel_range: Option<DMatrix<f64>>,
     /// The rows in each sample
     #[arg(
         long,
@@ -158,7 +159,7 @@ pub(crate) struct Bound {
         requires = "population",
         help_heading = "Theorem 2"
     )]
-    pub(super) sample_sizes: Vec<usize>,
+    pub(crate) sample_sizes: Vec<usize>,
     /// The rows that a tuple takes from each [default: 1]
     #[arg(
         long,
@@ -167,11 +168,11 @@ pub(crate) struct Bound {
         requires = "population",
         help_heading = "Theorem 2"
     )]
-    pub(super) degrees: Vec<usize>,
+    pub(crate) degrees: Vec<usize>,
 }
 
 /// The flag that gives this input, without its dashes.
-pub(super) fn flag_of(input: Input) -> Option<&'static str> {
+pub(crate) fn flag_of(input: Input) -> Option<&'static str> {
     Some(match input {
         Input::StrongConvexity => "strong-convexity",
         Input::Smoothness => "smoothness",

@@ -1,15 +1,14 @@
 //! The bounds on the error of SGD, in mean and in probability.
 
 use rayon::prelude::*;
-use tuplewise::theory::{Error, Setting, WeightSums, corrected, published, sharp};
 use tuplewise_report::number;
+use tuplewise_theory::{Error, Setting, WeightSums, corrected, published, sharp};
 
-use super::{inputs::Inputs, sheet::Sheet};
-use crate::output::theory::rate_symbol;
+use crate::{inputs::Inputs, sheet::Sheet, values::rate_symbol};
 
 const PRINTED: &str = "published (not reliable)";
 
-pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs) {
+pub(crate) fn add(sheet: &mut Sheet, inputs: &Inputs) {
     add_rate(sheet, inputs);
     let squared_error = add_mean_squared_error(sheet, inputs);
     add_excess_risk(sheet, inputs, squared_error);

@@ -1,9 +1,9 @@
 //! The steps, or the batch, that bring a bound on the mean squared error to `--target`.
 
-use tuplewise::theory::{Error, Guarantee, MAX_STEPS};
 use tuplewise_report::number;
+use tuplewise_theory::{Error, Guarantee, MAX_STEPS};
 
-use super::{inputs::Inputs, sheet::Sheet};
+use crate::{inputs::Inputs, sheet::Sheet};
 
 /// A bound to invert, and how far the searches may go before they take too long.
 struct Search {
@@ -31,7 +31,7 @@ const SEARCHES: [Search; 2] = [
     },
 ];
 
-pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, target: f64) {
+pub(crate) fn add(sheet: &mut Sheet, inputs: &Inputs, target: f64) {
     sheet.heading(&format!(
         "To bring the mean squared error to {}",
         number(target)

@@ -1,18 +1,18 @@
 //! Proposition 3 and Theorem 2: from the empirical risk to the population's.
 
 use serde_json::{Value, json};
-use tuplewise::theory::{
+use tuplewise_theory::{
     Error, KernelClass, Population, RiskBound, Setting, corrected, published, sharp,
 };
 
-use super::{inputs::Inputs, sheet::Sheet};
+use crate::{inputs::Inputs, sheet::Sheet};
 
-pub(super) fn add(sheet: &mut Sheet, inputs: &Inputs, class: &KernelClass) {
+pub(crate) fn add(sheet: &mut Sheet, inputs: &Inputs, class: &KernelClass) {
     add_uniform_deviation(sheet, class, inputs.delta);
     add_excess_risk(sheet, inputs, class);
 }
 
-pub(super) fn add_fast_rate(sheet: &mut Sheet, inputs: &Inputs, population: &Population) {
+pub(crate) fn add_fast_rate(sheet: &mut Sheet, inputs: &Inputs, population: &Population) {
     sheet.heading("The fast rate in κ: population excess risk");
     sheet.add(
         "population_risk.mean.fast",
