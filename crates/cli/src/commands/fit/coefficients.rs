@@ -1,18 +1,42 @@
 //! The table of a score's coefficients.
 
+use std::collections::HashSet;
+
 use tuplewise::{Fit, Model, Output};
 use tuplewise_report::number;
 
 use crate::output::row;
 
-/// The features by the size of their scaled coefficients, the largest first. Only a score has any.
-pub(super) fn by_importance(fit: &Fit) -> Option<Vec<usize>> {
-    if fit.model.task().output() != Output::Score {
-        return None;
+/// A score's features, each kind with the largest scaled coefficient first.
+pub(super) struct Ranking {
+    pub(super) identified: Vec<usize>,
+    /// Those whose coefficients the penalty settles. Their size says nothing of their importance.
+    pub(super) unidentified: Vec<usize>,
+}
+
+impl Ranking {
+    /// Only a score has one.
+    pub(super) fn of(fit: &Fit) -> Option<Self> {
+        if fit.model.task().output() != Output::Score {
+            return None;
+        }
+        let names = fit.model.feature_names();
+        let settled: HashSet<&String> = fit.model.summary().unidentified.iter().collect();
+        let (unidentified, identified) = by_size(&fit.theta)
+            .into_iter()
+            .partition(|&feature| settled.contains(&names[feature]));
+        Some(Self {
+            identified,
+            unidentified,
+        })
     }
-    let mut features: Vec<usize> = (0..fit.theta.len()).collect();
-    features.sort_by(|&a, &b| fit.theta[b].abs().total_cmp(&fit.theta[a].abs()));
-    Some(features)
+}
+
+/// The places of the `values`, that of the largest in size first.
+pub(super) fn by_size(values: &[f64]) -> Vec<usize> {
+    let mut places: Vec<usize> = (0..values.len()).collect();
+    places.sort_by(|&a, &b| values[b].abs().total_cmp(&values[a].abs()));
+    places
 }
 
 /// A header, then a row for each of the first `most` of the `features`.

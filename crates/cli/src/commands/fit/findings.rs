@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tuplewise::{Choice, Evaluation, Fit, FitOptions, Precision, Scale};
 use tuplewise_report::number;
 
-use super::coefficients;
+use super::coefficients::{self, Ranking};
 use crate::output::{grouped, results, row, table, theory};
 
 /// The coefficients that are printed. JSON and the model file have them all.
@@ -147,16 +147,22 @@ impl Findings {
     }
 
     fn coefficients_text(&self) -> String {
-        let Some(features) = coefficients::by_importance(&self.fit) else {
+        let Some(ranking) = Ranking::of(&self.fit) else {
             return String::new();
         };
+        let features = [ranking.identified.as_slice(), &ranking.unidentified].concat();
         let mut text = format!(
             "\n{}",
             table(&coefficients::rows(&self.fit.model, &features, SHOWN))
         );
         if features.len() > SHOWN {
             let rest = features.len() - SHOWN;
-            text += &format!("… and {rest} with smaller effects; --json lists them all\n");
+            let kind = if ranking.unidentified.is_empty() {
+                "with smaller effects"
+            } else {
+                "smaller or not identified"
+            };
+            text += &format!("… and {rest} {kind}; --json lists them all\n");
         }
         text
     }

@@ -1,26 +1,21 @@
 //! The page of `tuplewise fit --report`.
 
 mod convergence;
+mod metric;
+mod score;
 
 use std::path::Path;
 
-use tuplewise::{
-    Evaluation, Fit,
-    sgd::{symmetric_eigen, unpack_symmetric},
-};
+use tuplewise::Evaluation;
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 
-use super::{coefficients, findings::Findings};
+use super::{coefficients::Ranking, findings::Findings};
 use crate::output::under_a_blank_header;
 
-/// The coefficients in the plot, and in the table.
+/// The features in a plot, which then still fits on a screen.
 const PLOTTED: usize = 30;
+/// The features in a table. JSON has them all.
 const LISTED: usize = 500;
-
-const ON_COEFFICIENTS: &str = "The plot is on the scaled features, so that sizes compare; \
-    the table is in the file's units. An interval covers the minimiser of the penalised population risk.";
-const ON_THE_METRIC: &str = "Each bar is the weight of one direction of the scaled features. \
-    The Euclidean distance gives each a weight of 1, and --components keeps the heaviest.";
 
 pub(super) fn page(path: &Path, findings: &Findings) -> Page {
     let fit = &findings.fit;
@@ -32,10 +27,11 @@ pub(super) fn page(path: &Path, findings: &Findings) -> Page {
     if !train.roc.is_empty() {
         page = page.with(roc(train, findings.test.as_ref()));
     }
-    page.with(match coefficients::by_importance(fit) {
-        Some(features) => coefficients(fit, &features),
-        None => metric(fit),
-    })
+    let sections = match Ranking::of(fit) {
+        Some(ranking) => score::sections(fit, &ranking),
+        None => vec![metric::section(fit)],
+    };
+    sections.into_iter().fold(page, Page::with)
 }
 
 fn summary(findings: &Findings) -> Section {
@@ -66,67 +62,23 @@ fn roc(train: &Evaluation, test: Option<&Evaluation>) -> Section {
     Section::new("Ranking quality").with_plots([&plot])
 }
 
-fn coefficients(fit: &Fit, features: &[usize]) -> Section {
-    Section::new("Coefficients")
-        .with_text([ON_COEFFICIENTS])
-        .with_plots([&coefficient_plot(fit, features)])
-        .with_table(coefficients::rows(&fit.model, features, LISTED))
-}
-
-fn coefficient_plot(fit: &Fit, features: &[usize]) -> Plot {
-    let shown = &features[..PLOTTED.min(features.len())];
-    let title = if shown.len() < features.len() {
-        format!("The {PLOTTED} largest coefficients")
-    } else {
-        "Coefficients".into()
-    };
-    let names = fit.model.feature_names();
-    let names = Axis::named(
-        shown
+/// An axis with a row for each of the `features`.
+fn feature_axis(names: &[String], features: &[usize]) -> Axis {
+    Axis::named(
+        features
             .iter()
             .map(|&feature| names[feature].clone())
             .collect(),
-    );
-
-    let intervals = fit.model.intervals();
-    let point = |(place, &feature): (usize, &usize)| {
-        let scaled = fit.theta[feature];
-        // The intervals are in the file's units. A coefficient of 0 does not show its unit.
-        let unit = scaled / fit.model.weights()[0][feature];
-        let unit = if unit.is_finite() { unit } else { 1.0 };
-        let [low, high] = match &intervals {
-            Some(intervals) => intervals[feature].map(|end| end * unit),
-            None => [scaled; 2],
-        };
-        [scaled, place as f64, low, high]
-    };
-    let legend = if intervals.is_some() {
-        "estimate and 95% interval"
-    } else {
-        "estimate"
-    };
-    Plot::new(
-        title,
-        Axis::linear("coefficient of the scaled feature"),
-        names,
     )
-    .with("", Mark::Guide, [[0.0, -1.0], [0.0, shown.len() as f64]])
-    .with_ranges(legend, Mark::Points, shown.iter().enumerate().map(point))
 }
 
-fn metric(fit: &Fit) -> Section {
-    let eigenvalues = symmetric_eigen(&unpack_symmetric(&fit.theta)).eigenvalues;
-    let mut weights: Vec<f64> = eigenvalues.iter().map(|value| value.max(0.0)).collect();
-    weights.sort_by(|a, b| b.total_cmp(a));
-    let bars = (1..)
-        .zip(weights)
-        .map(|(place, weight)| [f64::from(place), weight]);
-    let plot = Plot::new(
-        "Eigenvalues of the metric",
-        Axis::linear("direction"),
-        Axis::linear("weight"),
-    );
-    Section::new("The metric")
-        .with_text([ON_THE_METRIC])
-        .with_plots([&plot.with("", Mark::Bars, bars)])
+/// A line at 0 across this many rows of a [`feature_axis`].
+fn zero_line(rows: usize) -> [[f64; 2]; 2] {
+    [[0.0, -1.0], [0.0, rows as f64]]
+}
+
+/// What a table of so many features leaves out, if anything.
+fn on_the_unlisted(features: usize) -> Option<String> {
+    (features > LISTED)
+        .then(|| format!("The table has the first {LISTED} of {features}; --json lists them all."))
 }
