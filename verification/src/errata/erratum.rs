@@ -8,7 +8,7 @@ use std::fmt;
 pub enum ErratumKind {
     /// It has a counterexample that meets its hypotheses.
     FalseAsPrinted,
-    /// It is true, but under a hypothesis that few problems meet.
+    /// It is true, but under a hypothesis that rules out problems of interest.
     RestrictiveHypothesis,
 }
 

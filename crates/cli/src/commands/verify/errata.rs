@@ -7,7 +7,7 @@ use tuplewise_verification::{Erratum, ErratumKind};
 use crate::output::{row, table};
 
 const INTRODUCTION: &str = "The paper's rates stand. Some printed steps are false, and each has a \
-    counterexample here. Others are true, but under a hypothesis that few problems meet: their \
+    counterexample here. Others are true, but only under a restrictive hypothesis: their \
     cases show what it asks, or what goes wrong without it.";
 
 /// The table of one kind.

@@ -60,8 +60,8 @@ fn cross_validation(fit: &Fit) -> Plot {
     .with("mean over the folds", Mark::Curve, losses)
 }
 
-/// The scale on which the gap falls along a line: by a factor in each epoch of the automatic
-/// schedule, and as a power of the steps under the paper's.
+/// The automatic schedule has a few checkpoints, and its gap falls by a factor at each. The paper's
+/// has them over several decades, and its gap falls as a power of the steps.
 fn tuples_axis(fit: &Fit) -> Axis {
     match fit.settings {
         None => Axis::linear("tuples drawn"),

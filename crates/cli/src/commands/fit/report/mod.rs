@@ -14,7 +14,7 @@ use crate::output::under_a_blank_header;
 
 /// The features in a plot, which then still fits on a screen.
 const PLOTTED: usize = 30;
-/// The features in a table. JSON has them all.
+/// The features in a table, so that a wide file does not make a huge page.
 const LISTED: usize = 500;
 
 pub(super) fn page(path: &Path, findings: &Findings) -> Page {
@@ -79,6 +79,7 @@ fn zero_line(rows: usize) -> [[f64; 2]; 2] {
 
 /// What a table of so many features leaves out, if anything.
 fn on_the_unlisted(features: usize) -> Option<String> {
-    (features > LISTED)
-        .then(|| format!("The table has the first {LISTED} of {features}; --json lists them all."))
+    (features > LISTED).then(|| {
+        format!("The table has the first {LISTED} of {features}; --json has the whole model.")
+    })
 }
