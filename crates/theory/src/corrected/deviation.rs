@@ -21,10 +21,10 @@ pub fn weight_sums(setting: &Setting, steps: u64) -> Result<WeightSums, Error> {
 }
 
 /// Closed forms above [`weight_sums`]. For β = 1 they are the printed ones. For β < 1, with
-/// E = exp(4αlS − 2ky) and g = γ1(2/T)^β:
+/// E = exp(4αlΩ − 2c_late·y) and g = γ1(2/T)^β:
 ///
 /// ```text
-/// Σ γ_j⁴P_j² ≤ E·4βγ1⁴/(4β−1) + g³w        Σ γ̃_j²P_j² ≤ E·S + g·w
+/// Σ γ_j⁴P_j² ≤ E·4βγ1⁴/(4β−1) + g³Ξ        Σ γ̃_j²P_j² ≤ E·Ω + g·Ξ
 /// ```
 ///
 /// # Errors
@@ -39,16 +39,16 @@ pub fn closed_weight_sums(setting: &Setting, steps: u64) -> Result<WeightSums, E
     let Terms {
         squares,
         growth,
-        w,
-        k,
+        late_weights,
+        c_late,
         ..
     } = Terms::new(setting);
-    let early = exp(2.0 * (growth - k * (t + 1.0).powf(1.0 - beta)));
+    let early = exp(2.0 * (growth - c_late * (t + 1.0).powf(1.0 - beta)));
     let late = gamma * (2.0 / t).powf(beta);
     let fourths = 4.0 * beta * gamma.powi(4) / (4.0 * beta - 1.0);
     Ok(WeightSums {
-        fourth: (early * fourths + power(late, 3.0) * w).value()?,
-        second: (early * squares + Magnitude::of(late * w)).value()?,
+        fourth: (early * fourths + power(late, 3.0) * late_weights).value()?,
+        second: (early * squares + Magnitude::of(late * late_weights)).value()?,
     })
 }
 
@@ -67,10 +67,10 @@ pub fn azuma_tails(setting: &Setting, steps: u64, epsilon: f64) -> Result<[f64; 
 /// A bound on ‖e_{T+1}‖² with probability 1 − δ, from the three martingales merged into one:
 ///
 /// ```text
-/// U + W·√(Q·log(1/δ)/2),    W = 2γM² + 4MM1 + 8lM1²,    Q = Σ γ_j²P_j²
+/// â + W·√(Q·log(1/δ)/2),    W = 2γM² + 4MM1 + 8lM1²,    Q = Σ γ_j²P_j²
 /// ```
 ///
-/// U is [`recursion`](super::recursion), and γ is the first step.
+/// â is [`recursion`](super::recursion), and γ is the first step.
 ///
 /// # Errors
 /// Unless 0 < δ < 1, lγ_t ≤ 1, θ* is interior, and M and M1 are given; or past
@@ -119,11 +119,13 @@ fn increment_range(setting: &Setting) -> Result<f64, Error> {
 /// of θ_t, t ≥ 2, is at most √(D_β·log(2/δ)/t^β).
 ///
 /// ```text
-/// D_β = (l²/4)·[W√(q/2) + u/√(log 2)]²
-/// β < 1:  q = 3^β·γ1·w + S·exp(4αlS)·G(2k),    G(x) = (p/(e·x))^p,  p = β/(1−β)
-///         u = a_1·exp(2αlS + k0)·G(k0) + 2M²[3^β·γ1·w + S·exp(2αlS)·G(k)]
-/// β = 1:  q = γ1²·4^c·exp(4αlγ1²)/(2c−1)
-///         u = a_1·exp(4αlγ1²) + 2^(c+1)M²γ1²·exp(2αlγ1²)/(c−1)
+/// D_β = (l²/4)·[W√(D_Q/2) + D_a/√(log 2)]²
+/// β < 1:  D_Q = 3^β·γ1·Ξ + Ω·exp(4αlΩ)·peak(2c_late)
+///         peak(x) = (p/(e·x))^p,  p = β/(1−β)
+///         D_a = a_1·exp(2αlΩ + c_all)·peak(c_all)
+///               + 2M²[3^β·γ1·Ξ + Ω·exp(2αlΩ)·peak(c_late)]
+/// β = 1:  D_Q = γ1²·4^c·exp(4αlγ1²)/(2c−1)
+///         D_a = a_1·exp(4αlγ1²) + 2^(c+1)M²γ1²·exp(2αlγ1²)/(c−1)
 /// ```
 ///
 /// # Errors
@@ -132,22 +134,22 @@ pub fn deviation_constant(setting: &Setting) -> Result<f64, Error> {
     setting.require_paper_schedule()?;
     let (range, m) = (increment_range(setting)?, setting.noise_bound()?);
     let (alpha, l, gamma, beta) = setting.symbols();
-    let (q, start, noise) = if beta < 1.0 {
+    let (d_q, start, noise) = if beta < 1.0 {
         let Terms {
             squares,
             growth,
-            w,
-            k0,
-            k,
+            late_weights,
+            c_all,
+            c_late,
         } = Terms::new(setting);
         // G(x) is the supremum over t of t^β·exp(−x·t^(1−β)).
         let p = beta / (1.0 - beta);
         let peak = |x: f64| power(p / (E * x), p);
-        let late = power(3.0, beta) * (gamma * w);
+        let late = power(3.0, beta) * (gamma * late_weights);
         (
-            late + exp(2.0 * growth) * peak(2.0 * k) * squares,
-            exp(growth + k0) * peak(k0),
-            late + exp(growth) * peak(k) * squares,
+            late + exp(2.0 * growth) * peak(2.0 * c_late) * squares,
+            exp(growth + c_all) * peak(c_all),
+            late + exp(growth) * peak(c_late) * squares,
         )
     } else {
         let (c, growth) = (2.0 * alpha * gamma, 2.0 * alpha * l * gamma * gamma);
@@ -157,7 +159,7 @@ pub fn deviation_constant(setting: &Setting) -> Result<f64, Error> {
             power(2.0, c) * exp(growth) * (gamma * gamma / (c - 1.0)),
         )
     };
-    let u = start * setting.constants.initial_squared_error + noise * (2.0 * m * m);
-    let bracket = (q * 0.5).powf(0.5) * range + u * LN_2.sqrt().recip();
+    let d_a = start * setting.constants.initial_squared_error + noise * (2.0 * m * m);
+    let bracket = (d_q * 0.5).powf(0.5) * range + d_a * LN_2.sqrt().recip();
     (bracket * (l / 2.0)).powf(2.0).value()
 }

@@ -24,7 +24,7 @@ pub fn recursion(setting: &Setting, steps: u64) -> Result<f64, Error> {
 /// A closed form above [`recursion`]. For ½ < β ≤ 1, t0 = 0 and lγ1 ≤ 1 it is the paper's, mended:
 ///
 /// ```text
-/// β < 1:  a_1·exp(2αlS − k0(y−1)) + 2σ²[S·exp(2αlS − ky) + γ1(2/T)^β·w]
+/// β < 1:  a_1·exp(2αlΩ − c_all·(y−1)) + 2σ²[Ω·exp(2αlΩ − c_late·y) + γ1(2/T)^β·Ξ]
 /// β = 1:  a_1·exp(4αlγ1²)/(T+1)^c + 2^(c+1)σ²γ1²·exp(2αlγ1²)/((c−1)(T+1))
 /// ```
 ///
@@ -42,15 +42,15 @@ pub fn mean_squared_error(setting: &Setting, steps: u64) -> Result<f64, Error> {
         let Terms {
             squares,
             growth,
-            w,
-            k0,
-            k,
+            late_weights,
+            c_all,
+            c_late,
         } = Terms::new(setting);
         let y_less_one = ((1.0 - beta) * t.ln_1p()).exp_m1();
-        let late = Magnitude::of(gamma * (2.0 / t).powf(beta) * w);
+        let late = Magnitude::of(gamma * (2.0 / t).powf(beta) * late_weights);
         (
-            exp(growth - k0 * y_less_one),
-            exp(growth - k * (y_less_one + 1.0)) * squares + late,
+            exp(growth - c_all * y_less_one),
+            exp(growth - c_late * (y_less_one + 1.0)) * squares + late,
         )
     } else {
         let (c, growth) = (2.0 * alpha * gamma, 2.0 * alpha * l * gamma * gamma);

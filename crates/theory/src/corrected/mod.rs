@@ -1,7 +1,11 @@
 //! The paper's proofs with their slips mended. All of these may be relied on.
 //!
-//! The closed forms use c = 2αγ1, S = 2βγ1²/(2β−1), w = 1/(2α) + lS, k0 = c/(1−β),
-//! k = k0(1 − 2^(β−1)) and y = (T+1)^(1−β).
+//! The closed forms use the symbols of the book's Lemma 4.3:
+//!
+//! ```text
+//! c = 2αγ1           Ω = 2βγ1²/(2β−1)               Ξ = 1/(2α) + lΩ
+//! c_all = c/(1−β)    c_late = c_all(1 − 2^(β−1))    y = (T+1)^(1−β)
+//! ```
 
 mod deviation;
 mod mean;
@@ -16,26 +20,27 @@ use crate::Setting;
 
 /// The abbreviations of the closed forms for β < 1.
 struct Terms {
-    /// S, a bound on Σ γ_t².
+    /// Ω, a bound on Σ γ_t².
     squares: f64,
-    /// 2αlS.
+    /// 2αlΩ.
     growth: f64,
-    w: f64,
-    k0: f64,
-    k: f64,
+    /// Ξ, a bound on the late steps' Σ γ_jP_j.
+    late_weights: f64,
+    c_all: f64,
+    c_late: f64,
 }
 
 impl Terms {
     fn new(setting: &Setting) -> Self {
         let (alpha, l, gamma, beta) = setting.symbols();
         let squares = 2.0 * beta * gamma * gamma / (2.0 * beta - 1.0);
-        let k0 = 2.0 * alpha * gamma / (1.0 - beta);
+        let c_all = 2.0 * alpha * gamma / (1.0 - beta);
         Self {
             squares,
             growth: 2.0 * alpha * l * squares,
-            w: 1.0 / (2.0 * alpha) + l * squares,
-            k0,
-            k: -k0 * ((beta - 1.0) * std::f64::consts::LN_2).exp_m1(),
+            late_weights: 1.0 / (2.0 * alpha) + l * squares,
+            c_all,
+            c_late: -c_all * ((beta - 1.0) * std::f64::consts::LN_2).exp_m1(),
         }
     }
 }

@@ -1,20 +1,21 @@
 //! Proven bounds on how far an objective is above its minimum.
 //!
-//! Each section of the manual's proof has a file here, which keeps its symbols and its steps.
+//! Each result in chapters 10 and 11 of the book has a file here, which follows its steps.
+//! The comments write H for a Hessian, and F for the objective.
 //!
-//! | section | file |
+//! | result | file |
 //! |---|---|
-//! | Strong convexity | [`strong_convexity`] |
-//! | Self-concordance | [`self_concordance`] |
-//! | Row by row | [`row_by_row`] |
-//! | The squared loss | [`quadratic`] |
-//! | Under a constraint | [`multiplier`] |
-//! | The error of the sums | `Accuracy`, in the layer of the objective |
-//! | The factorisation | [`whitening`] |
-//! | Newton's step | [`sum_errors`] |
-//! | The saved metric | [`saving`] |
-//! | A kernel of your own | [`enumerated`] and [`trust`] |
-//! | A sampled gradient | [`sampled`] |
+//! | Proposition 10.1 | [`strong_convexity`] |
+//! | Lemma 10.2 and Theorem 10.3 | [`self_concordance`] |
+//! | Theorem 10.4 | [`row_by_row`] |
+//! | Proposition 10.5 | [`quadratic`] |
+//! | Proposition 10.6 | [`multiplier`] |
+//! | Theorem 10.7 | [`sampled`] |
+//! | Lemma 11.2 | `Accuracy`, in the layer of the objective |
+//! | Lemma 11.3 | [`whitening`] |
+//! | Theorem 11.4 | [`sum_errors`] |
+//! | Proposition 11.5 | [`saving`] |
+//! | a kernel of your own | [`enumerated`] and [`trust`] |
 //!
 //! [`certifier`] takes the least of those that apply, and [`obstacle`] says why none is of use.
 

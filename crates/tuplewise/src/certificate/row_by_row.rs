@@ -27,19 +27,19 @@ struct Attempt {
 }
 
 impl Proof<'_> {
-    /// Tries the allowances t_i. `None` if the discounted Hessian is too near singular.
+    /// Tries the allowances χ_i. `None` if the discounted Hessian is too near singular.
     fn attempt(&self, allowances: &[f64]) -> Option<Attempt> {
-        // Step 1. With each pair's curvature times ψ(t_i)ψ(t_j), the model Q lies under the
+        // Step 1. With each pair's curvature times ψ(χ_i)ψ(χ_j), the bowl lies under the
         // objective wherever no score moves by more than its allowance.
         let discounts: Vec<f64> = allowances.iter().map(|&t| discount(t)).collect();
         let hessian = self.sums.exact.discounted_hessian(self.point, &discounts);
 
-        // Step 2. The ellipsoid Q ≤ 0 lies in that region if |x_iᵀd| + ν√(x_iᵀH⁻¹x_i) ≤ t_i.
+        // Step 2. The bowl's lower part lies in that region if |x_iᵀd| + ν√(x_iᵀH⁻¹x_i) ≤ χ_i.
         let newton = self.sums.newton_step(&hessian, self.gradient)?;
         let mut rows = newton.moves.iter().zip(allowances);
         let is_within = rows.all(|(movement, allowance)| movement <= allowance);
 
-        // Steps 3 and 4. The minimum is then in the ellipsoid, and no lower than that of Q.
+        // Step 3. The minimum is then in that part, and no lower than the bowl's.
         Some(Attempt {
             gap: is_within.then(|| quadratic::gap(&newton)),
             moves: newton.moves,

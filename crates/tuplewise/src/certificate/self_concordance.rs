@@ -2,7 +2,7 @@
 //!
 //! 1. Over a move of t, a margin keeps the share ψ(t) of its curvature: [`discount`].
 //! 2. At a distance r in the norm of H, no margin has moved by more than Rr, so
-//!    F(θ + Δ) ≥ F(θ) − νr + ψ(Rr)·r²/2. [`NewtonStep`] has ν and R.
+//!    F(θ + Δ) ≥ F(θ) − νr + ψ(Rr)·r²/2. [`NewtonStep`] has ν and the reach R.
 //! 3. The right side is least where e^−Rr = 1 − Rν: [`gap`].
 
 use super::sum_errors::NewtonStep;
@@ -14,7 +14,7 @@ const SMALL: f64 = 1e-3;
 /// as this many roundings of the result.
 const CANCELLING_STEPS: usize = (16.0 * 4.0 / SMALL) as usize;
 
-/// Step 1: ψ(t) = 2(e^−t + t − 1)/t², from below, which is the safe side.
+/// Lemma 10.2's ψ(t) = 2(e^−t + t − 1)/t², from below, which is the safe side.
 pub(super) fn discount(t: f64) -> f64 {
     let computed = if t < SMALL {
         1.0 - t / 3.0
@@ -24,7 +24,7 @@ pub(super) fn discount(t: f64) -> f64 {
     at_least(computed, CANCELLING_STEPS)
 }
 
-/// Step 3: (u + (1 − u)·log(1 − u))/R², for u = Rν < 1. Otherwise there is no bound.
+/// Theorem 10.3's (u + (1 − u)·log(1 − u))/R², for u = Rν < 1. Otherwise there is no bound.
 pub(super) fn gap(newton: &NewtonStep) -> f64 {
     let NewtonStep {
         decrement, reach, ..

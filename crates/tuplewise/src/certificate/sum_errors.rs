@@ -1,7 +1,7 @@
 //! From the computed gradient g̃ and Hessian H̃ to quantities that hold for the true ones.
 //!
 //! [`Accuracy`] bounds what the sums are off, and a [`Whitener`] W stands in for the inverse root of
-//! H̃. The steps are those of the proof's section on Newton's step.
+//! H̃. The steps are those of the book's Theorem 11.4.
 
 use super::whitening::Whitener;
 use crate::{
@@ -21,17 +21,17 @@ const FORMULA_STEPS: usize = 12;
 pub(super) struct NewtonStep {
     /// ν = √(gᵀH⁻¹g).
     pub(super) decrement: f64,
-    /// R, the largest √(zᵀH⁻¹z) of any pair.
+    /// The largest √(zᵀH⁻¹z) of any pair.
     pub(super) reach: f64,
-    /// For each row, |xᵀd| + ν√(xᵀH⁻¹x): the most that its score moves in the ellipsoid Q ≤ 0.
+    /// For each row, |xᵀd| + ν√(xᵀH⁻¹x): the most that its score moves in the bowl's lower part.
     pub(super) moves: Vec<f64>,
 }
 
-/// Bounds on one row x, where y is the computed Wg̃.
+/// Bounds on one row x, where w̃ is the computed Wg̃.
 struct WhitenedRow {
-    /// h = ‖Wx‖.
+    /// ‖Wx‖.
     leverage: f64,
-    /// |yᵀWx|.
+    /// |w̃ᵀWx|.
     along_step: f64,
 }
 
@@ -53,7 +53,7 @@ impl SumErrors<'_> {
         let white_gradient = &whitener.matrix * DVector::from_column_slice(&gradient.values);
         let rows = self.whitened_rows(&whitener, white_gradient.as_slice());
 
-        // Step 3. The true Hessian is at least H = k·(WᵀW)⁻¹.
+        // Step 3. The true Hessian is at least H = kept·(WᵀW)⁻¹.
         let mean_square = self.mean_square_bound(&rows);
         let lost = whitener.loss + self.accuracy.curvature() * mean_square;
         let kept = 1.0 - lost - rounding(FORMULA_STEPS);
@@ -61,7 +61,7 @@ impl SumErrors<'_> {
             return None;
         }
 
-        // Step 4. The true Wg is within e of y.
+        // Step 4. The true Wg is within err_g of w̃.
         let entries = gradient.values.iter().zip(&gradient.errors);
         let entry_error = |(value, error): (&f64, &f64)| error + rounding(dimension) * value.abs();
         let entry_errors: Vec<f64> = entries.map(entry_error).collect();
@@ -81,7 +81,7 @@ impl SumErrors<'_> {
         })
     }
 
-    /// Step 2: D², a bound on the mean of ‖Wz‖². Each is at most twice its rows' squared leverages.
+    /// Step 2: a bound on the mean of ‖Wz‖². Each is at most twice its rows' squared leverages.
     fn mean_square_bound(&self, rows: &[WhitenedRow]) -> f64 {
         let terms = rows.iter().zip(self.exact.sums.degrees());
         let total: f64 = terms
@@ -91,7 +91,7 @@ impl SumErrors<'_> {
         at_most(2.0 * total / self.exact.sums.count(), steps)
     }
 
-    /// Step 1. Each computed Wx is within κ of the true one.
+    /// Each row's leverage and its part along the step, with the rounding of Wx added.
     fn whitened_rows(&self, whitener: &Whitener, white_gradient: &[f64]) -> Vec<WhitenedRow> {
         let rows = self.exact.sums.rows();
         let features = self.exact.objective.features();

@@ -1,6 +1,6 @@
 //! A factorisation of the computed Hessian that allows for its rounding, and for the Hessian's.
 //!
-//! The steps are those of the proof's section on the factorisation.
+//! The steps are those of the book's Lemma 11.3.
 
 use crate::{
     linalg::{DMatrix, DVector, inverse_root, rounding},
@@ -18,7 +18,7 @@ pub(super) struct Whitener {
 impl Whitener {
     /// `None` if, for all that can be shown, the Hessian is singular.
     pub(super) fn new(hessian: &DMatrix<f64>, accuracy: &Accuracy<'_>) -> Option<Self> {
-        // Steps 1 and 2. With the doubt taken off the diagonal, Cholesky's LLᵀ is under H.
+        // Steps 1 and 2. With the doubt taken off the diagonal, Cholesky's CCᵀ is under H.
         let doubt = doubt(accuracy);
         let hessian_sizes = accuracy.hessian_sizes();
         let mut lowered = hessian.clone();
@@ -27,7 +27,7 @@ impl Whitener {
         }
         let matrix = inverse_root(lowered)?;
 
-        // Step 3. WL is within ω of I, so WLLᵀWᵀ is at least (1 − ω)² ≥ 1 − 2ω times I.
+        // Steps 3 and 4. WC is within err_W of I, so WCCᵀWᵀ is at least 1 − 2·err_W times I.
         let mut whitener = Self {
             sizes: matrix.abs(),
             matrix,

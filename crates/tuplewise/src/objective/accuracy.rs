@@ -1,6 +1,6 @@
 //! How far the sums at one point can be from the true ones, through interpolation and rounding.
 //!
-//! The steps are those of the proof's section on the error of the sums.
+//! The steps are those of the book's Lemma 11.2.
 
 use tuplewise_core::Loss;
 
@@ -42,7 +42,7 @@ pub(crate) struct Accuracy<'a> {
     loss: Loss,
     l2: f64,
     largest_score: f64,
-    /// Step 1: δ, the most that any computed margin is off.
+    /// Step 1: err₀, the most that any computed margin is off.
     margin_error: f64,
     /// The roundings that a pair passes through on its way into a row's sum.
     row_steps: usize,
@@ -89,7 +89,7 @@ impl<'a> Accuracy<'a> {
         }
     }
 
-    /// T, which bounds the sizes of all that one pair adds to a sum, before any of it cancels.
+    /// size₁ or size₂: the sizes of all that one pair adds to a sum, before any of it cancels.
     fn magnitude(&self, term: Term) -> f64 {
         self.profile(term).magnitude(self.largest_score)
     }
@@ -101,7 +101,7 @@ impl<'a> Accuracy<'a> {
         profile.interpolation_error() + steepness * self.margin_error
     }
 
-    /// Step 3: ε₁. A row's sum of slopes is off by at most this for each of its pairs.
+    /// Step 3: err₁. A row's sum of slopes is off by at most this for each of its pairs.
     pub(crate) fn slope(&self) -> f64 {
         self.of_one_pair(Term::Slope) + rounding(self.row_steps) * self.magnitude(Term::Slope)
     }
@@ -118,7 +118,7 @@ impl<'a> Accuracy<'a> {
             .collect()
     }
 
-    /// ε₂, the most that one pair's curvature is off.
+    /// err₂, the most that one pair's curvature is off.
     pub(crate) fn curvature(&self) -> f64 {
         self.of_one_pair(Term::Curvature)
     }
