@@ -11,7 +11,9 @@
   function loadEngine() {
     engine ??= new Promise((onload, onerror) => {
       const src = `${path_to_root}engine.js`;
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+      document.head.append(
+        Object.assign(document.createElement("script"), { src, onload, onerror }),
+      );
     }).then(async () => {
       const { script, module } = window.tuplewiseEngine;
       const bytes = Uint8Array.from(atob(module), (letter) => letter.charCodeAt(0));

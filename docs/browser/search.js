@@ -31,7 +31,12 @@
   elasticlunr.Index.prototype.search = function (text, options) {
     const query = folded(text).trim();
     const scores = new Map(byWords.call(this, text, options).map(({ ref, score }) => [ref, score]));
-    const result = ([ref, doc]) => ({ ref, doc, closeness: closeness(doc, query), score: scores.get(ref) ?? 0 });
+    const result = ([ref, doc]) => ({
+      ref,
+      doc,
+      closeness: closeness(doc, query),
+      score: scores.get(ref) ?? 0,
+    });
     return Object.entries(this.documentStore.docs)
       .map(result)
       .filter(({ closeness, score }) => closeness > 0 || score > 0)

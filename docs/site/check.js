@@ -27,9 +27,13 @@ function* pageFaults(page) {
 }
 
 function* resultFaults(sections) {
-  const parts = { result: ["**The idea.**", "\n> ", "**Proof.**", "∎"], erratum: ["**Printed.**", "**Counterexample.**", "**Repair.**"] };
+  const parts = {
+    result: ["**The idea.**", "\n> ", "**Proof.**", "∎"],
+    erratum: ["**Printed.**", "**Counterexample.**", "**Repair.**"],
+  };
   for (const section of sections) {
-    if (sections.find(({ name }) => name === section.name) !== section) yield `${section.name} heads two sections`;
+    if (sections.find(({ name }) => name === section.name) !== section)
+      yield `${section.name} heads two sections`;
     for (const part of parts[section.kind] ?? []) {
       if (!section.text.includes(part)) yield `${section.name} lacks ${part}`;
     }

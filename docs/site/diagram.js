@@ -36,12 +36,17 @@ function supports(results) {
 /** A line down from each result that is used, in the nearest lane that is free all the way. */
 function lines(supported) {
   const rows = [...supported.keys()];
-  const rowsOn = (result) => rows.flatMap((other, row) => (supported.get(other).includes(result) ? [row] : []));
-  const found = rows.map((result, from) => ({ from, to: rowsOn(result) })).filter(({ to }) => to.length);
+  const rowsOn = (result) =>
+    rows.flatMap((other, row) => (supported.get(other).includes(result) ? [row] : []));
+  const found = rows
+    .map((result, from) => ({ from, to: rowsOn(result) }))
+    .filter(({ to }) => to.length);
   const length = (line) => line.to.at(-1) - line.from;
   const placed = [];
   for (const line of found.sort((a, b) => length(a) - length(b))) {
-    const beside = placed.filter((other) => other.from < line.to.at(-1) && line.from < other.to.at(-1));
+    const beside = placed.filter(
+      (other) => other.from < line.to.at(-1) && line.from < other.to.at(-1),
+    );
     let lane = 0;
     while (beside.some((other) => other.lane === lane)) lane += 1;
     placed.push({ ...line, lane });
@@ -68,7 +73,9 @@ export function diagram(page, sections) {
   const width = (Math.max(...placed.map(({ lane }) => lane)) + 2.5) * LANE;
   const item = ([result, others]) => {
     const address = `${linkFrom(page, result.page)}#${result.anchor}`;
-    const rests = others.length ? ` title="rests on ${others.map(({ name }) => name).join(", ")}"` : "";
+    const rests = others.length
+      ? ` title="rests on ${others.map(({ name }) => name).join(", ")}"`
+      : "";
     // The paper's results have no chapter in their numbers.
     const kind = result.name.includes(".") ? "" : ' class="paper"';
     return `<li style="height:${ROW}px"><a href="${address}"${kind}${rests}>${escaped(result.heading)}</a></li>`;

@@ -25,5 +25,7 @@ function still(name) {
 
 export function insertFigures($, page, sections) {
   const makers = { figure: reportPlot, live: still, diagram: () => diagram(page, sections) };
-  $("[data-insert]").replaceWith((_, { attribs }) => makers[attribs["data-insert"]](attribs["data-words"]));
+  $("[data-insert]").replaceWith((_, { attribs }) =>
+    makers[attribs["data-insert"]](attribs["data-words"]),
+  );
 }

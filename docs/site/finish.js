@@ -3,7 +3,18 @@
 import fs from "node:fs";
 import path from "node:path";
 import { insertFigures } from "./figures.js";
-import { BOOK, chapters, DOCS, filesIn, linkFrom, MADE, ROOT, read, readHtml, write } from "./files.js";
+import {
+  BOOK,
+  chapters,
+  DOCS,
+  filesIn,
+  linkFrom,
+  MADE,
+  ROOT,
+  read,
+  readHtml,
+  write,
+} from "./files.js";
 import { typeset } from "./formulas.js";
 import { Names } from "./names.js";
 import { namedSections } from "./results.js";
@@ -37,7 +48,9 @@ function addEngine() {
 }
 
 function addStyle($, page, style) {
-  $("head link[rel=stylesheet]").last().after(`<link rel="stylesheet" href="${linkFrom(page, style)}">`);
+  $("head link[rel=stylesheet]")
+    .last()
+    .after(`<link rel="stylesheet" href="${linkFrom(page, style)}">`);
 }
 
 function rewrite(page, change) {
@@ -46,9 +59,11 @@ function rewrite(page, change) {
   write(path.join(BOOK, page), $.html());
 }
 
-const wayBack = (page, chapter) => `<p class="to-the-manual"><a href="${linkFrom(page, chapter)}">← The manual</a></p>`;
+const wayBack = (page, chapter) =>
+  `<p class="to-the-manual"><a href="${linkFrom(page, chapter)}">← The manual</a></p>`;
 
-const pagesIn = (folder) => filesIn(path.join(BOOK, folder), ".html").map((file) => `${folder}/${file}`);
+const pagesIn = (folder) =>
+  filesIn(path.join(BOOK, folder), ".html").map((file) => `${folder}/${file}`);
 
 function addReports() {
   copy(path.join(MADE, "reports"), "reports", (file) => !file.endsWith(".json"));
@@ -61,7 +76,9 @@ function joinApiToTheManual() {
   for (const page of pagesIn("api")) {
     rewrite(page, ($) => {
       addStyle($, page, "api/api.css");
-      $("#main-content, main:not(:has(#main-content))").prepend(wayBack(page, "reference/api.html"));
+      $("#main-content, main:not(:has(#main-content))").prepend(
+        wayBack(page, "reference/api.html"),
+      );
     });
   }
 }

@@ -20,7 +20,10 @@ export function structure(tex) {
   return $;
 }
 
-const LOWERED = { from: "0123456789+−=()aehijklmnoprstuvxβ", to: "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦ" };
+const LOWERED = {
+  from: "0123456789+−=()aehijklmnoprstuvxβ",
+  to: "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓᵦ",
+};
 const RAISED = { from: "0123456789+−=()nkptqcβ⊤′∗∘", to: "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿᵏᵖᵗᑫᶜᵝᵀ′*°" };
 const ACCENTS = { "~": "\u0303", "^": "\u0302", ˉ: "\u0304", "‾": "\u0304" };
 const DOUBLE_STRUCK = { E: "𝔼", P: "ℙ", R: "ℝ", 1: "𝟙" };
@@ -50,7 +53,9 @@ function spoken(node) {
     case "mover":
       return first + (ACCENTS[second] ?? "");
     case "mfrac":
-      return node.attribs.linethickness ? `${first} choose ${second}` : `${grouped(first)}/${grouped(second)}`;
+      return node.attribs.linethickness
+        ? `${first} choose ${second}`
+        : `${grouped(first)}/${grouped(second)}`;
     case "msqrt":
       return `√${grouped(parts.join(""))}`;
     case "mtr":
@@ -58,7 +63,9 @@ function spoken(node) {
     case "mo":
       return SPACED.test(first) ? ` ${first} ` : parts.join("");
     default:
-      return node.attribs?.mathvariant === "double-struck" ? (DOUBLE_STRUCK[first] ?? first) : parts.join("");
+      return node.attribs?.mathvariant === "double-struck"
+        ? (DOUBLE_STRUCK[first] ?? first)
+        : parts.join("");
   }
 }
 

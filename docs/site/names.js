@@ -10,8 +10,11 @@ const SOURCE_FOLDERS = ["crates", "verification", "docs/live"];
 
 /** rustdoc leaves a page that only redirects at each private path of a public item. */
 function itemPages() {
-  const inCrate = (name) => filesIn(path.join(BOOK, "api", name), ".html").map((file) => `api/${name}/${file}`);
-  return CRATES.flatMap(inCrate).filter((page) => !read(BOOK, page).includes('http-equiv="refresh"'));
+  const inCrate = (name) =>
+    filesIn(path.join(BOOK, "api", name), ".html").map((file) => `api/${name}/${file}`);
+  return CRATES.flatMap(inCrate).filter(
+    (page) => !read(BOOK, page).includes('http-equiv="refresh"'),
+  );
 }
 
 function publicItem(name, pages) {
@@ -21,12 +24,18 @@ function publicItem(name, pages) {
   if (own) return { page: own, anchor: "main-content" };
   const ofOwner = owner && pages.find((page) => isPageOf(owner).test(page));
   const anchor = `method.${last}`;
-  return ofOwner && read(BOOK, ofOwner).includes(`id="${anchor}"`) ? { page: ofOwner, anchor } : undefined;
+  return ofOwner && read(BOOK, ofOwner).includes(`id="${anchor}"`)
+    ? { page: ofOwner, anchor }
+    : undefined;
 }
 
 function sources() {
-  const inFolder = (folder) => filesIn(path.join(ROOT, folder), ".rs").map((file) => `${folder}/${file}`);
-  return SOURCE_FOLDERS.flatMap(inFolder).map((file) => ({ file, lines: read(ROOT, file).split("\n") }));
+  const inFolder = (folder) =>
+    filesIn(path.join(ROOT, folder), ".rs").map((file) => `${folder}/${file}`);
+  return SOURCE_FOLDERS.flatMap(inFolder).map((file) => ({
+    file,
+    lines: read(ROOT, file).split("\n"),
+  }));
 }
 
 /** The one place that defines a private item or a test. A macro names its tests after `=>`. */
@@ -34,10 +43,16 @@ function definition(name, files) {
   const [last, owner] = name.split("::").reverse();
   const defines = new RegExp(`^[^/]*(fn|struct|enum) ${last}\\b|" => ${last}\\(`);
   const isOwned = ({ file, lines }) =>
-    !owner || file.endsWith(`/${owner}.rs`) || lines.some((line) => new RegExp(`^impl.* ${owner}\\b`).test(line));
+    !owner ||
+    file.endsWith(`/${owner}.rs`) ||
+    lines.some((line) => new RegExp(`^impl.* ${owner}\\b`).test(line));
   const places = files.filter(isOwned).flatMap(({ file, lines }) => {
     const numbers = lines.flatMap((line, index) => (defines.test(line) ? [index + 1] : []));
-    return numbers.map((line) => ({ file, page: `api/source/${file}.html`, anchor: `line-${line}` }));
+    return numbers.map((line) => ({
+      file,
+      page: `api/source/${file}.html`,
+      anchor: `line-${line}`,
+    }));
   });
   if (places.length !== 1) throw new Error(`\`${name}\` names ${places.length} items`);
   return places[0];

@@ -22,7 +22,8 @@ function markFormulas(markdown, withNumbers) {
 }
 
 function markFigures(markdown) {
-  const mark = (_, kind, words) => `<div data-insert="${kind}" data-words="${escaped(words)}"></div>`;
+  const mark = (_, kind, words) =>
+    `<div data-insert="${kind}" data-words="${escaped(words)}"></div>`;
   return markdown.replace(FIGURE, mark);
 }
 
@@ -36,7 +37,8 @@ function anchorHeadings(markdown, page, sections) {
 
 /** With these, Markdown makes a link of any name in brackets. */
 function definitions(page, sections) {
-  const define = (section) => `[${section.name}]: ${linkFrom(page, section.page)}#${section.anchor}`;
+  const define = (section) =>
+    `[${section.name}]: ${linkFrom(page, section.page)}#${section.anchor}`;
   return sections.map(define).join("\n");
 }
 

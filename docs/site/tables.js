@@ -8,7 +8,10 @@ const LEAST_COLUMN = 14;
 /** The characters that a cell needs. A formula or a name in code does not break. */
 function leastWidth($, cell) {
   const pieces = $(cell).find("code, .formula").toArray();
-  const words = [...$(cell).text().split(" "), ...pieces.map((piece) => $(piece).text().split(" ")[0])];
+  const words = [
+    ...$(cell).text().split(" "),
+    ...pieces.map((piece) => $(piece).text().split(" ")[0]),
+  ];
   const longest = Math.max(...words.map((word) => word.length));
   return Math.max(longest, Math.min($(cell).text().length, LEAST_COLUMN));
 }

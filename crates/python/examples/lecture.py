@@ -12,7 +12,7 @@ steps = np.unique(np.geomspace(1, 10_000, 20).round())
 paths = analysis.simulate(steps, runs=1000, **run)  # runs × checkpoints × q
 errors = paths - analysis.minimizer
 setting = analysis.setting(**run)
-figure, ((rate, samplers), (cloud, law)) = plt.subplots(2, 2, figsize=(10, 8), layout="tight")
+figure, (rate, samplers, cloud, law) = plt.subplots(4, figsize=(4.4, 13), layout="tight")
 
 rate.loglog(steps, (errors**2).sum(axis=2).mean(axis=0), "o", label="observed")
 rate.loglog(steps, analysis.forecast(steps, **run).mean_squared_error, label="forecast")
