@@ -25,6 +25,7 @@
 mod constraint;
 mod error;
 mod kernel;
+mod memory;
 mod problem;
 mod rows;
 mod sampler;

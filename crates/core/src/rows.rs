@@ -2,9 +2,10 @@
 
 use std::{fmt, marker::PhantomData};
 
-use memmap2::MmapMut;
-
-use crate::error::{Error, in_range, same_size};
+use crate::{
+    error::{Error, in_range, same_size},
+    memory::{Memory, zeroed},
+};
 
 /// Rows are padded with zeros to a multiple of this, so vector loops need no remainder.
 pub(crate) const ROW_PADDING: usize = 4;
@@ -37,7 +38,7 @@ impl Element for f32 {
 
 /// A row-major table of features, aligned to cache lines.
 pub struct DenseRows<T = f64> {
-    memory: MmapMut,
+    memory: Memory,
     rows: usize,
     features: usize,
     stride: usize,
@@ -63,10 +64,7 @@ impl<T: Element> DenseRows<T> {
         let bytes = rows
             .checked_mul(stride)
             .and_then(|cells| cells.checked_mul(size_of::<T>()));
-        let memory = MmapMut::map_anon(bytes.ok_or_else(too_large)?).map_err(|_| too_large())?;
-        // With small pages nearly every random row misses the TLB. This is only a hint.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
+        let memory = bytes.and_then(zeroed).ok_or_else(too_large)?;
         Ok(Self {
             memory,
             rows,
