@@ -8,7 +8,7 @@ import { numberFiller } from "./numbers.js";
 import { namedSections } from "./results.js";
 
 /** Code comes first, since a dollar in it is no formula. */
-const CODE_OR_FORMULA = /```[^]*?```|`[^`\n]*`|\$\$([^]+?)\$\$|\$([^$\n]+)\$([.,;:]?)/g;
+const CODE_OR_FORMULA = /```.*?```|`[^`\n]*`|\$\$(.+?)\$\$|\$([^$\n]+)\$([.,;:]?)/gs;
 const FIGURE = /^\{\{#(figure|live|diagram) ?(.*)\}\}$/gm;
 
 function markFormulas(markdown, withNumbers) {

@@ -30,18 +30,21 @@ export function layoutFaults() {
     };
   }
 
-  function isCut(text) {
+  function overhangs(text, start, end) {
     const range = document.createRange();
-    range.selectNodeContents(text);
-    const frame = frameOf(text.parentElement);
+    range.setStart(text, start);
+    range.setEnd(text, end);
+    const { left, right, top, bottom } = frameOf(text.parentElement);
     const overhang = (box) =>
-      Math.max(
-        frame.left - box.left,
-        box.right - frame.right,
-        frame.top - box.top,
-        box.bottom - frame.bottom,
-      );
+      Math.max(left - box.left, box.right - right, top - box.top, box.bottom - bottom);
     return [...range.getClientRects()].some((box) => box.width > 0 && overhang(box) > SLACK);
+  }
+
+  /** Spaces may hang over the end of a line. Looking at each word is slow, so it comes second. */
+  function isCut(text) {
+    if (!overhangs(text, 0, text.length)) return false;
+    const words = [...text.data.matchAll(/\S+/g)];
+    return words.some(({ 0: word, index }) => overhangs(text, index, index + word.length));
   }
 
   function isTiny({ parentElement }) {

@@ -53,6 +53,7 @@ for (const live of FIGURES.filter(({ name }) => name !== "calculator")) {
       const [there, back] = await keysFor(control);
       await control.press(there);
       assert.notEqual(await picture(), still, name);
+      assert.equal(await figure.locator(".refusal").count(), 0, name);
       await control.press(back);
       // The still was drawn by native code, and this picture by WebAssembly.
       assert.equal(await picture(), still, name);

@@ -16,18 +16,21 @@ const PARTS = {
   "page of the API": pagesIn("api"),
 };
 
-for (const [part, files] of Object.entries(PARTS)) {
-  for (const viewport of [DESK, PHONE]) {
-    test(`at ${viewport.width} px no ${part} is cut or has an error`, async () => {
-      assert.ok(files.length > 0);
-      const { tab, errors } = await newTab({ viewport });
-      for (const file of files) {
-        await visit(tab, file);
-        for (const fault of await tab.evaluate(layoutFaults)) errors.push(`${file}: ${fault}`);
-      }
-      assert.deepEqual(errors, []);
-    });
+async function faultsOf(files, viewport) {
+  const { tab, errors } = await newTab({ viewport });
+  for (const file of files) {
+    await visit(tab, file);
+    for (const fault of await tab.evaluate(layoutFaults)) errors.push(`${file}: ${fault}`);
   }
+  return errors.map((error) => `at ${viewport.width} px, ${error}`);
+}
+
+for (const [part, files] of Object.entries(PARTS)) {
+  test(`no ${part} is cut or has an error, wide or narrow`, async () => {
+    assert.ok(files.length > 0);
+    const faults = await Promise.all([DESK, PHONE].map((viewport) => faultsOf(files, viewport)));
+    assert.deepEqual(faults.flat(), []);
+  });
 }
 
 test("each kind of fault is found", async () => {
