@@ -72,10 +72,18 @@ function addReports() {
   }
 }
 
+/** For a trait that no public type implements, rustdoc asks for a list that it has not written. */
+function dropMissingImplementors($, page) {
+  for (const script of $("script[src*='trait.impl/']")) {
+    if (!fs.existsSync(path.join(BOOK, path.dirname(page), script.attribs.src))) $(script).remove();
+  }
+}
+
 function joinApiToTheManual() {
   for (const page of pagesIn("api")) {
     rewrite(page, ($) => {
       addStyle($, page, "api/api.css");
+      dropMissingImplementors($, page);
       $("#main-content, main:not(:has(#main-content))").prepend(
         wayBack(page, "reference/api.html"),
       );
