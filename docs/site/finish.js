@@ -98,6 +98,13 @@ function typesetFormulas($) {
   }
 }
 
+function markFlags($) {
+  const flag = /(?<![\w-])--[a-z][\w-]*/g;
+  for (const code of $("main code")) {
+    $(code).html($(code).html().replace(flag, '<span class="flag">$&</span>'));
+  }
+}
+
 addStyles();
 addEngine();
 addReports();
@@ -109,6 +116,7 @@ for (const page of chapters()) {
   rewrite(page, ($) => {
     labelWideTables($);
     typesetFormulas($);
+    markFlags($);
     insertFigures($, page, sections);
     names.link($, page);
     for (const style of STYLES) addStyle($, page, style);

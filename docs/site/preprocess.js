@@ -21,6 +21,9 @@ function markFormulas(markdown, withNumbers) {
   });
 }
 
+/** The sign that ends a proof stays beside its last word. */
+const tieEnds = (markdown) => markdown.replaceAll(" ∎", "&nbsp;∎");
+
 function markFigures(markdown) {
   const mark = (_, kind, words) =>
     `<div data-insert="${kind}" data-words="${escaped(words)}"></div>`;
@@ -48,7 +51,7 @@ async function main() {
   const rewrite = (key, chapter) => {
     if (key !== "Chapter") return chapter;
     const page = chapter.path.replace(/md$/, "html");
-    const marked = markFigures(markFormulas(chapter.content, withNumbers));
+    const marked = markFigures(markFormulas(tieEnds(chapter.content), withNumbers));
     const content = `${anchorHeadings(marked, page, sections)}\n\n${definitions(page, sections)}`;
     return { ...chapter, content };
   };

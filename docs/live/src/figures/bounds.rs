@@ -24,20 +24,27 @@ const KIND: Switch = Switch {
     label: "bounds",
     options: &[IN_MEAN.name, IN_PROBABILITY.name],
 };
+/// Steps at which the printed bound in mean fails.
+const OPENING: Rule = Rule::new(0.2, 0.9, 4);
 /// The printed forms need γ1 ≤ 1/l, and with it the example allows no β of 1.
 const STEP_SIZE: Slider = Slider::new(
     "step-size",
     "step size γ₁",
     &[0.05, 0.1, 0.2, 0.3, 0.4],
-    0.4,
+    OPENING.step_size,
 );
 const DECAY: Slider = Slider::new(
     "decay",
     "decay β",
     &[0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95],
-    0.9,
+    OPENING.decay,
 );
-const BATCH: Slider = Slider::new("batch", "batch B", &[1.0, 2.0, 4.0, 8.0, 16.0], 4.0);
+const BATCH: Slider = Slider::new(
+    "batch",
+    "batch B",
+    &[1.0, 2.0, 4.0, 8.0, 16.0],
+    OPENING.batch as f64,
+);
 
 const RUNS: usize = 200;
 const RUNS_SHOWN: usize = 12;
@@ -157,12 +164,10 @@ mod tests {
 
     #[test]
     fn as_the_figure_opens_only_the_printed_bound_fails() {
-        let rule = Rule::new(0.4, 0.9, 4);
-        assert!(
-            Curves::new(&IN_MEAN, rule).is_ok_and(|curves| curves.failures(&curves.printed) > 0)
-        );
+        let in_mean = Curves::new(&IN_MEAN, OPENING).unwrap();
+        assert!(in_mean.failures(&in_mean.printed) > 0);
         for kind in [IN_MEAN, IN_PROBABILITY] {
-            let curves = Curves::new(&kind, rule).unwrap();
+            let curves = Curves::new(&kind, OPENING).unwrap();
             assert_eq!(curves.failures(&curves.corrected), 0);
             assert_eq!(curves.failures(&curves.sharp), 0);
         }
