@@ -62,7 +62,8 @@
         this.#worker ??= this.#start(address);
         const values = Object.fromEntries(new FormData(this.form));
         this.#worker.postMessage({ module, figure: this.figure.dataset.figure, values });
-      } catch {
+      } catch (error) {
+        console.error(error);
         engine = undefined;
         this.#fail();
       }

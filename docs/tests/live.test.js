@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BOOK, chapters, readHtml } from "../site/files.js";
+import { BOOK, chapters, MADE, read, readHtml } from "../site/files.js";
 import { newTab, PHONE, visit } from "./browser.js";
 import { layoutFaults } from "./layout.js";
 
@@ -34,6 +34,12 @@ async function keysFor(control) {
 test("the book has each of its live figures", () => {
   const names = FIGURES.map(({ name }) => name);
   assert.deepEqual(names, ["samplers", "rate", "cloud", "bounds", "calculator"]);
+});
+
+test("the module needs no relaxed SIMD, which Chromium has and Safari lacks", () => {
+  const features = read(MADE, "tuplewise_live_bg.wasm").split("target_features").at(-1);
+  assert.ok(features.includes("bulk-memory"));
+  assert.ok(!features.includes("relaxed-simd"));
 });
 
 for (const live of FIGURES) {
@@ -103,6 +109,14 @@ test("what is typed into the calculator stays text", async () => {
   await figure.locator("[name=steps]").fill("<i>many</i>");
   await picture();
   assert.match(await figure.locator(".refusal").textContent(), /<i>many<\/i>/);
+});
+
+test("on a phone, a refusal is in sight of the first field", async () => {
+  const { figure, picture } = await open(named("calculator"), { viewport: PHONE });
+  await figure.locator("input").first().fill("x");
+  await picture();
+  const { y, height } = await figure.locator(".refusal").boundingBox();
+  assert.ok(y >= 0 && y + height <= PHONE.height, `${y}`);
 });
 
 test("a computation without end blocks neither the page nor the next one", async () => {
