@@ -219,3 +219,28 @@ fn a_metric_names_its_features_with_the_weights_of_the_saved_model() {
         }
     }
 }
+
+#[test]
+fn a_constant_column_has_no_part_in_a_metric() {
+    let folder = Folder::new();
+    let mut rows = classes_in_columns(6);
+    rows.iter_mut().for_each(|row| row[1] = 7.0);
+    let names = Vec::from_iter((0..=6).map(|column| format!("x{column}")));
+    folder.write("d.csv", csv(&names, &rows));
+    folder.text("fit d.csv --task metric --label x6 --l2 0.1 --report r.html");
+    let page = folder.read("r.html");
+    let (_, table) = page.rsplit_once("<tbody>").unwrap();
+    let row = between(table, ">x1<", "</tr>");
+    for label in ["weight", "direction 1"] {
+        assert_eq!(between(row, &format!("\"{label}\">"), "<"), "0");
+    }
+}
+
+#[test]
+fn a_fit_that_takes_no_step_draws_no_curve() {
+    let folder = Folder::new();
+    folder.text("fit wine.csv --label cultivar --task metric --l2 1e6 --report r.html");
+    let page = folder.read("r.html");
+    let section = between(&page, "<h2>Convergence", "</section>");
+    assert!(section.contains("no learning curve") && !section.contains("<svg"));
+}

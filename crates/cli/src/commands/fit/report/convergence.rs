@@ -7,11 +7,18 @@ const ON_THE_GAP: &str = "The final certificate proves a lower bound on the mini
     The certified gap is each checkpoint's distance from that bound.";
 const ON_THE_FORECAST: &str =
     "The forecast is the mean gap by Theorem 1 at finite t. It is no bound.";
+const ON_NO_STEP: &str = "The fit ended where it started, so it has no learning curve.";
 
 pub(super) fn section(fit: &Fit, tolerance: f64) -> Section {
-    let mut plots = vec![learning_curve(fit)];
+    let mut plots = Vec::new();
     let mut text = Vec::new();
-    if fit.curve.iter().any(|at| at.gap_bound.is_some()) {
+    let has_a_curve = fit.curve.len() > 1;
+    if has_a_curve {
+        plots.push(learning_curve(fit));
+    } else {
+        text.push(ON_NO_STEP);
+    }
+    if has_a_curve && fit.curve.iter().any(|at| at.gap_bound.is_some()) {
         let forecast = forecast(fit);
         text.push(ON_THE_GAP);
         if forecast.is_some() {

@@ -13,7 +13,7 @@ use crate::{commands::fit::coefficients::by_size, output::row};
 const LEADING: usize = 3;
 /// The features in the plot of one direction.
 const CHIEF_FEATURES: usize = 10;
-/// A direction with under this share of the first one's weight is rounding, and points anywhere.
+/// Under this share of the whole, a direction's weight or one of its entries is rounding.
 const NEGLIGIBLE: f64 = 1e-9;
 /// How far the axis of directions reaches beyond the middle of a bar at its end.
 const BAR_ROOM: f64 = 0.6;
@@ -21,6 +21,8 @@ const BAR_ROOM: f64 = 0.6;
 const ON_WEIGHTS: &str = "A feature's weight is the squared distance between two rows that differ \
     only in that feature, by 1 after scaling. The Euclidean distance gives each a weight of 1. \
     These are the weights of the saved model, so they count only the directions that it keeps.";
+const ON_EVIDENCE: &str = "The weights have no standard errors. Where features are collinear, \
+    the data settle only their joint weight, so how it is shared among them is no evidence.";
 const ON_DIRECTIONS: &str = "A direction is a combination of the scaled features, of length 1, \
     and its weight is an eigenvalue of the metric; --components keeps the heaviest. Features of \
     one sign add up along a direction, and those of opposite signs cancel. Which sign is positive \
@@ -48,7 +50,7 @@ pub(super) fn section(fit: &Fit) -> Section {
     let leading = (1..).zip(metric.leading());
     plots.extend(leading.map(|(place, direction)| direction.plot(place, &metric.names)));
     Section::new("The metric")
-        .with_text([ON_WEIGHTS, ON_DIRECTIONS])
+        .with_text([ON_WEIGHTS, ON_EVIDENCE, ON_DIRECTIONS])
         .with_text(on_the_unlisted(metric.names.len()))
         .with_plots(&plots)
         .with_table(metric.rows())
@@ -113,11 +115,14 @@ impl Direction {
     /// the scaled features.
     fn of(component: &[f64], factors: &[f64]) -> Self {
         let scaled = component.iter().zip(factors);
-        let mut entries: Vec<f64> = scaled.map(|(entry, factor)| entry / factor).collect();
-        let weight: f64 = entries.iter().map(|entry| entry * entry).sum();
-        if weight > 0.0 {
-            entries.iter_mut().for_each(|entry| *entry /= weight.sqrt());
-        }
+        let row: Vec<f64> = scaled.map(|(entry, factor)| entry / factor).collect();
+        let weight: f64 = row.iter().map(|entry| entry * entry).sum();
+        let length = weight.sqrt();
+        let share = |&entry: &f64| {
+            let is_rounding = entry.abs() <= NEGLIGIBLE * length;
+            if is_rounding { 0.0 } else { entry / length }
+        };
+        let entries = row.iter().map(share).collect();
         Self { weight, entries }
     }
 
