@@ -2,12 +2,12 @@
 // it. This puts the sections that hold the query as a phrase first.
 
 (() => {
-  /** So that "C1" finds "C₁", and "Azuma-Hoeffding" finds "Azuma–Hoeffding". */
+  /** So that "C1" and "C_1" find "C₁", and "Azuma-Hoeffding" finds "Azuma–Hoeffding". */
   const folded = (text) =>
     text
       .normalize("NFKD")
       .toLowerCase()
-      .replace(/[\u0300-\u036f]/g, "")
+      .replace(/[\u0300-\u036f_]/g, "")
       .replace(/[–-]/g, " ")
       .replace(/’/g, "'");
 

@@ -2,7 +2,7 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { BOOK, chapters, MADE, ROOT, read, readHtml, readJson } from "./files.js";
+import { BOOK, chapters, MADE, pagesIn, ROOT, read, readHtml, readJson } from "./files.js";
 import { notationFaults } from "./notation.js";
 import { namedSections } from "./results.js";
 
@@ -10,18 +10,24 @@ import { namedSections } from "./results.js";
 const LEFT_OVER = /\$.{0,40}|\\[a-zA-Z]+|\{\{.{0,40}|\[[^\]]+\]/g;
 
 function isBroken(page, link) {
-  if (link.includes("://")) return false;
+  if (/^(https?|javascript):/.test(link)) return false;
   const [file, anchor] = link.split("#");
   const target = file ? path.join(BOOK, path.dirname(page), file) : path.join(BOOK, page);
-  return !fs.existsSync(target) || (anchor && !read(target).includes(`id="${decodeURI(anchor)}"`));
+  if (!fs.existsSync(target)) return true;
+  // Between its own pages, rustdoc has anchors that only its scripts know.
+  const isRustdocs = page.startsWith("api/") && target.startsWith(path.join(BOOK, "api"));
+  return anchor && !isRustdocs && !read(target).includes(`id="${decodeURI(anchor)}"`);
 }
 
-function* pageFaults(page) {
-  const $ = readHtml(BOOK, page);
-  for (const { attribs } of $("[href], [src]")) {
+function* linkFaults(page) {
+  for (const { attribs } of readHtml(BOOK, page)("[href], [src]")) {
     const link = attribs.href ?? attribs.src;
     if (isBroken(page, link)) yield `${page}: broken link ${link}`;
   }
+}
+
+function* proseFaults(page) {
+  const $ = readHtml(BOOK, page);
   $("code, .formula, figure").remove();
   for (const [text] of $("main").text().matchAll(LEFT_OVER)) yield `${page}: left over: ${text}`;
 }
@@ -61,8 +67,10 @@ function* readmeFaults() {
 }
 
 const sections = namedSections();
+const pages = [...chapters(), ...pagesIn("reports"), ...pagesIn("api")];
 const faults = [
-  ...chapters().flatMap((page) => [...pageFaults(page)]),
+  ...pages.flatMap((page) => [...linkFaults(page)]),
+  ...chapters().flatMap((page) => [...proseFaults(page)]),
   ...resultFaults(sections),
   ...errataFaults(sections),
   ...notationFaults(),

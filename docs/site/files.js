@@ -38,3 +38,9 @@ export const linkFrom = (page, target) => path.posix.relative(path.posix.dirname
 export function escaped(text) {
   return text.replace(/[&<>"*_~`|[\]\\$]/g, (mark) => `&#${mark.codePointAt(0)};`);
 }
+
+/** The site's pages under a folder, but for those that only redirect, as many of rustdoc's do. */
+export function pagesIn(folder) {
+  const pages = filesIn(path.join(BOOK, folder), ".html").map((file) => `${folder}/${file}`);
+  return pages.filter((page) => !read(BOOK, page).includes('http-equiv="refresh"'));
+}

@@ -7,9 +7,9 @@ import {
   BOOK,
   chapters,
   DOCS,
-  filesIn,
   linkFrom,
   MADE,
+  pagesIn,
   ROOT,
   read,
   readHtml,
@@ -62,9 +62,6 @@ function rewrite(page, change) {
 const wayBack = (page, chapter) =>
   `<p class="to-the-manual"><a href="${linkFrom(page, chapter)}">← The manual</a></p>`;
 
-const pagesIn = (folder) =>
-  filesIn(path.join(BOOK, folder), ".html").map((file) => `${folder}/${file}`);
-
 function addReports() {
   copy(path.join(MADE, "reports"), "reports", (file) => !file.endsWith(".json"));
   for (const page of pagesIn("reports")) {
@@ -79,11 +76,25 @@ function dropMissingImplementors($, page) {
   }
 }
 
+/** In what a type inherits from another crate, rustdoc leaves a link as the path that it names. */
+function dropUnresolvedLinks($) {
+  for (const link of $("a[href*='::']:not([href*='/'], [href^='#'])")) {
+    $(link).replaceWith($(link).contents());
+  }
+}
+
+/** rustdoc links to a list of the crates, and writes none. */
+function addApiIndex() {
+  const redirect = '<meta http-equiv="refresh" content="0; url=../reference/api.html">';
+  write(path.join(BOOK, "api/index.html"), `<!doctype html><title>The Rust API</title>${redirect}`);
+}
+
 function joinApiToTheManual() {
   for (const page of pagesIn("api")) {
     rewrite(page, ($) => {
       addStyle($, page, "api/api.css");
       dropMissingImplementors($, page);
+      dropUnresolvedLinks($);
       $("#main-content, main:not(:has(#main-content))").prepend(
         wayBack(page, "reference/api.html"),
       );
@@ -124,3 +135,4 @@ for (const page of chapters()) {
 }
 names.linkBack();
 joinApiToTheManual();
+addApiIndex();

@@ -2,20 +2,11 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { BOOK, escaped, filesIn, linkFrom, ROOT, read, readHtml, write } from "./files.js";
+import { BOOK, escaped, filesIn, linkFrom, pagesIn, ROOT, read, readHtml, write } from "./files.js";
 
 /** A re-exported item is linked in the first of these that has it. */
 const CRATES = ["tuplewise_theory", "tuplewise_core", "tuplewise"];
 const SOURCE_FOLDERS = ["crates", "verification", "docs/live"];
-
-/** rustdoc leaves a page that only redirects at each private path of a public item. */
-function itemPages() {
-  const inCrate = (name) =>
-    filesIn(path.join(BOOK, "api", name), ".html").map((file) => `api/${name}/${file}`);
-  return CRATES.flatMap(inCrate).filter(
-    (page) => !read(BOOK, page).includes('http-equiv="refresh"'),
-  );
-}
 
 function publicItem(name, pages) {
   const [last, owner] = name.split("::").reverse();
@@ -52,6 +43,7 @@ function definition(name, files) {
       file,
       page: `api/source/${file}.html`,
       anchor: `line-${line}`,
+      claim: lines[line - 1].match(/"([\w-]+)" => /)?.[1],
     }));
   });
   if (places.length !== 1) throw new Error(`\`${name}\` names ${places.length} items`);
@@ -71,16 +63,23 @@ function writeSourcePage({ file, page }) {
   write(path.join(BOOK, page), html);
 }
 
+/** A test of a claim or an erratum is one line, and the report says what it checks. */
+function toTheEvidence({ page, claim }) {
+  if (!claim) return "";
+  const section = /^E\d+$/.test(claim) ? "errata" : claim;
+  return `. <a href="${linkFrom(page, "reports/theorems.html")}#${section}">What it checks</a>`;
+}
+
 /** Links the names on each page in turn, and then writes the links back. */
 export class Names {
-  #pages = itemPages();
+  #pages = CRATES.flatMap((name) => pagesIn(`api/${name}`));
   #files = sources();
   #mentions = [];
 
   link($, page) {
     for (const paragraph of $("main > p")) {
       if (!/^(Code|Tests)\.$/.test($(paragraph).children("strong").first().text())) continue;
-      const heading = $(paragraph).addClass("names").prevAll("h2").first();
+      const heading = $(paragraph).addClass("names").prevAll("h2, h3").first();
       const from = { title: heading.text(), address: `${page}#${heading.attr("id")}` };
       for (const code of $(paragraph).children("code")) {
         const name = $(code).text();
@@ -97,7 +96,7 @@ export class Names {
       if (!fs.existsSync(file)) writeSourcePage(target);
       const $ = readHtml(file);
       const link = `<a href="${linkFrom(target.page, from.address)}">${escaped(from.title)}</a>`;
-      const note = `<p class="in-the-book">In the book: ${link}</p>`;
+      const note = `<p class="in-the-book">In the book: ${link}${toTheEvidence(target)}</p>`;
       const item = $(`[id="${target.anchor}"]`);
       if (target.file) item.append(note);
       else if (target.anchor.startsWith("method")) item.closest("summary").after(note);

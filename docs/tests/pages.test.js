@@ -1,14 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BOOK, chapters, filesIn, read } from "../site/files.js";
+import { chapters, pagesIn } from "../site/files.js";
 import { DESK, newTab, PHONE, visit } from "./browser.js";
 import { layoutFaults } from "./layout.js";
-
-const isRedirect = (file) => read(BOOK, file).includes('http-equiv="refresh"');
-const pagesIn = (folder) =>
-  filesIn(`${BOOK}/${folder}`, ".html")
-    .map((file) => `${folder}/${file}`)
-    .filter((file) => !isRedirect(file));
 
 const PARTS = {
   chapter: chapters(),

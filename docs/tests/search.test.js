@@ -35,6 +35,11 @@ test("a name may be typed without its dashes and accents", async () => {
   assert.equal(best.address, "proofs/toolbox.html#cramer-wold");
 });
 
+test("a symbol may be typed as the command prints it", async () => {
+  const [best] = await search("C_1");
+  assert.match(best.address, /^proofs\/constants/);
+});
+
 test("an excerpt shows a formula as plain text", async () => {
   const [best] = await search("damped step");
   assert.match(best.excerpt, /γₜ/);

@@ -7,16 +7,15 @@ const LARGEST_WHOLE: f64 = 1.8e19;
 
 /// A whole number, also as `1e6` or `1_000_000`.
 pub fn whole<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
-    let text = text.replace('_', "");
+    let text = text.trim().replace('_', "");
     let from_float = || {
         let float: f64 = text.parse().ok()?;
         let is_whole = float.fract() == 0.0 && (0.0..LARGEST_WHOLE).contains(&float);
         is_whole.then_some(float as u64)
     };
     let number = text.parse::<u64>().ok().or_else(from_float);
-    number
-        .and_then(|number| number.try_into().ok())
-        .ok_or("it must be a whole number, not negative".into())
+    let number = number.ok_or("it must be a whole number, not negative")?;
+    number.try_into().map_err(|_| "it is too large".into())
 }
 
 /// The constant of Proposition 2 that goes with this β.
@@ -30,4 +29,15 @@ pub fn matrix_rows(matrix: &DMatrix<f64>) -> Vec<Vec<f64>> {
         .row_iter()
         .map(|row| row.iter().copied().collect())
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_whole_number_may_follow_a_space_and_must_fit_its_type() {
+        assert_eq!(whole::<u32>(" 1e3"), Ok(1_000));
+        assert_eq!(whole::<u32>("8e9"), Err("it is too large".into()));
+    }
 }

@@ -134,7 +134,8 @@ impl Example {
         )?)
     }
 
-    /// Σ, the covariance at θ* of a batch's gradient. For the complete sampler, `batch` is a square.
+    /// Σ, the covariance at θ* of a batch's gradient. For the complete sampler, `batch` is rounded
+    /// down to a square, as SGD rounds it.
     ///
     /// # Errors
     /// If the sampler cannot draw such a batch.

@@ -23,7 +23,11 @@ const SAMPLE_SIZE: u64 = 1_000;
 /// Half-spaces of the plane.
 const VC_DIMENSION: u64 = 3;
 /// Two ways to one quantity agree to this, if both are right.
-const ROUNDING: f64 = 1e-9;
+const AGREEMENT: f64 = 1e-9;
+/// The example's θ* is within this of the true one. Its descent ends at the rounding of `f64`.
+const MINIMIZER_ERROR: f64 = 1e-9;
+/// The gap that a fit or a certificate aims for: far under the digits that the book shows.
+const TOLERANCE: f64 = 1e-9;
 
 pub(crate) fn all() -> Result<Value> {
     let subject = Subject::new()?;
@@ -40,10 +44,11 @@ pub(crate) fn all() -> Result<Value> {
         subject.certificates()?,
         subject.rounding()?,
     ];
-    let entries = chapters.iter().filter_map(Value::as_object).flatten();
-    let numbers: Map<_, _> = entries
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect();
+    let mut numbers = Map::new();
+    for (name, value) in chapters.iter().filter_map(Value::as_object).flatten() {
+        let earlier = numbers.insert(name.clone(), value.clone());
+        ensure!(earlier.is_none(), "two numbers are called `{name}`");
+    }
     Ok(numbers.into())
 }
 
@@ -97,7 +102,7 @@ impl Subject {
             (analysis.noise - self.example.noise(Sampler::Incomplete, 1)?).norm(),
         ];
         ensure!(
-            faults.iter().all(|&fault| fault < ROUNDING),
+            faults.iter().all(|&fault| fault < AGREEMENT),
             "the example's θ*, Γ and Σ₁ differ from the library's by {faults:?}"
         );
         Ok(())
@@ -160,15 +165,20 @@ impl Subject {
         }))
     }
 
+    /// C* = lγ₁/(4α − 2η), the least constant with which Proposition 2 holds.
+    fn least_rate_constant(&self) -> Result<f64> {
+        let constants = &self.example.constants;
+        let restoring_rate = 2.0 * constants.strong_convexity - self.setting.schedule().eta()?;
+        Ok(constants.smoothness * Example::RULE.step_size / (2.0 * restoring_rate))
+    }
+
     fn mean_bounds(&self) -> Result<Value> {
         let setting = &self.setting;
-        let constants = setting.constants();
-        let divisor = 4.0 * constants.strong_convexity - 2.0 * setting.schedule().eta()?;
         let sums = corrected::weight_sums(setting, STEPS)?;
         let sum_bounds = corrected::closed_weight_sums(setting, STEPS)?;
         Ok(json!({
             "rate_constant": published::rate_constant(setting)?,
-            "true_rate_constant": constants.smoothness * Example::RULE.step_size / divisor,
+            "true_rate_constant": self.least_rate_constant()?,
             "recursion": corrected::recursion(setting, STEPS)?,
             "closed_form": corrected::mean_squared_error(setting, STEPS)?,
             "sharp_mean": sharp::mean_squared_error(setting, STEPS)?,
@@ -204,8 +214,12 @@ impl Subject {
 
     fn tail_bounds(&self) -> Result<Value> {
         let minimizer = self.example.minimizer.as_slice();
-        let curvature =
-            LocalCurvature::logistic(&Example::differences(), minimizer, ROUNDING, Example::L2)?;
+        let curvature = LocalCurvature::logistic(
+            &Example::differences(),
+            minimizer,
+            MINIMIZER_ERROR,
+            Example::L2,
+        )?;
         Ok(json!({
             "azuma_bound": corrected::deviation(&self.setting, STEPS, DELTA)?,
             "deviation_constant": corrected::deviation_constant(&self.setting)?,
@@ -235,7 +249,7 @@ impl Subject {
     fn standard_errors(&self) -> Result<Value> {
         let options = FitOptions::default()
             .with_objective(objective_options())
-            .with_tolerance(ROUNDING);
+            .with_tolerance(TOLERANCE);
         let fit = tuplewise::fit(dataset()?, &options)?;
         let errors = fit
             .model
@@ -253,7 +267,7 @@ impl Subject {
     fn certificate(&self, theta: &DVector<f64>) -> Result<Option<f64>> {
         Ok(self
             .objective
-            .certify(theta.as_slice(), ROUNDING)?
+            .certify(theta.as_slice(), TOLERANCE)?
             .gap_bound)
     }
 
@@ -261,7 +275,7 @@ impl Subject {
         let minimizer = &self.example.minimizer;
         let theta = &self.example.errors(Example::RULE, 1, &[STEPS])?[0][0] + minimizer;
         let by_gradient = self.example.with_problem(|problem| {
-            anyhow::Ok(tuplewise::certify(&problem, theta.as_slice(), ROUNDING)?)
+            anyhow::Ok(tuplewise::certify(&problem, theta.as_slice(), TOLERANCE)?)
         })?;
         Ok(json!({
             "last_iterate": theta.as_slice(),

@@ -73,7 +73,7 @@ const IN_MEAN: Kind = Kind {
 };
 
 const IN_PROBABILITY: Kind = Kind {
-    name: "with probability 0.95",
+    name: "in probability",
     summary_name: "95% quantile",
     summary: |errors| quantile(errors, 1.0 - DELTA),
     printed: |setting, steps| published::deviation(setting, steps, DELTA),
@@ -134,10 +134,11 @@ impl Curves {
     fn caption(&self, kind: &Kind) -> String {
         let last = self.steps.len() - 1;
         let looseness = |bound: &[f64]| number(bound[last] / self.observed[last]);
+        let summary = kind.summary_name;
         format!(
-            "The grey lines are {RUNS_SHOWN} of the runs. Their {} is above the printed bound at {} of \
-             {} checkpoints. At the end, the corrected bound is {} times it, and the sharp one {} times.",
-            kind.summary_name,
+            "The grey lines are {RUNS_SHOWN} of the runs. The {summary} of all {RUNS} is above the printed \
+             bound at {} of {} checkpoints. At the end, the corrected bound is {} times that {summary}, \
+             and the sharp one {} times.",
             self.failures(&self.printed),
             self.steps.len(),
             looseness(&self.corrected),

@@ -51,8 +51,8 @@ const COMPLETE: &str = "complete";
 
 const RUNS: usize = 400;
 const LEVEL: f64 = 0.95;
-/// Both axes are fixed, so that a smaller ellipse looks smaller.
-const REACH: f64 = 1.2;
+/// Both axes reach this far while that holds the ellipses, so that a smaller one looks smaller.
+const LEAST_REACH: f64 = 1.2;
 /// The straight pieces that stand for an ellipse.
 const ARCS: u32 = 72;
 
@@ -95,26 +95,37 @@ impl Cloud {
         Ok(inside as f64 / RUNS as f64)
     }
 
-    fn plot(&self) -> Plot {
-        let axis = |label: &str| Axis::linear(label).between(-REACH, REACH);
+    /// The outlines of the forecast and of the limit, if there is one.
+    fn outlines(&self) -> [Vec<[f64; 2]>; 2] {
         let origin = DVector::zeros(FEATURES);
         let limit = self.limit.iter().flat_map(|limit| outline(limit, &origin));
+        [
+            outline(&self.forecast, &self.forecast_centre),
+            limit.collect(),
+        ]
+    }
+
+    /// How far the axes go. They double until they hold both ellipses.
+    fn reach(&self) -> f64 {
+        let corners = self.outlines().concat();
+        let sizes = corners.as_flattened().iter().map(|x| x.abs());
+        let furthest = sizes.fold(LEAST_REACH, f64::max);
+        LEAST_REACH * (furthest / LEAST_REACH).log2().ceil().exp2()
+    }
+
+    fn plot(&self) -> Plot {
+        let reach = self.reach();
+        let axis = |label: &str| Axis::linear(label).between(-reach, reach);
+        let [forecast, limit] = self.outlines();
+        let runs = self.errors.iter().map(point);
         Plot::new(
             "The error over √γₜ",
             axis("first coordinate"),
             axis("second coordinate"),
         )
-        .with(
-            format!("{RUNS} runs"),
-            Mark::Cloud,
-            self.errors.iter().map(point),
-        )
+        .with(format!("{RUNS} runs"), Mark::Cloud, runs)
+        .with("the forecast at this step", Mark::Line, forecast)
         .with("the limit, Σ*", Mark::Line, limit)
-        .with(
-            "the forecast at this step",
-            Mark::Line,
-            outline(&self.forecast, &self.forecast_centre),
-        )
     }
 
     fn caption(&self) -> Result<String, Error> {
@@ -185,6 +196,15 @@ mod tests {
                 .unwrap();
             assert_relative_eq!(share, LEVEL, epsilon = four_deviations);
         }
+    }
+
+    #[test]
+    fn the_axes_follow_runs_that_stay_far_from_the_minimum() {
+        let cloud = Cloud::new(Rule::new(0.2, 1.0, 4), 2_000).unwrap();
+        let reach = cloud.reach();
+        let in_sight = cloud.errors.iter().filter(|error| error.amax() < reach);
+        assert!(reach > LEAST_REACH);
+        assert!(in_sight.count() as f64 >= LEVEL * RUNS as f64);
     }
 
     #[test]
