@@ -109,10 +109,10 @@ function typesetFormulas($) {
   }
 }
 
-function markFlags($) {
-  const flag = /(?<![\w-])--[a-z][\w-]*/g;
-  for (const code of $("main code")) {
-    $(code).html($(code).html().replace(flag, '<span class="flag">$&</span>'));
+function tieHyphens($) {
+  const hyphenated = /[\w./]*(?:-+\w[\w./]*)+/g;
+  for (const code of $("main code:not(:has(*))")) {
+    $(code).html($(code).html().replace(hyphenated, '<span class="unbroken">$&</span>'));
   }
 }
 
@@ -127,7 +127,7 @@ for (const page of chapters()) {
   rewrite(page, ($) => {
     labelWideTables($);
     typesetFormulas($);
-    markFlags($);
+    tieHyphens($);
     insertFigures($, page, sections);
     names.link($, page);
     for (const style of STYLES) addStyle($, page, style);

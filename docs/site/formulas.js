@@ -3,13 +3,26 @@
 import * as cheerio from "cheerio";
 import katex from "katex";
 
+/** Up to this many characters of TeX, a bracket fits on any line. */
+const SHORT_BRACKET = 40;
+const BRACKET = /\((?:[^()]|\([^()]*\))*\)|\[[^[\]]*\]/g;
+
+/** Forbids a break after an operator within a short bracket. */
+function tieBrackets(tex) {
+  const tie = (bracket) =>
+    bracket.length <= SHORT_BRACKET
+      ? bracket.replace(/ ([+-]|\\cdot) /g, " $1\\nobreak ")
+      : bracket[0] + tieBrackets(bracket.slice(1));
+  return tex.replace(BRACKET, tie);
+}
+
 /**
  * A display's parts between `\qquad`s are set apart, so that a narrow page breaks there first.
- * Each part can break again after any relation or operator.
+ * Each part can break again after a relation or an operator.
  */
 export function typeset(tex, isDisplay) {
   if (!isDisplay) return katex.renderToString(tex);
-  const parts = tex.split("\\qquad");
+  const parts = tieBrackets(tex).split("\\qquad");
   return parts.map((part) => katex.renderToString(part, { displayMode: true })).join("");
 }
 
