@@ -17,26 +17,36 @@
     return new RegExp(`(?<![\\p{L}\\d])${literal}(?![\\p{L}\\d]|\\.\\d)`, "u");
   }
 
-  /** From 0 for no match up to 4 for the section of just that name. */
+  /** The closeness of the section that has just the query's name. */
+  const NAMED = 4;
+  /** As many as mdBook puts in an excerpt. */
+  const EXCERPT_WORDS = 30;
+
+  /** From 0 for no match up to `NAMED`. */
   function closeness(section, query) {
     const title = folded(section.title);
     const pattern = phrase(query);
-    if (title === query || title.startsWith(`${query}:`)) return 4;
+    if (title === query || title.startsWith(`${query}:`)) return NAMED;
     if (title.search(pattern) === 0) return 3;
     if (pattern.test(title)) return 2;
     return pattern.test(folded(section.body)) ? 1 : 0;
+  }
+
+  /** The section with only its first words, which say what it is about. */
+  function opening(section) {
+    const words = section.body.split(" ").slice(0, EXCERPT_WORDS);
+    return { ...section, body: words.join(" ") };
   }
 
   const byWords = elasticlunr.Index.prototype.search;
   elasticlunr.Index.prototype.search = function (text, options) {
     const query = folded(text).trim();
     const scores = new Map(byWords.call(this, text, options).map(({ ref, score }) => [ref, score]));
-    const result = ([ref, doc]) => ({
-      ref,
-      doc,
-      closeness: closeness(doc, query),
-      score: scores.get(ref) ?? 0,
-    });
+    const result = ([ref, section]) => {
+      const found = closeness(section, query);
+      const doc = found === NAMED ? opening(section) : section;
+      return { ref, doc, closeness: found, score: scores.get(ref) ?? 0 };
+    };
     return Object.entries(this.documentStore.docs)
       .map(result)
       .filter(({ closeness, score }) => closeness > 0 || score > 0)

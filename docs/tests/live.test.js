@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { BOOK, chapters, MADE, read, readHtml } from "../site/files.js";
-import { newTab, PHONE, visit } from "./browser.js";
+import { DESK, newTab, PHONE, visit } from "./browser.js";
 import { layoutFaults } from "./layout.js";
 
 const LIVE = "figure.live:has(form)";
@@ -111,13 +111,17 @@ test("what is typed into the calculator stays text", async () => {
   assert.match(await figure.locator(".refusal").textContent(), /<i>many<\/i>/);
 });
 
-test("on a phone, a refusal is in sight of the first field", async () => {
-  const { figure, picture } = await open(named("calculator"), { viewport: PHONE });
-  await figure.locator("input").first().fill("x");
-  await picture();
-  const { y, height } = await figure.locator(".refusal").boundingBox();
-  assert.ok(y >= 0 && y + height <= PHONE.height, `${y}`);
-});
+for (const viewport of [DESK, PHONE]) {
+  test(`at ${viewport.width} px a refusal is in sight of its field`, async () => {
+    const { figure, picture } = await open(named("calculator"), { viewport });
+    for (const name of ["strong-convexity", "target"]) {
+      await figure.locator(`[name=${name}]`).fill("x");
+      await picture();
+      const { y, height } = await figure.locator(".refusal").boundingBox();
+      assert.ok(y >= 0 && y + height <= viewport.height, `${name}: ${y}`);
+    }
+  });
+}
 
 test("a computation without end blocks neither the page nor the next one", async () => {
   const { tab, figure, picture } = await open(named("calculator"));

@@ -40,6 +40,11 @@ test("a symbol may be typed as the command prints it", async () => {
   assert.match(best.address, /^proofs\/constants/);
 });
 
+test("a result's excerpt is its idea", async () => {
+  const [best] = await search("Theorem 1");
+  assert.match(best.excerpt, /The idea\. The error is its twin/);
+});
+
 test("an excerpt shows a formula as plain text", async () => {
   const [best] = await search("damped step");
   assert.match(best.excerpt, /γₜ/);
