@@ -23,6 +23,10 @@ impl Definition for Auc {
         "AUC"
     }
 
+    fn score_meaning(&self) -> Option<&'static str> {
+        Some("the positive class")
+    }
+
     fn measures(&self, outcomes: &Outcomes) -> &'static [Measure] {
         if outcomes.has_groups() {
             &[Measure::Retrieval]

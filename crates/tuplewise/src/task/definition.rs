@@ -81,6 +81,9 @@ pub(super) trait Definition {
     /// What its main measure is called.
     fn measure_name(&self) -> &'static str;
 
+    /// What a higher score points to, if it gives a score.
+    fn score_meaning(&self) -> Option<&'static str>;
+
     /// The measures of a score that apply to these outcomes.
     fn measures(&self, outcomes: &Outcomes) -> &'static [Measure];
 

@@ -50,6 +50,11 @@ impl Task {
         self.definition().measure_name()
     }
 
+    /// What a higher score points to, in words such as `the positive class`. A metric has no score.
+    pub fn score_meaning(self) -> Option<&'static str> {
+        self.definition().score_meaning()
+    }
+
     /// Whether each label is 0 or 1, so that a score can be turned into a probability.
     pub(crate) fn is_binary(self) -> bool {
         self.definition().is_binary()

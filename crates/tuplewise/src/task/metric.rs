@@ -23,6 +23,10 @@ impl Definition for Metric {
         "3-NN accuracy"
     }
 
+    fn score_meaning(&self) -> Option<&'static str> {
+        None
+    }
+
     fn measures(&self, _: &Outcomes) -> &'static [Measure] {
         &[]
     }

@@ -19,6 +19,10 @@ impl Definition for Rank {
         "concordance"
     }
 
+    fn score_meaning(&self) -> Option<&'static str> {
+        Some("a higher label, and so a place nearer the top")
+    }
+
     fn measures(&self, outcomes: &Outcomes) -> &'static [Measure] {
         if outcomes.has_groups() {
             &[Measure::Retrieval]

@@ -19,6 +19,10 @@ impl Definition for Survival {
         "Harrell's C"
     }
 
+    fn score_meaning(&self) -> Option<&'static str> {
+        Some("an earlier event: a higher risk, and a shorter time")
+    }
+
     fn measures(&self, _: &Outcomes) -> &'static [Measure] {
         &[Measure::EventCount]
     }

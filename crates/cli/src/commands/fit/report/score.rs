@@ -1,6 +1,6 @@
 //! A score's coefficients, and what they mean.
 
-use tuplewise::{Fit, Model, Task};
+use tuplewise::{Fit, Model};
 use tuplewise_report::{Axis, Mark, Plot, Section, number};
 
 use super::{LISTED, PLOTTED, feature_axis, on_the_unlisted, zero_line};
@@ -26,7 +26,7 @@ pub(super) fn sections(fit: &Fit, ranking: &Ranking) -> Vec<Section> {
 }
 
 fn identified(fit: &Fit, features: &[usize]) -> Section {
-    let section = Section::new("Coefficients").with_text([on_the_sign(&fit.model)]);
+    let section = Section::new("Coefficients").with_text(on_the_sign(&fit.model));
     if features.is_empty() {
         return section.with_text([NONE_IDENTIFIED]);
     }
@@ -49,23 +49,21 @@ fn unidentified(model: &Model, features: &[usize]) -> Section {
         .with_table(rows)
 }
 
-fn on_the_sign(model: &Model) -> String {
-    let meaning = match (model.task(), model.classes()) {
-        (Task::Auc, Some((positive, _))) => format!("the positive class, “{positive}”"),
-        (Task::Auc, None) => "the positive class".into(),
-        (Task::Rank, _) => "a higher label, and so a place nearer the top".into(),
-        (Task::Survival, _) => "an earlier event: a higher risk, and a shorter time".into(),
-        _ => "a higher score".into(),
+fn on_the_sign(model: &Model) -> Option<String> {
+    let meaning = model.task().score_meaning()?;
+    let class = match model.classes() {
+        Some((positive, _)) => format!(", “{positive}”"),
+        None => String::new(),
     };
     let within = if model.has_groups() {
         " Rows are compared only within a group."
     } else {
         ""
     };
-    format!(
+    Some(format!(
         "A positive coefficient means that, with the other features fixed, a larger value points \
-         to {meaning}.{within}"
-    )
+         to {meaning}{class}.{within}"
+    ))
 }
 
 fn plot(fit: &Fit, features: &[usize]) -> Plot {
