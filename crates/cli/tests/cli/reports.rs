@@ -227,13 +227,19 @@ fn a_constant_column_has_no_part_in_a_metric() {
     rows.iter_mut().for_each(|row| row[1] = 7.0);
     let names = Vec::from_iter((0..=6).map(|column| format!("x{column}")));
     folder.write("d.csv", csv(&names, &rows));
-    folder.text("fit d.csv --task metric --label x6 --l2 0.1 --report r.html");
+    let l2 = 0.1;
+    let json = folder.json(&format!(
+        "fit d.csv --task metric --label x6 --l2 {l2} --report r.html"
+    ));
     let page = folder.read("r.html");
     let (_, table) = page.rsplit_once("<tbody>").unwrap();
     let row = between(table, ">x1<", "</tr>");
-    for label in ["weight", "direction 1"] {
-        assert_eq!(between(row, &format!("\"{label}\">"), "<"), "0");
-    }
+    let cell = |label: &str| between(row, &format!("\"{label}\">"), "<");
+    assert_eq!(cell("direction 1"), "0");
+
+    // What is left of its starting weight adds only to the penalty, and so to the gap.
+    let weight: f64 = cell("weight").parse().unwrap();
+    assert!(l2 * weight.powi(2) / 2.0 <= number(&json, "/certificate/gap_bound"));
 }
 
 #[test]

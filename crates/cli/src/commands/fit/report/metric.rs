@@ -22,7 +22,9 @@ const ON_WEIGHTS: &str = "A feature's weight is the squared distance between two
     only in that feature, by 1 after scaling. The Euclidean distance gives each a weight of 1. \
     These are the weights of the saved model, so they count only the directions that it keeps.";
 const ON_EVIDENCE: &str = "The weights have no standard errors. Where features are collinear, \
-    the data settle only their joint weight, so how it is shared among them is no evidence.";
+    the data settle only their joint weight, so how it is shared among them is no evidence. \
+    The fit starts from the Euclidean distance, so a constant feature can keep a trace of weight, \
+    which a lower --tolerance shrinks.";
 const ON_DIRECTIONS: &str = "A direction is a combination of the scaled features, of length 1, \
     and its weight is an eigenvalue of the metric; --components keeps the heaviest. Features of \
     one sign add up along a direction, and those of opposite signs cancel. Which sign is positive \
