@@ -111,12 +111,19 @@ test("what is typed into the calculator stays text", async () => {
   assert.match(await figure.locator(".refusal").textContent(), /<i>many<\/i>/);
 });
 
+function isUncovered(element) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return document.elementFromPoint(x + width / 2, y + height / 2) === element;
+}
+
 for (const viewport of [DESK, PHONE]) {
-  test(`at ${viewport.width} px a refusal is in sight of its field`, async () => {
+  test(`at ${viewport.width} px a refusal and its field are both in sight`, async () => {
     const { figure, picture } = await open(named("calculator"), { viewport });
     for (const name of ["strong-convexity", "target"]) {
-      await figure.locator(`[name=${name}]`).fill("x");
+      const field = figure.locator(`[name=${name}]`);
+      await field.fill("x");
       await picture();
+      assert.ok(await field.evaluate(isUncovered), name);
       const { y, height } = await figure.locator(".refusal").boundingBox();
       assert.ok(y >= 0 && y + height <= viewport.height, `${name}: ${y}`);
     }
