@@ -52,11 +52,11 @@ impl Experiment {
         })
     }
 
-    fn errors(&self, checkpoints: &[u64]) -> Result<Vec<Vec<DVector<f64>>>, Error> {
+    fn errors(&self, runs: usize, checkpoints: &[u64]) -> Result<Vec<Vec<DVector<f64>>>, Error> {
         let kernel = Parabola(&self.example.rows);
         let problem = Problem::new(&self.example.pairs, &kernel)?;
         self.rule
-            .errors(problem, &self.minimizer, RUNS, checkpoints)
+            .errors(problem, &self.minimizer, runs, checkpoints)
     }
 
     /// The mean squared error. On the parabola the forecast is exact.
@@ -81,7 +81,7 @@ impl Experiment {
 fn draw(values: &Values) -> Result<String, Error> {
     let experiment = Experiment::new(STEP_SIZE.read(values)?)?;
     let steps = checkpoints(STEPS);
-    let observed = summarise(&experiment.errors(&steps)?, mean);
+    let observed = summarise(&experiment.errors(RUNS, &steps)?, mean);
     let exact: Result<Vec<f64>, Error> = steps.iter().map(|&at| experiment.exact(at)).collect();
     let best = steps.iter().map(|&at| experiment.noise.trace() / at as f64);
 
@@ -135,9 +135,11 @@ mod tests {
     #[test]
     fn the_runs_follow_the_exact_curve() {
         let experiment = Experiment::new(0.7).unwrap();
-        let observed = summarise(&experiment.errors(&[100]).unwrap(), mean)[0];
+        // Enough to notice an error that is off by a tenth.
+        let runs = 20_000;
+        let observed = summarise(&experiment.errors(runs, &[100]).unwrap(), mean)[0];
         // A normal vector's squared length has a deviation of at most √2 times its mean.
-        let five_deviations = 5.0 * (2.0 / RUNS as f64).sqrt();
+        let five_deviations = 5.0 * (2.0 / runs as f64).sqrt();
         let ratio = observed / experiment.exact(100).unwrap();
         assert_relative_eq!(ratio, 1.0, epsilon = five_deviations);
     }
