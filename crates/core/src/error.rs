@@ -89,6 +89,9 @@ pub enum Error {
         /// Its size γ_t.
         step_size: f64,
     },
+    /// A sampler that chooses tuples uniformly was given a weighted space.
+    #[error("only the incomplete sampler can draw tuples by their weights")]
+    WeightedTuples,
 }
 
 /// Passes `value` on if it is finite and `holds`, so NaN is always refused by name.

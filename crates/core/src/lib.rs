@@ -47,8 +47,8 @@ pub use rows::{DenseRows, Element};
 pub use sampler::{Batches, MAX_BATCH, Sampler};
 pub use sgd::{Averaging, Observer, Schedule, Settings, Sgd};
 pub use space::{
-    ClassTriplets, NeighbourTriplets, Neighbourhood, OrderedPairs, Product, Sample, Standing,
-    Subsampling, Tier, TupleSpace,
+    ClassTriplets, NeighbourTriplets, Neighbourhood, OrderedPairs, Product, ROW_WEIGHTS, Sample,
+    Standing, Subsampling, Tier, TupleSpace,
 };
 pub use sparse_rows::SparseRows;
 pub use stream::{Stream, replicate};

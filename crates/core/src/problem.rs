@@ -21,6 +21,8 @@ pub struct Estimate {
 }
 
 /// Minimise L_n(θ) = (1/N) Σ H(tuple; θ) + (λ/2)‖θ‖² over a convex set.
+///
+/// On a [weighted](TupleSpace::is_weighted) space, the mean is the weighted one.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     space: &'a dyn TupleSpace,
@@ -121,9 +123,10 @@ impl<'a> Problem<'a> {
     pub fn objective(&self, theta: &[f64]) -> Result<f64, Error> {
         self.check(theta)?;
         let mut sum = CompensatedSum::default();
-        self.space
-            .for_each(&mut |tuple| sum.add(self.kernel.value(theta, tuple)));
-        Ok(sum.total / self.space.count() as f64 + self.penalty(theta))
+        self.space.for_each(&mut |tuple| {
+            sum.add(self.space.weight(tuple) * self.kernel.value(theta, tuple))
+        });
+        Ok(sum.total / self.space.mass() + self.penalty(theta))
     }
 
     /// ∇L_n(θ), by visiting all N tuples.
@@ -137,19 +140,20 @@ impl<'a> Problem<'a> {
         self.space.for_each(&mut |tuple| {
             one.fill(0.0);
             self.kernel.gradient(theta, tuple, &mut one);
+            let weight = self.space.weight(tuple);
             sums.iter_mut()
                 .zip(&one)
-                .for_each(|(sum, &term)| sum.add(term));
+                .for_each(|(sum, &term)| sum.add(weight * term));
         });
-        let count = self.space.count() as f64;
+        let mass = self.space.mass();
         Ok(sums
             .iter()
             .zip(theta)
-            .map(|(sum, x)| sum.total / count + self.l2 * x)
+            .map(|(sum, x)| sum.total / mass + self.l2 * x)
             .collect())
     }
 
-    /// L_n(θ) estimated from `tuples` uniform draws: the incomplete U-statistic, plus the penalty.
+    /// L_n(θ) estimated from `tuples` draws: the incomplete U-statistic, plus the penalty.
     ///
     /// # Errors
     /// If `theta` has the wrong length or is not finite, or `tuples` is under 2.

@@ -13,7 +13,7 @@ pub const MAX_BATCH: usize = 1 << 24;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Sampler {
-    /// B independent uniform tuples: the incomplete U-statistic.
+    /// B independent tuples: the incomplete U-statistic. It alone applies to a weighted space.
     #[default]
     Incomplete,
     /// Every tuple within subsamples drawn without replacement. The subsamples have one size,
@@ -57,6 +57,7 @@ impl<'a> Batches<'a> {
         let (count, mut divisor, mut distinct) = (space.count(), batch as f64, 0);
         let method = match sampler {
             Sampler::Incomplete => Method::Incomplete,
+            _ if space.is_weighted() => return Err(Error::WeightedTuples),
             Sampler::Complete => {
                 let subsampling = space.subsampling()?;
                 let sizes = subsampling.sample_sizes();

@@ -4,10 +4,12 @@ mod combinations;
 mod ordered;
 mod product;
 mod triplets;
+mod weighting;
 
 pub use ordered::{OrderedPairs, Standing, Tier};
 pub use product::{Product, Sample};
 pub use triplets::{ClassTriplets, NeighbourTriplets, Neighbourhood};
+pub use weighting::ROW_WEIGHTS;
 
 use crate::{Error, Stream};
 
@@ -21,13 +23,30 @@ pub trait TupleSpace: Sync {
     /// The number of tuples, N.
     fn count(&self) -> u128;
 
+    /// Whether the tuples may differ in [`weight`](Self::weight). A space that says so must also
+    /// have its own `weight`, [`mass`](Self::mass) and [`draw`](Self::draw).
+    fn is_weighted(&self) -> bool {
+        false
+    }
+
+    /// How much a tuple counts in the mean.
+    fn weight(&self, _tuple: &[usize]) -> f64 {
+        1.0
+    }
+
+    /// The total weight of the tuples.
+    fn mass(&self) -> f64 {
+        self.count() as f64
+    }
+
     /// One more than the largest row number in any tuple.
     fn row_bound(&self) -> usize;
 
     /// Writes tuple number `index`. The indices `0..count` give each tuple once.
     fn nth(&self, index: u128, tuple: &mut [usize]);
 
-    /// Fills `tuples`, a whole number of them, with independent and exactly uniform draws.
+    /// Fills `tuples`, a whole number of them, with independent draws. They are exactly uniform or,
+    /// in a weighted space, in proportion to weight but for rounding.
     fn draw(&self, stream: &mut Stream, tuples: &mut [usize]) {
         for tuple in tuples.chunks_exact_mut(self.arity()) {
             self.nth(stream.below_wide(self.count()), tuple);

@@ -1,8 +1,11 @@
 //! Pairs in which the first row outranks the second: classes, grades and survival times.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use super::{Subsampling, TupleSpace};
+use super::{
+    Subsampling, TupleSpace,
+    weighting::{ROW_WEIGHTS, Weighting},
+};
 use crate::{Error, Stream, error::in_range};
 
 /// Where one row stands in an [`OrderedPairs`] space.
@@ -69,6 +72,7 @@ pub struct OrderedPairs {
     /// The pairs of the tiers before each one, then of all.
     before: Vec<u128>,
     row_bound: usize,
+    weighting: Option<Weighting>,
 }
 
 impl OrderedPairs {
@@ -109,7 +113,45 @@ impl OrderedPairs {
             tiers,
             before,
             row_bound,
+            weighting: None,
         })
+    }
+
+    /// The same pairs, each with the product of its rows' `weights`, which are by row number.
+    /// A row of weight 0 is in no pair.
+    ///
+    /// ```
+    /// use tuplewise_core::{OrderedPairs, Standing, TupleSpace};
+    ///
+    /// let grades = [1.0, 0.0, 0.0, 0.0].into_iter().enumerate();
+    /// let standings = grades.map(|(row, grade)| Standing::graded(row, grade));
+    /// let pairs = OrderedPairs::weighted(standings, [2.0, 1.0, 3.0, 0.0])?;
+    /// assert_eq!((pairs.count(), pairs.mass()), (2, 8.0));
+    /// # Ok::<(), tuplewise_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless each row has a weight, which is 0 or within [`ROW_WEIGHTS`]; or as [`new`](Self::new).
+    pub fn weighted(
+        standings: impl IntoIterator<Item = Standing>,
+        weights: impl Into<Arc<[f64]>>,
+    ) -> Result<Self, Error> {
+        let weights = weights.into();
+        let mut weighty = Vec::new();
+        for standing in standings {
+            let &weight = weights.get(standing.row).ok_or(Error::RowOutOfRange {
+                row: standing.row,
+                rows: weights.len(),
+            })?;
+            if weight != 0.0 {
+                let is_allowed = ROW_WEIGHTS.contains(&weight);
+                in_range("a weight", weight, "0, or from 1e-30 to 1e30", is_allowed)?;
+                weighty.push(standing);
+            }
+        }
+        let mut pairs = Self::new(weighty)?;
+        pairs.weighting = Some(Weighting::new(weights, &pairs.rows, &pairs.tiers));
+        Ok(pairs)
     }
 
     /// The row numbers by group, and from the lowest standing to the highest within each.
@@ -122,9 +164,34 @@ impl OrderedPairs {
         &self.tiers
     }
 
+    /// The weight of the row at a position in [`rows`](Self::rows).
+    #[inline]
+    pub fn weight_at(&self, position: usize) -> f64 {
+        let weighting = self.weighting.as_ref();
+        weighting.map_or(1.0, |weighting| weighting.by_row[self.rows[position]])
+    }
+
+    /// The total weight of the upper rows of one of its [`tiers`](Self::tiers), and of the lower ones.
+    pub fn side_weights(&self, tier: &Tier) -> [f64; 2] {
+        match &self.weighting {
+            Some(weighting) => weighting.sides(tier),
+            None => [tier.upper.len() as f64, tier.lower.len() as f64],
+        }
+    }
+
     #[inline]
     fn tier_of(&self, index: u128) -> usize {
         self.before.partition_point(|&before| before <= index) - 1
+    }
+
+    /// The positions of one pair, where all weigh the same.
+    #[inline]
+    fn draw_uniformly(&self, stream: &mut Stream) -> [usize; 2] {
+        let Tier { upper, lower } = match self.tiers.as_slice() {
+            [only] => only,
+            tiers => &tiers[self.tier_of(stream.below_wide(self.count()))],
+        };
+        [upper, lower].map(|side| side.start + stream.below(side.len() as u64) as usize)
     }
 }
 
@@ -135,6 +202,20 @@ impl TupleSpace for OrderedPairs {
 
     fn count(&self) -> u128 {
         self.before[self.tiers.len()]
+    }
+
+    fn is_weighted(&self) -> bool {
+        self.weighting.is_some()
+    }
+
+    fn weight(&self, pair: &[usize]) -> f64 {
+        let product = |weighting: &Weighting| weighting.by_row[pair[0]] * weighting.by_row[pair[1]];
+        self.weighting.as_ref().map_or(1.0, product)
+    }
+
+    fn mass(&self) -> f64 {
+        let weighting = self.weighting.as_ref();
+        weighting.map_or(self.count() as f64, Weighting::mass)
     }
 
     fn row_bound(&self) -> usize {
@@ -151,12 +232,10 @@ impl TupleSpace for OrderedPairs {
     fn draw(&self, stream: &mut Stream, pairs: &mut [usize]) {
         // A local copy keeps the generator in registers.
         let mut local = stream.clone();
-        for pair in pairs.as_chunks_mut().0 {
-            let Tier { upper, lower } = match self.tiers.as_slice() {
-                [only] => only,
-                tiers => &tiers[self.tier_of(local.below_wide(self.count()))],
-            };
-            *pair = [upper, lower].map(|side| side.start + local.below(side.len() as u64) as usize);
+        let (whole_pairs, _) = pairs.as_chunks_mut();
+        match &self.weighting {
+            Some(weighting) => whole_pairs.fill_with(|| weighting.draw(&self.tiers, &mut local)),
+            None => whole_pairs.fill_with(|| self.draw_uniformly(&mut local)),
         }
         *stream = local;
         // Apart from the draws, these look-ups miss the cache together, not in turn.
