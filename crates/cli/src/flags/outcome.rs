@@ -23,6 +23,9 @@ pub(crate) struct Outcome {
     /// The column that is 1 for an event and 0 for a censored time
     #[arg(long, value_name = "COL")]
     event: Option<String>,
+    /// The column of row weights: a whole number is that many copies, and 0 is no row
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
     /// What to do with missing values; `mean` also adds a feature that marks them [default: error, or as a model was trained]
     #[arg(long, value_name = "RULE", value_parser = choice::<Missing>())]
     pub(crate) missing: Option<Missing>,
@@ -36,6 +39,7 @@ impl Outcome {
             .with_group(self.group.as_deref())
             .with_time(self.time.as_deref())
             .with_event(self.event.as_deref())
+            .with_weight(self.weight.as_deref())
             .with_missing(self.missing.unwrap_or_default())
     }
 }

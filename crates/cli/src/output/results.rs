@@ -42,6 +42,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "tuples_drawn": summary.tuples_drawn,
         "certificate": certificate,
         "train": summary.train,
+        "optimism": summary.optimism,
         "feature_names": model.feature_names(),
         "coefficients": coefficients,
         "components": components,

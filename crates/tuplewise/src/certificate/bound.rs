@@ -113,7 +113,7 @@ impl Certificate {
     }
 
     /// The bound, which is infinite if there is none.
-    pub(super) fn gap(&self) -> f64 {
+    pub(crate) fn gap(&self) -> f64 {
         self.gap_bound.unwrap_or(f64::INFINITY)
     }
 

@@ -21,19 +21,24 @@ pub(super) fn tuples_at_once(length: usize) -> usize {
     NUMBERS_AT_ONCE.div_ceil(length)
 }
 
-/// Visits the term of every tuple. `write` gets the rows of some tuples, and zeros for their terms.
+/// Visits the term of every tuple, with its weight. `write` gets the rows of some tuples, and zeros for their terms.
 fn for_each_term(
     space: &dyn TupleSpace,
     length: usize,
     write: impl Fn(&[usize], &mut [f64]),
-    mut visit: impl FnMut(&[f64]),
+    mut visit: impl FnMut(&[f64], f64),
 ) {
     let mut terms = Vec::new();
     let mut flush = |rows: &mut Vec<usize>| {
         terms.clear();
         terms.resize(rows.len() / space.arity() * length, 0.0);
         write(rows, &mut terms);
-        terms.chunks_exact(length).for_each(&mut visit);
+        for (term, tuple) in terms
+            .chunks_exact(length)
+            .zip(rows.chunks_exact(space.arity()))
+        {
+            visit(term, space.weight(tuple));
+        }
         rows.clear();
     };
     let most_rows = tuples_at_once(length) * space.arity();
@@ -49,7 +54,8 @@ fn for_each_term(
 
 /// A mean over all of a problem's tuples, with the rounding of the sum.
 ///
-/// The N tuples are added in blocks of √N, so that each passes through only 2√N roundings.
+/// The N tuples are added in blocks of √N, so that each passes through only 2√N roundings. The
+/// weights are added in the same way, since the rounding of a space's own mass is not known.
 pub(crate) fn mean_over_tuples(
     problem: &Problem<'_>,
     length: usize,
@@ -61,23 +67,30 @@ pub(crate) fn mean_over_tuples(
     let mut sizes = vec![0.0; length];
     let mut block = vec![0.0; length];
     let mut in_block = 0;
-    for_each_term(problem.space(), length, write, |term| {
+    let mut mass = 0.0;
+    let mut block_mass = 0.0;
+    for_each_term(problem.space(), length, write, |term, weight| {
         for ((sum, size), entry) in block.iter_mut().zip(&mut sizes).zip(term) {
-            *sum += entry;
-            *size += entry.abs();
+            *sum += weight * entry;
+            *size += weight * entry.abs();
         }
+        block_mass += weight;
         in_block += 1;
         if in_block == block_length {
             add_scaled(&mut total, 1.0, &block);
             block.fill(0.0);
+            mass += std::mem::take(&mut block_mass);
             in_block = 0;
         }
     });
     add_scaled(&mut total, 1.0, &block);
+    mass += block_mass;
 
-    let share = rounding(2 * block_length + 2) / tuples as f64;
+    // Weights round as much again: in their own product, in that with a term, and in the mass.
+    let passes = if problem.space().is_weighted() { 2 } else { 1 };
+    let share = rounding(passes * (2 * block_length + 2)) / mass;
     Rounded {
-        values: total.iter().map(|sum| sum / tuples as f64).collect(),
+        values: total.iter().map(|sum| sum / mass).collect(),
         errors: sizes.iter().map(|size| share * size).collect(),
     }
 }

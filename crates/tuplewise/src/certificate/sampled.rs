@@ -25,7 +25,8 @@ const FORMULA_STEPS: usize = 48;
 /// drawn can be checked. Someone who looks more than once must share δ among the looks.
 ///
 /// # Errors
-/// Unless 0 < δ < 1, `tuples` ≥ 1 and the bound is finite; or as [`certify`](crate::certify).
+/// Unless 0 < δ < 1, `tuples` ≥ 1 the bound is finite and the tuples are not weighted; or as
+/// [`certify`](crate::certify).
 pub fn certify_by_sampling(
     problem: &Problem<'_>,
     theta: &[f64],
@@ -56,6 +57,10 @@ fn look(
     (tuples, delta): (usize, f64),
     stream: &mut Stream,
 ) -> Result<Certificate, Error> {
+    if problem.space().is_weighted() {
+        let problem = "does not apply to weighted tuples, whose chances of a draw are rounded";
+        return Err(Error::option("gradient-bound", problem));
+    }
     let sample = Draws::draw(problem, theta, tuples, stream);
     let kernel_error = problem.kernel().rounding(theta).gradient;
     let longest = at_most(gradient_bound + kernel_error, theta.len());

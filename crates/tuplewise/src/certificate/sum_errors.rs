@@ -88,7 +88,7 @@ impl SumErrors<'_> {
             .map(|(row, degree)| degree * row.leverage * row.leverage)
             .sum();
         let steps = rows.len() + 2 * self.accuracy.dimension() + FORMULA_STEPS;
-        at_most(2.0 * total / self.exact.sums.count(), steps)
+        at_most(2.0 * total / self.exact.sums.mass(), steps)
     }
 
     /// Each row's leverage and its part along the step, with the rounding of Wx added.

@@ -32,6 +32,14 @@ pub(crate) trait Features: Send + Sync {
     /// Writes x_i at the start of `out`.
     fn write_row(&self, row: usize, out: &mut [f64]);
 
+    /// Replaces `entries` with the features of x_i that may not be zero, and their values.
+    fn write_entries(&self, row: usize, entries: &mut Vec<(usize, f64)>) {
+        let mut values = vec![0.0; self.dimension()];
+        self.write_row(row, &mut values);
+        entries.clear();
+        entries.extend(values.into_iter().enumerate());
+    }
+
     /// ‖x_i‖.
     fn norm(&self, row: usize) -> f64;
 
@@ -199,6 +207,11 @@ impl Features for SparseRows {
     fn write_row(&self, row: usize, out: &mut [f64]) {
         out[..self.features()].fill(0.0);
         self.row(row).for_each(|(k, x)| out[k] = x);
+    }
+
+    fn write_entries(&self, row: usize, entries: &mut Vec<(usize, f64)>) {
+        entries.clear();
+        entries.extend(self.row(row));
     }
 
     fn norm(&self, row: usize) -> f64 {

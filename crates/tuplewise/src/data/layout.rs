@@ -30,7 +30,7 @@ impl FileColumn {
 pub(crate) struct Layout {
     pub(crate) header: bool,
     pub(crate) columns: usize,
-    /// The positions of the label, time and event, which a file to predict may lack.
+    /// The positions of the label, time, event and weight, which a file to predict may lack.
     pub(crate) targets: Vec<usize>,
     /// Those of a sparse table, which start at its base.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,7 @@ mod roles;
 mod sizes;
 mod tally;
 mod totals;
+mod weights;
 
 pub(crate) use features::{Features, ROWS_PER_CALL};
 pub(crate) use layout::{FileColumn, Layout, doubt_on_weighted_labels, reading_notes};
@@ -22,3 +23,4 @@ pub(crate) use roles::{Roles, lacks};
 pub(crate) use sizes::{SizeTotals, Sizes};
 pub(crate) use tally::Tally;
 pub(crate) use totals::Totals;
+pub(crate) use weights::{Weights, effective_count, read_weights};

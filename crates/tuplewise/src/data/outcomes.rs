@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use tuplewise_core::{OrderedPairs, Standing};
 
-use super::levels::number_key;
+use super::{levels::number_key, weights::Weights};
 use crate::error::Error;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub(crate) struct Outcomes {
     pub(crate) groups: Vec<usize>,
     /// Where the values number classes, a key for each, which is the same in any data set.
     pub(crate) class_keys: Vec<String>,
+    /// In a data set, none is 0.
+    pub(crate) weights: Weights,
 }
 
 /// Numbers the distinct keys as they first appear.
@@ -51,6 +53,7 @@ impl Outcomes {
             events,
             groups: Vec::new(),
             class_keys: Vec::new(),
+            weights: Weights::EQUAL,
         }
     }
 
@@ -113,6 +116,7 @@ impl Outcomes {
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let weights = self.weights.select(rows);
         let rows = || rows.iter().copied();
         Self {
             values: rows().map(|row| self.values[row]).collect(),
@@ -121,6 +125,7 @@ impl Outcomes {
                 .collect(),
             groups: numbered(rows().filter_map(|row| self.groups.get(row))).collect(),
             class_keys: self.class_keys.clone(),
+            weights,
         }
     }
 
@@ -133,7 +138,10 @@ impl Outcomes {
             };
             standing.in_group(self.group(row))
         };
-        Ok(OrderedPairs::new(rows.map(standing))?)
+        Ok(match self.weights.unequal() {
+            Some(weights) => OrderedPairs::weighted(rows.map(standing), weights.clone())?,
+            None => OrderedPairs::new(rows.map(standing))?,
+        })
     }
 
     /// Whether there is any of those pairs. This takes one pass, where listing them takes a sort.

@@ -5,17 +5,18 @@ use tuplewise_io::{Table, Value};
 use super::layout::doubt_on_weighted_labels;
 use crate::error::{Error, Remedy, count};
 
-/// Where a table has its outcome and its groups.
+/// Where a table has its outcome, its groups and its weights.
 pub(crate) struct Roles {
     /// The label, or the survival time.
     pub(crate) outcome: usize,
     pub(crate) event: Option<usize>,
     pub(crate) group: Option<usize>,
+    pub(crate) weight: Option<usize>,
 }
 
 impl Roles {
     pub(crate) fn all(&self) -> Vec<usize> {
-        let roles = [Some(self.outcome), self.event, self.group];
+        let roles = [Some(self.outcome), self.event, self.group, self.weight];
         roles.into_iter().flatten().collect()
     }
 
@@ -28,6 +29,7 @@ impl Roles {
     pub(crate) fn targets(&self) -> Vec<usize> {
         let mut targets = vec![self.outcome];
         targets.extend(self.event);
+        targets.extend(self.weight);
         targets.sort_unstable();
         targets
     }

@@ -2,7 +2,8 @@
 
 use crate::linalg::LEAST_SIZE;
 
-/// The sizes of the features of some rows, where row i is in n_i of N pairs.
+/// The sizes of the features of some rows, where row i is in n_i of N pairs. With row weights, n_i
+/// and N are the total weights of those pairs.
 pub(crate) struct Sizes {
     /// For each feature, M = the largest |x_i|.
     pub(crate) largest: Vec<f64>,

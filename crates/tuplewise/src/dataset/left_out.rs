@@ -1,22 +1,42 @@
-//! Leaving out a row of totals, and the rows that lack what a fit needs.
+//! Leaving out a row of totals, the rows of no weight, and the rows that lack what a fit needs.
 
 use tuplewise_io::{Row, Table};
 
 use crate::{
-    data::{Roles, Totals, doubt_on_weighted_labels, lacks},
+    data::{Roles, Totals, doubt_on_weighted_labels, lacks, read_weights},
     error::{Error, Remedy, count},
     preprocess::Missing,
 };
 
-/// The rows of a labelled table that are to be fitted or measured.
-pub(super) fn usable_rows(
+/// The rows of a labelled table that are data. The others must not decide what a column holds.
+pub(super) fn counted_rows(
     table: Table,
     roles: &Roles,
-    features: &[usize],
-    rule: Missing,
     notes: &mut Vec<String>,
 ) -> Result<Table, Error> {
-    without_missing(without_totals(table, notes)?, roles, features, rule, notes)
+    let table = without_totals(table, notes)?;
+    let Some(column) = roles.weight else {
+        return Ok(table);
+    };
+    let weights = read_weights(&table, column)?;
+    without_weightless(table, |row| weights[row], notes)
+}
+
+pub(super) fn without_weightless(
+    table: Table,
+    weight: impl Fn(usize) -> f64,
+    notes: &mut Vec<String>,
+) -> Result<Table, Error> {
+    let dropped = (0..table.rows()).filter(|&row| weight(row) == 0.0).count();
+    if dropped == 0 {
+        return Ok(table);
+    }
+    if dropped == table.rows() {
+        return Err(Error::columns(&table, "every weight is zero"));
+    }
+    let rows = count(dropped, "row");
+    notes.push(format!("{}: {rows} of weight 0 left out", table.name()));
+    Ok(table.partition(|row| weight(row) > 0.0)?.0)
 }
 
 fn without_totals(table: Table, notes: &mut Vec<String>) -> Result<Table, Error> {
@@ -36,7 +56,7 @@ fn without_totals(table: Table, notes: &mut Vec<String>) -> Result<Table, Error>
 
 /// The rows that the `rule` keeps. No mean can stand for a label, so under either rule that allows
 /// for missing values, a row needs all its roles.
-fn without_missing(
+pub(super) fn without_missing(
     table: Table,
     roles: &Roles,
     features: &[usize],

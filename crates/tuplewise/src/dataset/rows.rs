@@ -2,9 +2,12 @@
 
 use tuplewise_io::{Column, ReadOptions, Table, ndarray::ArrayView2};
 
-use super::{left_out::usable_rows, reading::reading_like};
+use super::{
+    left_out::{counted_rows, without_missing, without_weightless},
+    reading::reading_like,
+};
 use crate::{
-    data::{Roles, Totals, reading_notes},
+    data::{Roles, Totals, Weights, reading_notes},
     error::{Error, both, count, require_memory},
     preprocess::{Encoded, Encoder, Selection},
     task::{DataOptions, Labels, Target, Task},
@@ -57,8 +60,9 @@ impl Dataset {
             table.rows(),
             table.names().len(),
         )?;
+        let table = counted_rows(table, &roles, &mut notes)?;
         let selection = select(&table, &roles.all(), options, &mut notes)?;
-        let table = usable_rows(
+        let table = without_missing(
             table,
             &roles,
             &selection.columns,
@@ -68,8 +72,15 @@ impl Dataset {
 
         let labels = read_labels(&mut target, &table, &roles, &mut notes);
         notes.extend(target.note_on_spellings(&table, &roles));
-        Self::assemble(target, labels, notes, |notes| {
-            Encoded::fit(table, roles.targets(), selection, options.missing, notes)
+        Self::assemble(target, labels, notes, |weights, notes| {
+            Encoded::fit(
+                table,
+                weights,
+                roles.targets(),
+                selection,
+                options.missing,
+                notes,
+            )
         })
     }
 
@@ -88,10 +99,24 @@ impl Dataset {
             return Err(Error::columns(&table, problem));
         }
         let mut notes = reading_notes(&table);
+        let table = without_weightless(table, |row| labels.outcomes.weights.of(row), &mut notes)?;
+        let labels = labels.without_weightless();
         let selection = select(&table, &[], options, &mut notes)?;
-        Self::assemble(Target::unnamed(labels.task()), Ok(labels), notes, |notes| {
-            Encoded::fit(table, Vec::new(), selection, options.missing, notes)
-        })
+        Self::assemble(
+            Target::unnamed(labels.task()),
+            Ok(labels),
+            notes,
+            |weights, notes| {
+                Encoded::fit(
+                    table,
+                    weights,
+                    Vec::new(),
+                    selection,
+                    options.missing,
+                    notes,
+                )
+            },
+        )
     }
 
     /// As [`new`](Self::new), from the columns of a [table](Table::from_columns).
@@ -143,7 +168,7 @@ impl Dataset {
         self.matching_with(table, &DataOptions::default())
     }
 
-    /// The same, where a label, positive class, group, time or event in `options` takes the place of
+    /// The same, where a label, positive class, group, time, event or weight in `options` takes the place of
     /// this one's.
     ///
     /// # Errors
@@ -168,12 +193,13 @@ impl Dataset {
     ) -> Result<Self, Error> {
         let mut notes = reading_notes(&table);
         let table = encoder.layout.with_marks(table)?;
-        let roles = target.locate(&encoder.layout, &table, options)?;
+        let roles = target.locate(&encoder.layout, &table, options, &mut notes)?;
         let features = encoder.locate(&table, &roles.all())?;
-        let table = usable_rows(table, &roles, &features, encoder.missing, &mut notes)?;
+        let table = counted_rows(table, &roles, &mut notes)?;
+        let table = without_missing(table, &roles, &features, encoder.missing, &mut notes)?;
         let labels = read_labels(&mut target, &table, &roles, &mut notes);
-        Self::assemble(target, labels, notes, |notes| {
-            Encoded::following(table, encoder, roles.all(), notes)
+        Self::assemble(target, labels, notes, |weights, notes| {
+            Encoded::following(table, weights, encoder, roles.all(), notes)
         })
     }
 
@@ -181,10 +207,14 @@ impl Dataset {
         target: Target,
         labels: Result<Labels, Error>,
         notes_on_the_file: Vec<String>,
-        encode: impl FnOnce(&mut Vec<String>) -> Result<Encoded, Error>,
+        encode: impl FnOnce(Weights, &mut Vec<String>) -> Result<Encoded, Error>,
     ) -> Result<Self, Error> {
         let mut notes_on_the_encoding = Vec::new();
-        let (labels, encoded) = both(labels, encode(&mut notes_on_the_encoding))?;
+        // Where the labels have a fault, the features are encoded only to find theirs.
+        let weights = labels
+            .as_ref()
+            .map_or(Weights::EQUAL, |labels| labels.outcomes.weights.clone());
+        let (labels, encoded) = both(labels, encode(weights, &mut notes_on_the_encoding))?;
         target.require_tuples(&labels, encoded.table.name())?;
         Ok(Self {
             encoded,

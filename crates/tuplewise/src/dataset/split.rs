@@ -37,7 +37,8 @@ impl Dataset {
         self.target.require_tuples(&train_labels, &train_name)?;
         self.target.require_tuples(&test_labels, &test_name)?;
 
-        let parts = self.encoded.partition(held)?;
+        let weights = [&train_labels, &test_labels].map(|labels| labels.outcomes.weights.clone());
+        let parts = self.encoded.partition(held, weights)?;
         let train = Self {
             encoded: parts.train,
             target: self.target.clone(),

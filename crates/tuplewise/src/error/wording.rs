@@ -132,6 +132,8 @@ pub enum Remedy {
     RespellPositive,
     /// Learn a metric from all triplets.
     UseAllTriplets,
+    /// Let cross-validation choose λ, or use fewer levels.
+    CrossValidate,
 }
 
 impl Remedy {
@@ -177,6 +179,10 @@ impl Remedy {
             Self::UseFewerFolds => format!("use fewer, or a fixed {}", name("l2")),
             Self::UseNeighbourTriplets => format!("use {}", set("triplets", "neighbours")),
             Self::UseAllTriplets => format!("use {}", set("triplets", "all")),
+            Self::CrossValidate => format!(
+                "give {}, or leave out the columns of many levels",
+                set("l2", "auto")
+            ),
             Self::SetRadius => format!("give {}", name("radius")),
             Self::RaisePenalty => format!("raise {}", name("l2")),
             Self::LowerStepSize => format!("lower {}", name("step-size")),

@@ -4,7 +4,7 @@ use super::{
     anchor::Anchor,
     driver::{Idle, Look, Position, Schedule, Stride},
     epoch::Epochs,
-    landscape::{Derivatives, Landscape, Sums},
+    landscape::{Landscape, Sums},
     run::Run,
 };
 use crate::{certificate::Evidence, error::Error, objective::Point};
@@ -112,19 +112,6 @@ impl Schedule for Auto<'_> {
     }
 
     fn finish(self) -> Position {
-        let Anchor {
-            point,
-            gradient,
-            curvature,
-            ..
-        } = self.anchor;
-        Position {
-            point,
-            derivatives: curvature.map(|curvature| Derivatives {
-                gradient: gradient.values,
-                hessian: curvature.hessian,
-            }),
-            settings: None,
-        }
+        self.anchor.into()
     }
 }

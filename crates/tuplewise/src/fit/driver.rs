@@ -2,7 +2,7 @@
 
 use tuplewise_core::Settings;
 
-use super::{landscape::Derivatives, run::Run};
+use super::{anchor::Anchor, landscape::Derivatives, run::Run};
 use crate::{certificate::Certificate, choice::choices, error::Error, objective::Point};
 
 /// After this many strides in a row with no gain, the sums' precision has been reached.
@@ -81,6 +81,19 @@ pub(super) struct Position {
     pub(super) derivatives: Option<Derivatives>,
     /// Those of the paper's schedule, if that is the one.
     pub(super) settings: Option<Settings>,
+}
+
+impl From<Anchor> for Position {
+    fn from(anchor: Anchor) -> Self {
+        Self {
+            point: anchor.point,
+            derivatives: anchor.curvature.map(|curvature| Derivatives {
+                gradient: anchor.gradient.values,
+                hessian: curvature.hessian,
+            }),
+            settings: None,
+        }
+    }
 }
 
 pub(super) struct Stop {

@@ -25,7 +25,7 @@ const SLICE: f64 = 4e6;
 pub struct Progress {
     /// The tuples drawn so far.
     pub tuples: u64,
-    /// The most that will be.
+    /// The most that will be. It is 0 while a penalty is chosen without drawing any.
     pub budget: u64,
     /// The objective at the last checkpoint.
     pub objective: Option<f64>,
@@ -68,6 +68,20 @@ impl<'a> Monitor<'a> {
             is_interrupted: false,
             certifying: Duration::ZERO,
         }
+    }
+
+    /// Calls the observer from work that draws no tuple, and returns whether it has broken.
+    pub(super) fn look_up(&mut self) -> bool {
+        self.notify(&Progress {
+            tuples: 0,
+            budget: 0,
+            objective: None,
+        });
+        self.is_interrupted
+    }
+
+    fn notify(&mut self, progress: &Progress) {
+        self.is_interrupted |= (self.observer)(progress).is_break();
     }
 }
 
@@ -152,7 +166,7 @@ impl<'a, 'm> Run<'a, 'm> {
             budget: self.budget,
             objective: self.curve.last().map(|last| last.checkpoint.objective),
         };
-        self.monitor.is_interrupted = (self.monitor.observer)(&progress).is_break();
+        self.monitor.notify(&progress);
     }
 
     /// Counts the time of `work` as certifying.

@@ -12,6 +12,7 @@ use super::{
     margins::{MarginSums, Margins},
     options::SolveOptions,
     pilot,
+    polish::polished,
     polynomial::{self, Decaying},
     run::{Checkpoint, Monitor, Progress, Run},
 };
@@ -175,11 +176,9 @@ pub(crate) fn solve_objective(
             let shrunk = run.timed(|| objective.shrunk(first));
             run.record(&shrunk);
             let warm = pilot::improve(&landscape, sums, shrunk, &mut run)?;
-            drive(
-                Auto::new(&landscape, sums, warm, &mut run)?,
-                objective.l2,
-                &mut run,
-            )?
+            let schedule = Auto::new(&landscape, sums, warm, &mut run)?;
+            let stop = drive(schedule, objective.l2, &mut run)?;
+            polished(&landscape, sums, stop, &mut run)?
         }
         (_, sums) => {
             let sums = sums.as_ref().map(|sums| sums as &dyn Sums);

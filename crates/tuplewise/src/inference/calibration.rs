@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use tuplewise_core::Loss;
 
-use crate::linalg::{add_scaled, sum_in_lanes};
+use super::standardizer::Standardizer;
+use crate::{
+    data::Outcomes,
+    linalg::{add_scaled, sum_in_lanes},
+};
 
-/// Scores with a smaller deviation are taken as constant.
-const LEAST_DEVIATION: f64 = 1e-100;
 /// Newton's method takes a handful of steps, unless each is cut short.
 const MOST_STEPS: usize = 200;
 /// It ends after a step this short, whose error is then about the square of that.
@@ -42,9 +44,9 @@ impl Calibration {
         -Loss::Logistic.slope(-self.log_odds(score))
     }
 
-    /// Logistic regression of `labels`, each 0 or 1, on `scores`, by Newton's method.
-    pub(crate) fn fit(scores: &[f64], labels: &[f64]) -> Self {
-        let regression = Regression::new(scores, labels);
+    /// Logistic regression of `outcomes`, each 0 or 1, on `scores`, by Newton's method.
+    pub(crate) fn fit(scores: &[f64], outcomes: &Outcomes) -> Self {
+        let regression = Regression::new(scores, outcomes);
         let mut line = regression.without_slope();
         for _ in 0..MOST_STEPS {
             let step = regression.newton_step(line);
@@ -57,8 +59,8 @@ impl Calibration {
                 break;
             }
         }
-        line.slope *= regression.unit;
-        line.shifted(regression.mean)
+        line.slope *= regression.standard.unit;
+        line.shifted(regression.standard.mean)
     }
 
     /// The same probabilities for scores that are higher by `offset`.
@@ -70,34 +72,32 @@ impl Calibration {
     }
 }
 
-/// The labels against the standardised scores, (score − mean)·unit.
+/// The labels against the standardised scores.
 struct Regression<'a> {
     scores: &'a [f64],
-    labels: &'a [f64],
-    mean: f64,
-    unit: f64,
+    outcomes: &'a Outcomes,
+    standard: Standardizer,
+    /// The weight that counts as one row in the two numbers below.
+    one_copy: f64,
     positives: f64,
     negatives: f64,
 }
 
 impl<'a> Regression<'a> {
-    fn new(scores: &'a [f64], labels: &'a [f64]) -> Self {
-        let rows = scores.len() as f64;
-        let mean = scores.iter().sum::<f64>() / rows;
-        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
-        let deviation = (squares / rows).sqrt();
-        let positives: f64 = labels.iter().sum();
+    fn new(scores: &'a [f64], outcomes: &'a Outcomes) -> Self {
+        let one_copy = outcomes.weights.of_one_copy();
+        let mut by_class = [0.0; 2];
+        for (row, &label) in outcomes.values.iter().enumerate() {
+            by_class[label as usize] += outcomes.weights.of(row) / one_copy;
+        }
+        let [negatives, positives] = by_class;
         Self {
             scores,
-            labels,
-            mean,
-            unit: if deviation > LEAST_DEVIATION {
-                deviation.recip()
-            } else {
-                0.0
-            },
+            outcomes,
+            standard: Standardizer::of(scores, &outcomes.weights),
+            one_copy,
             positives,
-            negatives: rows - positives,
+            negatives,
         }
     }
 
@@ -114,8 +114,9 @@ impl<'a> Regression<'a> {
         let low = 1.0 / (self.negatives + 2.0);
         let high = (self.positives + 1.0) / (self.positives + 2.0);
         let sums = sum_in_lanes(self.scores.len(), GRAIN, 5, |lane, sums| {
-            for (score, label) in self.scores[lane.clone()].iter().zip(&self.labels[lane]) {
-                let x = (score - self.mean) * self.unit;
+            for row in lane {
+                let label = self.outcomes.values[row];
+                let x = self.standard.apply(self.scores[row]);
                 let probability = line.probability(x);
                 let residual = probability - low - label * (high - low);
                 let curvature = probability * (1.0 - probability);
@@ -126,13 +127,13 @@ impl<'a> Regression<'a> {
                     curvature * x,
                     curvature,
                 ];
-                add_scaled(sums, 1.0, &terms);
+                add_scaled(sums, self.outcomes.weights.of(row) / self.one_copy, &terms);
             }
         });
         let [by_slope, by_intercept, of_slope, mixed, of_intercept] =
             std::array::from_fn(|k| sums[k]);
 
-        let ridge = RIDGE * self.scores.len() as f64;
+        let ridge = RIDGE * (self.positives + self.negatives);
         let of_slope = of_slope + ridge;
         let of_intercept = of_intercept + ridge;
         let determinant = of_slope * of_intercept - mixed * mixed;

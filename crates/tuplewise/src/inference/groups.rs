@@ -3,14 +3,22 @@
 //! A group that holds a large share of the pairs pulls the estimate to itself, so its residual is
 //! too small. The jackknife undoes that, and Student's law allows for how few the residuals are.
 
+use std::ops::Range;
+
 use tuplewise_core::{OrderedPairs, TupleSpace};
 
-use crate::data::Outcomes;
+use crate::data::{Outcomes, effective_count};
 
 /// With fewer groups than this in effect, the variance between them is not estimated.
 pub(super) const FEWEST_GROUPS: f64 = 3.0;
 /// Equal groups may count as this much less than their number, through rounding.
 pub(super) const ROUNDING: f64 = 1e-9;
+
+/// n/(n − 1), as in a sample variance, where n is the effective number of the rows at `positions`.
+pub(crate) fn sample_correction(pairs: &OrderedPairs, positions: Range<usize>) -> f64 {
+    let rows = effective_count(positions.map(|position| pairs.weight_at(position)));
+    rows / (rows - 1.0)
+}
 
 /// Each group's share of the pairs.
 pub(crate) struct Shares {
@@ -26,8 +34,8 @@ impl Shares {
         let mut by_group = vec![0.0; outcomes.group_count()];
         for tier in pairs.tiers() {
             let group = outcomes.group(pairs.rows()[tier.upper.start]);
-            let tier_pairs = tier.upper.len() as f64 * tier.lower.len() as f64;
-            by_group[group] += tier_pairs / pairs.count() as f64;
+            let [upper, lower] = pairs.side_weights(tier);
+            by_group[group] += upper * lower / pairs.mass();
         }
         Some(Self { by_group })
     }

@@ -3,11 +3,14 @@
 //! To first order (Hoeffding's projection), the mean gradient is a sum of one term for each
 //! independent unit, which is a row or, if there are groups, a group. A row's term is the sum of
 //! its pairs' centred gradients, over the number of pairs.
-//! Under standard scaling it has a [part from the scales](super::scales) too.
+//! Weights multiply the terms, and make no more units. Under standard scaling a term has a [part from the scales](super::scales) too.
 
 use std::ops::Range;
 
-use super::{groups::Shares, scales::ScaleTerms};
+use super::{
+    groups::{Shares, sample_correction},
+    scales::ScaleTerms,
+};
 use crate::{
     linalg::{DMatrix, DVector, add_outer_products},
     objective::{Exact, Point},
@@ -37,12 +40,15 @@ impl Influences {
                 shares.shrinkage(),
             ),
             None => {
-                let rows = exact.sums.rows().len() as f64;
-                (totals.outer_products, rows / (rows - 1.0))
+                let all = 0..exact.sums.rows().len();
+                (
+                    totals.outer_products,
+                    sample_correction(&exact.sums.pairs, all),
+                )
             }
         };
         Self {
-            covariance: sum * (correction / exact.sums.count().powi(2)),
+            covariance: sum * (correction / exact.sums.mass().powi(2)),
             pulls: totals.pulls,
             of_scales: totals.of_scales,
         }
@@ -88,14 +94,18 @@ impl Totals {
 struct Pass<'a> {
     exact: Exact<'a>,
     mean: DVector<f64>,
-    /// The number of pairs that each row is in.
+    /// The total weight of the pairs that each row is in.
     degrees: Vec<f64>,
+    /// That of the rows.
+    total_weight: f64,
 }
 
 impl<'a> Pass<'a> {
     fn new(exact: Exact<'a>, mean: &[f64]) -> Self {
+        let labels = &exact.objective.data.labels;
         Self {
             exact,
+            total_weight: labels.outcomes.weights.total(labels.len()),
             mean: DVector::from_column_slice(mean),
             degrees: exact.sums.degrees(),
         }
@@ -138,10 +148,11 @@ impl<'a> Pass<'a> {
         if self.exact.objective.scale() == Scale::Standard {
             // The terms are sums over the pairs, and a group's is later halved.
             let counted = if outcomes.has_groups() { 2.0 } else { 1.0 };
-            let units = counted * self.exact.sums.count();
+            let units = counted * self.exact.sums.mass();
+            let share = |row: usize| outcomes.weights.of(row) / self.total_weight;
             totals
                 .of_scales
-                .add(self.exact, &point.theta, rows, units, &mut terms);
+                .add(self.exact, &point.theta, rows, share, units, &mut terms);
         }
         if !outcomes.has_groups() {
             let sum = totals.outer_products.as_mut_slice();

@@ -6,11 +6,14 @@ mod groups;
 mod identification;
 mod influence;
 mod intervals;
+mod optimism;
 mod scales;
 mod spectrum;
 mod standard_errors;
+mod standardizer;
 
 pub use calibration::Calibration;
-pub(crate) use groups::Shares;
+pub(crate) use groups::{Shares, sample_correction};
 pub(crate) use intervals::{half_width, wilson_interval};
+pub(crate) use optimism::left_out_scores;
 pub(crate) use standard_errors::{StandardErrors, standard_errors};

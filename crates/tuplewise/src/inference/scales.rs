@@ -1,7 +1,8 @@
 //! What it does to the coefficients that standard scaling estimates its scales from the same rows.
 //!
 //! In the file's units the penalty is (λ/2)Σ s_k²β_k². So a row whose scaled feature is x_k adds
-//! λθ_k(x_k² − 1)/n to entry k of the gradient. On a skewed feature a few rows make most of that, so
+//! λθ_k(x_k² − 1)/n to entry k of the gradient, where 1/n is its share of the weight.
+//! On a skewed feature a few rows make most of that, so
 //! its variance is itself poorly known, and an interval needs Student's law.
 
 use crate::{
@@ -37,16 +38,18 @@ impl ScaleTerms {
         exact: Exact<'_>,
         theta: &[f64],
         rows: &[usize],
+        share: impl Fn(usize) -> f64,
         units: f64,
         influences: &mut DMatrix<f64>,
     ) {
         let features = exact.objective.features();
-        let factor = exact.objective.l2 / exact.sums.rows().len() as f64;
+
         let mut terms = vec![0.0; theta.len()];
         let columns = influences.as_mut_slice().chunks_exact_mut(theta.len());
         for (at, influence) in columns.enumerate() {
             features.prefetch(rows, at);
             features.write_row(rows[at], &mut terms);
+            let factor = exact.objective.l2 * share(rows[at]);
             let sums = self.squares.iter_mut().zip(&mut self.fourths);
             for ((term, weight), (squares, fourths)) in terms.iter_mut().zip(theta).zip(sums) {
                 *term = factor * weight * (*term * *term - 1.0);

@@ -27,6 +27,8 @@ pub(crate) struct StandardErrors {
     pub(crate) scale_degrees_of_freedom: Vec<f64>,
     /// The features whose coefficients the penalty settles.
     pub(crate) unidentified: Vec<String>,
+    /// tr(Γ⁻¹V), by which the mean loss is expected to be higher on new rows.
+    pub(crate) loss_optimism: f64,
 }
 
 /// Why a score has no standard errors.
@@ -95,7 +97,13 @@ impl<'a> Estimator<'a> {
     fn new(objective: &'a Objective, solved: &'a Solved) -> Result<Self, Obstacle> {
         let exact = objective.exact().ok_or(Obstacle::NoHessian)?;
         let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::NoHessian)?;
-        if exact.sums.degrees().contains(&exact.sums.count()) {
+        let nearly_all = (1.0 - ROUNDING) * exact.sums.mass();
+        if exact
+            .sums
+            .degrees()
+            .iter()
+            .any(|&degree| degree >= nearly_all)
+        {
             return Err(Obstacle::OneRowInEveryPair);
         }
         let shares = Shares::new(&objective.data.labels.outcomes, &exact.sums.pairs);
@@ -132,7 +140,7 @@ impl<'a> Estimator<'a> {
 
         let pull = |(mean, &total): (&f64, &f64)| Pull {
             // Each pair pulls through both of its rows.
-            net: 2.0 * self.exact.sums.count() * mean.abs(),
+            net: 2.0 * self.exact.sums.mass() * mean.abs(),
             total,
         };
         let pulls = loss_gradient.iter().zip(influences.pulls.iter()).map(pull);
@@ -150,6 +158,7 @@ impl<'a> Estimator<'a> {
             degrees_of_freedom: self.shares.as_ref().and_then(Shares::degrees_of_freedom),
             scale_degrees_of_freedom: on_scaled_features.iter().enumerate().map(freedom).collect(),
             unidentified: identification.unidentified(),
+            loss_optimism: inverse.dot(&influences.covariance),
         }
     }
 }

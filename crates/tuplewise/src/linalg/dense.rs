@@ -1,7 +1,7 @@
 //! Products and factorisations of dense matrices.
 
+use nalgebra::{Cholesky, DMatrixView, DMatrixViewMut, Dyn};
 pub(crate) use nalgebra::{DMatrix, DVector};
-use nalgebra::{DMatrixView, DMatrixViewMut};
 use tuplewise_core::{Constraint, DenseRows, pack_symmetric, symmetric_eigen, unpack_symmetric};
 
 /// The shares of its diagonal that are added to a singular matrix, each a hundred times the last.
@@ -46,15 +46,46 @@ pub(crate) fn inverse_root(matrix: DMatrix<f64>) -> Option<DMatrix<f64>> {
 /// The inverse of a positive semi-definite matrix, whose diagonal is lifted until it has one.
 /// It serves to choose a step, and never to prove a bound.
 pub(crate) fn regular_inverse(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    let inverse_after = |lift: f64| {
+    let identity = || DMatrix::identity(matrix.nrows(), matrix.ncols());
+    regular_factor(matrix).map_or_else(identity, |factor| factor.inverse())
+}
+
+fn regular_factor(matrix: &DMatrix<f64>) -> Option<Cholesky<f64, Dyn>> {
+    let factor_after = |lift: f64| {
         let lifted = |entry: f64| lift * if entry > 0.0 { entry } else { 1.0 };
         let addition = DMatrix::from_diagonal(&matrix.diagonal().map(lifted));
-        Some((matrix + addition).cholesky()?.inverse())
+        (matrix + addition).cholesky()
     };
     std::iter::successors(Some(FIRST_LIFT), |lift| Some(lift * 100.0))
         .take(LIFTS)
-        .find_map(inverse_after)
-        .unwrap_or_else(|| DMatrix::identity(matrix.nrows(), matrix.ncols()))
+        .find_map(factor_after)
+}
+
+/// A positive definite matrix, in a form that solves equations. It too serves only to choose a step.
+pub(crate) enum Factor {
+    Triangular(Cholesky<f64, Dyn>),
+    Diagonal(Vec<f64>),
+}
+
+impl Factor {
+    /// That of a positive semi-definite matrix with `lift` added to its diagonal.
+    pub(crate) fn of_lifted(matrix: &DMatrix<f64>, lift: f64) -> Self {
+        let mut lifted = matrix.clone();
+        lifted.set_diagonal(&matrix.diagonal().add_scalar(lift));
+        let diagonal = || Self::Diagonal(lifted.diagonal().as_slice().to_vec());
+        regular_factor(&lifted).map_or_else(diagonal, Self::Triangular)
+    }
+
+    /// M⁻¹v.
+    pub(crate) fn solve(&self, vector: &[f64]) -> Vec<f64> {
+        match self {
+            Self::Triangular(factor) => factor
+                .solve(&DVector::from_column_slice(vector))
+                .data
+                .into(),
+            Self::Diagonal(entries) => vector.iter().zip(entries).map(|(x, d)| x / d).collect(),
+        }
+    }
 }
 
 /// Orthonormal columns that span those of `matrix`.

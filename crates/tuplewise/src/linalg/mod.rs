@@ -7,7 +7,7 @@ mod rounding;
 mod vector;
 
 pub(crate) use dense::{
-    DMatrix, DVector, Eigen, add_outer_products, eigenvalues, gather, inverse_root,
+    DMatrix, DVector, Eigen, Factor, add_outer_products, eigenvalues, gather, inverse_root,
     orthonormal_columns, quadratic_form, regular_inverse, without_negative_part,
 };
 pub(crate) use lanes::{LANES, in_lanes, longest_lane, sum_in_lanes};

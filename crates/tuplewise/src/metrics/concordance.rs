@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
-use tuplewise_core::TupleSpace;
+use tuplewise_core::{OrderedPairs, TupleSpace};
 
 use super::ranked::Ranked;
 use crate::{
     error::Error,
-    inference::{Shares, half_width},
+    inference::{Shares, half_width, sample_correction},
     objective::degrees,
     task::Labels,
 };
 
-/// An interval narrower than this is rounding: the units show no variance.
-const LEAST_HALF_WIDTH: f64 = 1e-14;
+/// A standard error under this is rounding: the units show no variance.
+const LEAST_ERROR: f64 = 1e-13;
 
-/// The share of the pairs that `scores` put in the right order, a tie counting half.
+/// The share of the pairs that `scores` put in the right order, a tie counting half. Each pair
+/// counts with its [weight](Labels::with_weights).
 ///
 /// ```
 /// use tuplewise::{Labels, concordance};
@@ -28,16 +29,49 @@ const LEAST_HALF_WIDTH: f64 = 1e-14;
 /// # Errors
 /// Unless there is one score for each label, none is NaN, and the labels form a pair.
 pub fn concordance(labels: &Labels, scores: &[f64]) -> Result<f64, Error> {
+    require_scores(labels, scores)?;
+    let pairs = labels.outcomes.pairs(0..labels.len())?;
+    Ok(concordance_of(labels, &pairs, scores))
+}
+
+/// The same, given the labels' `pairs`.
+pub(crate) fn concordance_of(labels: &Labels, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
+    let wins = Ranked::new(&labels.outcomes, pairs, scores).wins();
+    (wins.iter().sum::<f64>() / pairs.mass()).min(1.0)
+}
+
+/// Refuses scores from a caller, unless there is one for each label and none is NaN.
+pub(super) fn require_scores(labels: &Labels, scores: &[f64]) -> Result<(), Error> {
     if scores.len() != labels.len() || scores.iter().any(|score| score.is_nan()) {
         return Err(Error::Columns {
             file: "the scores".into(),
             problem: format!("there must be {} of them, and none NaN", labels.len()),
         });
     }
-    let pairs = labels.outcomes.pairs(0..labels.len())?;
-    Ok(Ranked::new(&labels.outcomes, &pairs, scores)
-        .concordance()
-        .share)
+    Ok(())
+}
+
+/// A share of the pairs, and Hoeffding's first projection of it.
+pub(super) struct Projection {
+    pub(super) share: f64,
+    /// By position, what each row adds to the share, beyond its due.
+    pub(super) influences: Vec<f64>,
+}
+
+/// An estimate's standard error, and the law that goes with it.
+#[derive(Clone, Copy)]
+pub(super) struct Uncertainty {
+    pub(super) standard_error: f64,
+    /// Those of Student's law, with groups.
+    pub(super) degrees_of_freedom: Option<f64>,
+}
+
+impl Uncertainty {
+    /// The 95% interval around an `estimate`.
+    pub(super) fn interval(self, estimate: f64) -> [f64; 2] {
+        let reach = half_width(self.degrees_of_freedom) * self.standard_error;
+        [estimate - reach, estimate + reach]
+    }
 }
 
 pub(super) struct Concordance {
@@ -49,39 +83,51 @@ pub(super) struct Concordance {
 
 impl Ranked<'_> {
     pub(super) fn concordance(&self) -> Concordance {
-        let pairs = self.pairs.count() as f64;
-        let placements = self.placements();
-        // Each pair is counted from both of its rows.
-        let share = placements.iter().sum::<f64>() / (2.0 * pairs);
-
-        // Hoeffding's first projection: what each row adds to the share, beyond its due.
-        let mut influences = placements;
-        for (influence, degree) in influences.iter_mut().zip(degrees(self.pairs)) {
-            *influence = (*influence - share * degree) / pairs;
-        }
-        let reach = self.half_width(&influences);
-        let reach = reach.filter(|reach| (LEAST_HALF_WIDTH..f64::INFINITY).contains(reach));
-        let ends = |reach: f64| [share - reach, share + reach].map(|end| end.clamp(0.0, 1.0));
+        let Projection { share, influences } = self.projection();
+        let interval = self
+            .uncertainty(&influences)
+            .map(|error| error.interval(share));
         Concordance {
             share,
-            interval: reach.map(ends),
+            interval: interval.map(|ends| ends.map(|end| end.clamp(0.0, 1.0))),
         }
     }
 
-    fn half_width(&self, influences: &[f64]) -> Option<f64> {
-        let Some(shares) = Shares::new(self.outcomes, self.pairs) else {
-            return Some(half_width(None) * self.variance_over_rows(influences).sqrt());
+    pub(super) fn projection(&self) -> Projection {
+        let mass = self.pairs.mass();
+        let placements = self.placements();
+        // Each pair is counted from both of its rows. Weights can round the share past 1.
+        let share = (placements.iter().sum::<f64>() / (2.0 * mass)).min(1.0);
+        let mut influences = placements;
+        for (influence, degree) in influences.iter_mut().zip(degrees(self.pairs)) {
+            *influence = (*influence - share * degree) / mass;
+        }
+        Projection { share, influences }
+    }
+
+    /// That of an estimate with these `influences`. `None` if the units are too few, or show no
+    /// variance.
+    pub(super) fn uncertainty(&self, influences: &[f64]) -> Option<Uncertainty> {
+        let uncertainty = match Shares::new(self.outcomes, self.pairs) {
+            Some(shares) => Uncertainty {
+                standard_error: self.variance_over_groups(influences, &shares).sqrt(),
+                degrees_of_freedom: Some(shares.degrees_of_freedom()?),
+            },
+            None => Uncertainty {
+                standard_error: self.variance_over_rows(influences).sqrt(),
+                degrees_of_freedom: None,
+            },
         };
-        let freedom = shares.degrees_of_freedom()?;
-        Some(half_width(Some(freedom)) * self.variance_over_groups(influences, &shares).sqrt())
+        (LEAST_ERROR..f64::INFINITY)
+            .contains(&uncertainty.standard_error)
+            .then_some(uncertainty)
     }
 
     /// Two classes are two samples, which gives DeLong's variance.
     fn variance_over_rows(&self, influences: &[f64]) -> f64 {
         let of_sample = |positions: Range<usize>| {
-            let rows = positions.len() as f64;
-            let squares: f64 = influences[positions].iter().map(|x| x * x).sum();
-            squares * rows / (rows - 1.0)
+            let squares: f64 = influences[positions.clone()].iter().map(|x| x * x).sum();
+            squares * sample_correction(self.pairs, positions)
         };
         match self.pairs.tiers() {
             [only] => of_sample(only.upper.clone()) + of_sample(only.lower.clone()),

@@ -1,6 +1,6 @@
 //! The ROC curve of two classes, and the volume under the ROC surface of several.
 
-use super::ranked::Ranked;
+use super::ranked::{Ranked, Scored};
 
 /// A point is kept once the curve has moved this far, which is under a pixel of a plot.
 const RESOLUTION: f64 = 0.002;
@@ -19,20 +19,19 @@ impl Ranked<'_> {
     pub(super) fn roc(&self) -> Roc {
         let tier = &self.pairs.tiers()[0];
         let progress = |[false_rate, true_rate]: [f64; 2]| false_rate + true_rate;
-        let mut negatives = 0;
-        let mut positives = 0;
+        let [all_positives, all_negatives] = self.pairs.side_weights(tier);
+        let is_positive = |row: &&Scored| row.position >= tier.upper.start;
+        let mut negatives = 0.0;
+        let mut positives = 0.0;
         let mut separation = 0.0f64;
         let mut previous = [0.0; 2];
         let mut curve = vec![previous];
         for tie in self.ties(self.positions()).rev() {
-            let tied_positives = tie
-                .iter()
-                .filter(|row| row.position >= tier.upper.start)
-                .count();
-            positives += tied_positives;
-            negatives += tie.len() - tied_positives;
-            let false_rate = negatives as f64 / tier.lower.len() as f64;
-            let true_rate = positives as f64 / tier.upper.len() as f64;
+            positives += self.weight(tie.iter().filter(is_positive));
+            negatives += self.weight(tie.iter().filter(|row| !is_positive(row)));
+            // The weights are added in another order than their totals were.
+            let false_rate = (negatives / all_negatives).min(1.0);
+            let true_rate = (positives / all_positives).min(1.0);
             separation = separation.max((true_rate - false_rate).abs());
 
             let kept = curve[curve.len() - 1];
@@ -48,8 +47,9 @@ impl Ranked<'_> {
     /// The chance that one random row of each grade is in the right order, ties broken at random.
     pub(super) fn volume(&self) -> Option<f64> {
         let tiers = self.pairs.tiers();
-        let mut sizes = vec![tiers[0].lower.len() as f64];
-        sizes.extend(tiers.iter().map(|tier| tier.upper.len() as f64));
+        let [_, lowest] = self.pairs.side_weights(&tiers[0]);
+        let mut sizes = vec![lowest];
+        sizes.extend(tiers.iter().map(|tier| self.pairs.side_weights(tier)[0]));
         if sizes.len() > MAX_GRADES {
             return None;
         }
@@ -61,7 +61,7 @@ impl Ranked<'_> {
             shares.fill(0.0);
             for row in tie {
                 let grade = tiers.partition_point(|tier| tier.upper.start <= row.position);
-                shares[grade] += sizes[grade].recip();
+                shares[grade] += self.pairs.weight_at(row.position) / sizes[grade];
             }
             pass_tie(&mut ordered, &shares);
         }

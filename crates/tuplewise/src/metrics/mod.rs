@@ -9,5 +9,6 @@ mod ranked;
 mod retrieval;
 
 pub use concordance::concordance;
+pub(crate) use concordance::concordance_of;
 pub use evaluation::Evaluation;
 pub(crate) use neighbours::{Classified, neighbour_accuracy};

@@ -62,6 +62,12 @@ impl<'a> Ranked<'a> {
         self.order[group].chunk_by(|a, b| a.score == b.score)
     }
 
+    /// The total weight of some rows.
+    pub(super) fn weight<'s>(&self, rows: impl IntoIterator<Item = &'s Scored>) -> f64 {
+        let weight = |row: &Scored| self.pairs.weight_at(row.position);
+        rows.into_iter().map(weight).sum()
+    }
+
     pub(super) fn label(&self, position: usize) -> f64 {
         self.outcomes.values[self.pairs.rows()[position]]
     }

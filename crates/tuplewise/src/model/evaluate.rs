@@ -7,6 +7,7 @@ use tuplewise_io::Table;
 
 use super::predictor::Predictor;
 use crate::{
+    data::Weights,
     dataset::Dataset,
     error::Error,
     inference::wilson_interval,
@@ -134,7 +135,7 @@ impl Vote<'_> {
     /// search's products from cancelling.
     fn euclidean_accuracy(&self, factors: &[f64]) -> Result<f64, Error> {
         let known = self.reference.unwrap_or(self.sample);
-        let mut scaling = Scaling::fit(known.table, &known.binding, None)?;
+        let mut scaling = Scaling::fit(known.table, &known.binding, &Weights::EQUAL, None)?;
         scaling.factors = factors.to_vec();
         self.accuracy(|sample| scaling.dense(sample.table.clone(), &sample.binding))
     }

@@ -56,6 +56,10 @@ pub struct Summary {
     pub unidentified: Vec<String>,
     /// The quality on the training rows, which flatters the model.
     pub train: Evaluation,
+    /// An estimate of how much lower the concordance will be on new rows from the same source.
+    /// There is none for a metric, or where the sandwich shows that it is negligible.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub optimism: Option<f64>,
 }
 
 impl Summary {

@@ -29,7 +29,7 @@ pub(super) struct Summation {
 impl Summation {
     pub(super) fn new(pairs: PairSums, features: &(dyn Features + 'static)) -> Self {
         Self {
-            sizes: features.sizes(pairs.rows(), &pairs.degrees(), pairs.count()),
+            sizes: features.sizes(pairs.rows(), &pairs.degrees(), pairs.mass()),
             combining_steps: features.combining_steps(pairs.rows().len()),
             pairs,
         }

@@ -93,14 +93,42 @@ impl<'a> Exact<'a> {
     }
 
     fn hessian_with(self, point: &Point, discounts: Option<&[f64]>) -> DMatrix<f64> {
-        let features = self.objective.features();
-        let curvature = self.profile(Term::Curvature);
-        let mut hessian = self
-            .sums
-            .moment(features, &point.scores, curvature, discounts);
+        let mut hessian = self.loss_hessian(point, discounts);
         for k in 0..hessian.nrows() {
             hessian[(k, k)] += self.objective.l2;
         }
         hessian
+    }
+
+    /// That of the mean loss, without the penalty.
+    pub(crate) fn loss_hessian(self, point: &Point, discounts: Option<&[f64]>) -> DMatrix<f64> {
+        let features = self.objective.features();
+        let curvature = self.profile(Term::Curvature);
+        self.sums
+            .moment(features, &point.scores, curvature, discounts)
+    }
+
+    /// By position, the mean loss's second derivative c_i in each row's score.
+    pub(crate) fn row_curvatures(self, point: &Point) -> Vec<f64> {
+        let mut curvatures = self
+            .sums
+            .row_sums(&point.scores, self.profile(Term::Curvature));
+        // Interpolation can leave one that should be zero just below it.
+        curvatures.iter_mut().for_each(|c| *c = c.max(0.0));
+        curvatures
+    }
+
+    /// Σ c_i·x_i² for each feature, which stands in for a Hessian that is too large to form.
+    pub(crate) fn loss_diagonal(self, row_curvatures: &[f64]) -> Vec<f64> {
+        let features = self.objective.features();
+        let mut diagonal = vec![0.0; features.dimension()];
+        let mut entries = Vec::new();
+        for (&row, curvature) in self.sums.rows().iter().zip(row_curvatures) {
+            features.write_entries(row, &mut entries);
+            for &(feature, x) in &entries {
+                diagonal[feature] += curvature * x * x;
+            }
+        }
+        diagonal
     }
 }

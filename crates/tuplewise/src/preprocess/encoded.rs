@@ -13,7 +13,7 @@ use super::{
     selection::Selection,
 };
 use crate::{
-    data::Layout,
+    data::{Layout, Weights},
     error::{Error, Faults},
 };
 
@@ -23,6 +23,8 @@ pub(crate) struct Encoded {
     pub(crate) table: Table,
     pub(crate) encoder: Encoder,
     pub(crate) binding: Binding,
+    /// How much each row counts in what is learned from these.
+    pub(super) weights: Weights,
     origin: Origin,
 }
 
@@ -53,6 +55,7 @@ impl Encoded {
     /// Fits an encoder to the table. `targets` are the columns that a file to predict may lack.
     pub(crate) fn fit(
         table: Table,
+        weights: Weights,
         targets: Vec<usize>,
         selection: Selection,
         missing: Missing,
@@ -60,8 +63,22 @@ impl Encoded {
     ) -> Result<Self, Error> {
         let layout = Layout::of(&table, targets);
         let mut faults = Faults::default();
-        let encoder = Encoder::fit(&table, layout, selection, missing, notes, &mut faults);
-        let encoded = faults.finish(Self::bind(table, encoder, Origin::TheseRows, notes))?;
+        let encoder = Encoder::fit(
+            &table,
+            &weights,
+            layout,
+            selection,
+            missing,
+            notes,
+            &mut faults,
+        );
+        let encoded = faults.finish(Self::bind(
+            table,
+            weights,
+            encoder,
+            Origin::TheseRows,
+            notes,
+        ))?;
         if encoded.binding.features == 0 {
             return Err(Error::columns(
                 &encoded.table,
@@ -74,15 +91,23 @@ impl Encoded {
     /// Applies an encoder that was fitted to other rows.
     pub(crate) fn following(
         table: Table,
+        weights: Weights,
         encoder: Encoder,
         skipped: Vec<usize>,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        Self::bind(table, encoder, Origin::OtherRows { skipped }, notes)
+        Self::bind(
+            table,
+            weights,
+            encoder,
+            Origin::OtherRows { skipped },
+            notes,
+        )
     }
 
     fn bind(
         table: Table,
+        weights: Weights,
         encoder: Encoder,
         origin: Origin,
         notes: &mut Vec<String>,
@@ -92,13 +117,14 @@ impl Encoded {
             table,
             encoder,
             binding,
+            weights,
             origin,
         })
     }
 
     /// The kind of scaling that these rows get, if `asked` for or by default.
     pub(crate) fn scale(&self, asked: Option<Scale>) -> Result<Scale, Error> {
-        Ok(Scaling::fit(&self.table, &self.binding, asked)?.scale)
+        Ok(Scaling::fit(&self.table, &self.binding, &self.weights, asked)?.scale)
     }
 
     /// The encoder for other rows, which may lack a value in a column where these lack none.
@@ -106,7 +132,7 @@ impl Encoded {
         let mut encoder = self.encoder.clone();
         // Under the other rules, no row of a data set is ever given a mean.
         if encoder.missing == Missing::Mean && matches!(self.origin, Origin::TheseRows) {
-            let moments = Moments::of_features(&self.table, &self.binding);
+            let moments = Moments::of_features(&self.table, &self.binding, &self.weights);
             let means: Vec<f64> = moments.iter().map(|feature| feature.mean).collect();
             encoder.set_means(&means);
         }
@@ -114,7 +140,11 @@ impl Encoded {
     }
 
     /// Sets the `held` rows aside. An encoder that has seen them is fitted anew without them.
-    pub(crate) fn partition(self, held: &[bool]) -> Result<Partition, Error> {
+    pub(crate) fn partition(
+        self,
+        held: &[bool],
+        [train_weights, test_weights]: [Weights; 2],
+    ) -> Result<Partition, Error> {
         let file = self.table.name().to_owned();
         let (train, test) = self.table.partition(|row| !held[row])?;
         let [train_name, test_name] = names_of_the_parts(&file);
@@ -129,16 +159,28 @@ impl Encoded {
                 let Encoder {
                     layout, missing, ..
                 } = self.encoder;
-                Self::fit(train, layout.targets, selection, missing, &mut train_notes)?
+                Self::fit(
+                    train,
+                    train_weights,
+                    layout.targets,
+                    selection,
+                    missing,
+                    &mut train_notes,
+                )?
             }
-            Origin::OtherRows { .. } => {
-                Self::bind(train, self.encoder, self.origin, &mut train_notes)?
-            }
+            Origin::OtherRows { .. } => Self::bind(
+                train,
+                train_weights,
+                self.encoder,
+                self.origin,
+                &mut train_notes,
+            )?,
         };
 
         let mut test_notes = Vec::new();
         let test = Self::following(
             test,
+            test_weights,
             train.encoder_for_other_rows(),
             skipped,
             &mut test_notes,

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     choice,
-    data::{FileColumn, Layout, Level, Matching},
+    data::{FileColumn, Layout, Level, Matching, Weights},
     error::{Error, Faults},
 };
 
@@ -32,6 +32,7 @@ impl Encoder {
     /// with a fault is left out, and the fault is kept.
     pub(super) fn fit(
         table: &Table,
+        weights: &Weights,
         layout: Layout,
         selection: Selection,
         missing: Missing,
@@ -41,7 +42,14 @@ impl Encoder {
         let mut inputs = Vec::new();
         for &column in &selection.columns {
             let categorical = selection.categorical.get(&column).copied();
-            inputs.extend(faults.keep(Input::fit(table, column, categorical, missing, notes)));
+            inputs.extend(faults.keep(Input::fit(
+                table,
+                weights,
+                column,
+                categorical,
+                missing,
+                notes,
+            )));
         }
         Self {
             layout,

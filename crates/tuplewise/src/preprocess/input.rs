@@ -5,7 +5,7 @@ use tuplewise_io::{Row, Table, Value, is_code};
 
 use super::options::Missing;
 use crate::{
-    data::{FileColumn, Level, Levels, Matching},
+    data::{FileColumn, Level, Levels, Matching, Weights},
     error::{Error, Remedy, count},
 };
 
@@ -42,6 +42,7 @@ impl Input {
     /// from the pass that measures all features at once. It has levels if it is `categorical`.
     pub(super) fn fit(
         table: &Table,
+        weights: &Weights,
         column: usize,
         categorical: Option<Matching>,
         missing: Missing,
@@ -74,7 +75,7 @@ impl Input {
         }
         if !is_categorical {
             if census.texts == 0 {
-                input.encoding = Encoding::Mean(census.sum / census.numbers.max(1) as f64);
+                input.encoding = Encoding::Mean(mean(table, weights, column));
                 return Ok(input);
             }
             census.refuse_mistyped_numbers(table, column)?;
@@ -153,12 +154,28 @@ impl Input {
     }
 }
 
+/// The mean of a column's numbers, or 0 if it has none.
+fn mean(table: &Table, weights: &Weights, column: usize) -> f64 {
+    let mut sum = 0.0;
+    let mut total_weight = 0.0;
+    for (row, value) in table.column(column).enumerate() {
+        if let Value::Number(number) = value {
+            sum += weights.of(row) * number;
+            total_weight += weights.of(row);
+        }
+    }
+    if total_weight > 0.0 {
+        sum / total_weight
+    } else {
+        0.0
+    }
+}
+
 /// How many cells of each kind a column has.
 #[derive(Default)]
 struct Census<'a> {
     numbers: usize,
-    /// The sum of those.
-    sum: f64,
+
     texts: usize,
     /// The texts that are numbers with a unit, a currency or grouped digits.
     dressed_numbers: usize,
@@ -172,10 +189,7 @@ impl<'a> Census<'a> {
         let mut census = Self::default();
         for (row, value) in table.column(column).enumerate() {
             match value {
-                Value::Number(number) => {
-                    census.numbers += 1;
-                    census.sum += number;
-                }
+                Value::Number(_) => census.numbers += 1,
                 Value::Text(text) => {
                     census.texts += 1;
                     census.dressed_numbers += usize::from(is_dressed_number(text));

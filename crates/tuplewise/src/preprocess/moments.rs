@@ -3,52 +3,58 @@
 use tuplewise_io::Table;
 
 use super::binding::Binding;
-use crate::linalg::in_lanes;
+use crate::{data::Weights, linalg::in_lanes};
 
 /// The fewest rows that are worth a thread. Each lane has sums for all features, so on wide data
 /// it also needs some rows for each of them.
 const GRAIN: usize = 1 << 13;
 const ROWS_PER_FEATURE: usize = 4;
 
-/// They depend on the values alone, never on the file's format.
+/// They depend on the values and the rows' weights alone, never on the file's format.
 pub(super) struct Moments {
     pub(super) mean: f64,
-    /// The standard deviation, with divisor n.
+    /// The standard deviation, whose divisor is the total weight.
     pub(super) deviation: f64,
     pub(super) least: f64,
     pub(super) most: f64,
-    pub(super) nonzero_rows: f64,
+    /// The share of the weight that is on values other than 0.
+    pub(super) nonzero_share: f64,
 }
 
 impl Moments {
-    pub(super) fn of_features(table: &Table, binding: &Binding) -> Vec<Self> {
+    pub(super) fn of_features(table: &Table, binding: &Binding, weights: &Weights) -> Vec<Self> {
         let mut empty = vec![Totals::EMPTY; binding.features];
-        if let Some(first_row) = table.iter(0..1).next() {
-            binding.for_each(first_row, |feature, x| empty[feature].shift = x);
+        if let Some(row) = table.iter(weights.heaviest_row()..table.rows()).next() {
+            binding.for_each(row, |feature, x| empty[feature].shift = x);
         }
         let grain = GRAIN.max(ROWS_PER_FEATURE * binding.features);
         let lanes = in_lanes(table.rows(), grain, |rows| {
             let mut sums = empty.clone();
-            for row in table.iter(rows) {
-                binding.for_each(row, |feature, x| sums[feature].add(x));
+            let mut lane_weight = 0.0;
+            for (number, row) in rows.clone().zip(table.iter(rows)) {
+                let weight = weights.of(number);
+                binding.for_each(row, |feature, x| sums[feature].add(x, weight));
+                lane_weight += weight;
             }
-            sums
+            (sums, lane_weight)
         });
+        // It is added in the same order as a feature's, so one that has no zero has all of it.
+        let total_weight = lanes.iter().map(|(_, weight)| weight).sum();
         let of_feature = |feature: usize| {
-            let parts = lanes.iter().map(|lane| &lane[feature]);
+            let parts = lanes.iter().map(|(sums, _)| &sums[feature]);
             parts
                 .fold(empty[feature], Totals::merged)
-                .finish(table.rows() as f64)
+                .finish(total_weight)
         };
         (0..binding.features).map(of_feature).collect()
     }
 }
 
-/// Sums over a feature's non-zero values, less its value in the first row so that few digits cancel.
+/// Sums over a feature's non-zero values, less its value in one row so that few digits cancel.
 #[derive(Clone, Copy)]
 struct Totals {
     shift: f64,
-    count: f64,
+    weight: f64,
     sum: f64,
     squares: f64,
     least: f64,
@@ -58,7 +64,7 @@ struct Totals {
 impl Totals {
     const EMPTY: Self = Self {
         shift: 0.0,
-        count: 0.0,
+        weight: 0.0,
         sum: 0.0,
         squares: 0.0,
         least: f64::MAX,
@@ -67,12 +73,12 @@ impl Totals {
 
     /// It has no branch, since zeros come in no pattern.
     #[inline(always)]
-    fn add(&mut self, x: f64) {
-        let is_present = f64::from(x != 0.0);
-        let offset = is_present * (x - self.shift);
-        self.count += is_present;
-        self.sum += offset;
-        self.squares += offset * offset;
+    fn add(&mut self, x: f64, weight: f64) {
+        let counted = weight * f64::from(x != 0.0);
+        let offset = x - self.shift;
+        self.weight += counted;
+        self.sum += counted * offset;
+        self.squares += counted * offset * offset;
         self.least = if x < self.least { x } else { self.least };
         self.most = if x > self.most { x } else { self.most };
     }
@@ -80,7 +86,7 @@ impl Totals {
     fn merged(self, other: &Self) -> Self {
         Self {
             shift: self.shift,
-            count: self.count + other.count,
+            weight: self.weight + other.weight,
             sum: self.sum + other.sum,
             squares: self.squares + other.squares,
             least: self.least.min(other.least),
@@ -89,14 +95,14 @@ impl Totals {
     }
 
     /// Counts the zeros in.
-    fn finish(mut self, rows: f64) -> Moments {
-        let zeros = rows - self.count;
+    fn finish(mut self, total_weight: f64) -> Moments {
+        let zeros = total_weight - self.weight;
         if zeros > 0.0 {
             self.least = self.least.min(0.0);
             self.most = self.most.max(0.0);
         }
-        let offset = (self.sum - zeros * self.shift) / rows;
-        let mean_square = (self.squares + zeros * self.shift * self.shift) / rows;
+        let offset = (self.sum - zeros * self.shift) / total_weight;
+        let mean_square = (self.squares + zeros * self.shift * self.shift) / total_weight;
         let is_constant = self.least >= self.most;
         Moments {
             mean: if is_constant {
@@ -107,7 +113,7 @@ impl Totals {
             deviation: (mean_square - offset * offset).sqrt(),
             least: self.least,
             most: self.most,
-            nonzero_rows: self.count,
+            nonzero_share: self.weight / total_weight,
         }
     }
 }

@@ -52,8 +52,8 @@ impl Pipeline {
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let Encoded { table, binding, .. } = training;
-        let moments = Moments::of_features(table, binding);
-        let scaling = Scaling::of(&moments, table.rows(), recipe.scale)?;
+        let moments = Moments::of_features(table, binding, &training.weights);
+        let scaling = Scaling::of(&moments, recipe.scale)?;
         notes.extend(outliers::notes(training, &moments, scaling.is_sparse));
         // That sparse indices are scaled so is no surprise.
         if recipe.scale.is_none() && scaling.is_sparse && table.indices().is_none() {

@@ -7,7 +7,7 @@ use tuplewise_core::{DenseRows, Element, SparseRows};
 use tuplewise_io::{Row, Table};
 
 use super::{binding::Binding, moments::Moments, options::Scale};
-use crate::error::Error;
+use crate::{data::Weights, error::Error, linalg::at_most};
 
 /// Data with a smaller share of non-zero values count as sparse.
 pub(super) const SPARSE_SHARE: f64 = 0.05;
@@ -44,19 +44,17 @@ impl Scaling {
     pub(crate) fn fit(
         table: &Table,
         binding: &Binding,
+        weights: &Weights,
         scale: Option<Scale>,
     ) -> Result<Self, Error> {
-        Self::of(&Moments::of_features(table, binding), table.rows(), scale)
+        Self::of(&Moments::of_features(table, binding, weights), scale)
     }
 
-    /// The same, from the `moments` of this many `rows`.
-    pub(super) fn of(
-        moments: &[Moments],
-        rows: usize,
-        scale: Option<Scale>,
-    ) -> Result<Self, Error> {
-        let nonzeros: f64 = moments.iter().map(|feature| feature.nonzero_rows).sum();
-        let is_sparse = nonzeros < SPARSE_SHARE * rows as f64 * moments.len() as f64;
+    /// The same, from the features' `moments`.
+    pub(super) fn of(moments: &[Moments], scale: Option<Scale>) -> Result<Self, Error> {
+        let nonzeros: f64 = moments.iter().map(|feature| feature.nonzero_share).sum();
+        // The sum's rounding must not decide a share that is just at the limit, as that of 20 levels is.
+        let is_sparse = at_most(nonzeros, moments.len()) < SPARSE_SHARE * moments.len() as f64;
         let scale = scale.unwrap_or(if is_sparse {
             Scale::MaxAbs
         } else {

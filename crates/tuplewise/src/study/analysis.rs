@@ -1,6 +1,6 @@
 //! A problem's minimiser and constants, found without SGD, so that SGD can be checked against them.
 
-use tuplewise_core::{Constraint, Region};
+use tuplewise_core::{Constraint, Region, TupleSpace};
 use tuplewise_theory::{Constants, Decomposition, Linearization};
 
 use super::minimize::{Smooth, minimize};
@@ -91,6 +91,15 @@ impl Analysis {
             gradient_norm => Err(tuplewise_theory::Error::Boundary { gradient_norm }),
         }
     }
+}
+
+/// The constants and the samplers' variances are taken over tuples that count alike.
+pub(super) fn require_unweighted(space: &dyn TupleSpace) -> Result<(), Error> {
+    if space.is_weighted() {
+        let problem = "does not apply to the theory's constants and forecasts, only to a fit";
+        return Err(Error::option("weight", problem));
+    }
+    Ok(())
 }
 
 /// The tuples' gradients at θ*.

@@ -4,7 +4,7 @@ use tuplewise_core::{Constraint, Curvature, Problem, Stream, TupleSpace, check_c
 use tuplewise_theory::Constants;
 
 use super::{
-    analysis::{Analysis, Gradients, curvatures},
+    analysis::{Analysis, Gradients, curvatures, require_unweighted},
     minimize::Smooth,
 };
 use crate::{
@@ -25,7 +25,8 @@ impl Analysis {
     /// the analysis says that it [assumes](Self::assumes_kernel) the rest.
     ///
     /// # Errors
-    /// If the kernel does not suit the space, the probe refutes its Hessian or its constants, or the
+    /// If the space is weighted or the kernel does not suit it, the
+    /// probe refutes its Hessian or its constants, or the
     /// objective has no minimum that can be found.
     pub fn by_enumeration(
         space: &dyn TupleSpace,
@@ -34,6 +35,7 @@ impl Analysis {
         constraint: Constraint,
         start: &[f64],
     ) -> Result<Self, Error> {
+        require_unweighted(space)?;
         let problem = Problem::new(space, kernel)?
             .with_l2(l2)?
             .with_constraint(constraint)?;

@@ -4,7 +4,7 @@ use tuplewise_core::Loss;
 use tuplewise_theory::Constants;
 
 use super::{
-    analysis::{Analysis, Gradients, curvatures},
+    analysis::{Analysis, Gradients, curvatures, require_unweighted},
     minimize::Smooth,
     pair_terms::decompose,
 };
@@ -21,9 +21,11 @@ impl Objective {
     /// The minimiser and the constants, from exact sums.
     ///
     /// # Errors
-    /// Past [`MAX_HESSIAN`] coefficients; unless the objective [`is_exact`](Self::is_exact); or if
+    /// Past [`MAX_HESSIAN`] coefficients; with row weights; unless the objective
+    /// [`is_exact`](Self::is_exact); or if
     /// it has no minimum that can be found, as with separable data and no penalty.
     pub fn analyze(&self) -> Result<Analysis, Error> {
+        require_unweighted(self.space())?;
         let exact = self.require_exact()?;
         if self.dimension() > MAX_HESSIAN {
             return Err(Error::Limit(format!(

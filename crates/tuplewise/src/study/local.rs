@@ -19,6 +19,7 @@ impl Objective {
     /// Unless the loss is logistic and λ > 0; or if the tuples, times the square of the coefficients
     /// or of 10, pass 1e8.
     pub fn local_curvature(&self, analysis: &Analysis) -> Result<LocalCurvature, Error> {
+        super::analysis::require_unweighted(self.space())?;
         if self.loss != Loss::Logistic {
             return Err(Error::option(
                 "loss",

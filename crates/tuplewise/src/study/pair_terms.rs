@@ -72,7 +72,7 @@ impl Pairs<'_> {
     fn of_one_sample(&self) -> Result<Decomposition, Error> {
         let rows = self.exact.sums.rows().len();
         let partners = rows as f64 - 1.0;
-        let scale = rows as f64 * partners / 2.0 / self.exact.sums.count();
+        let scale = rows as f64 * partners / 2.0 / self.exact.sums.mass();
         let squared_mean = self.squared_mean();
         let whole = (&self.analysis.noise + &squared_mean) * scale - &squared_mean;
         let of_means = self.mean_square_of_sums(&(0..rows)) * (scale / partners).powi(2);

@@ -12,7 +12,7 @@ pub(super) struct Auc;
 
 impl Definition for Auc {
     fn roles(&self) -> &'static [Role] {
-        &[Role::Label, Role::Positive, Role::Group]
+        &[Role::Label, Role::Positive, Role::Group, Role::Weight]
     }
 
     fn is_binary(&self) -> bool {

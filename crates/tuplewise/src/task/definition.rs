@@ -26,6 +26,7 @@ pub(super) enum Role {
     Event,
     Positive,
     Group,
+    Weight,
 }
 
 impl Role {
@@ -36,6 +37,7 @@ impl Role {
             Self::Event => "event",
             Self::Positive => "positive",
             Self::Group => "group",
+            Self::Weight => "weight",
         }
     }
 }

@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     choice::Choice,
-    data::{Outcomes, numbered, places},
+    data::{Outcomes, Weights, numbered, places},
     error::{Error, count},
 };
 
-/// One outcome for each row, and perhaps a group.
+/// One outcome for each row, and perhaps a group and a weight.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Labels {
     pub(super) task: Task,
@@ -97,21 +97,49 @@ impl Labels {
         mut self,
         keys: impl IntoIterator<Item = K>,
     ) -> Result<Self, Error> {
-        if !self.task.takes(Role::Group) {
-            let problem = format!("does not apply to the task {}", self.task.name());
-            return Err(Error::option("group", problem));
-        }
         let groups: Vec<usize> = numbered(keys).collect();
-        if groups.len() != self.len() {
-            let problem = format!(
-                "there are {} labels but {} groups",
-                self.len(),
-                groups.len()
-            );
-            return Err(refusal(problem));
-        }
+        self.require_one_for_each_row(Role::Group, groups.len())?;
         self.outcomes.groups = groups;
         Ok(self)
+    }
+
+    /// Gives each row a weight, and so each pair the product of its rows'. In the objective and the
+    /// measures, a whole number is that many copies of the row, and 0 is no row.
+    ///
+    /// Standard errors and intervals take them for sampling weights: each row is one observation,
+    /// so multiplying all the weights by one number changes nothing.
+    ///
+    /// # Errors
+    /// If there is not one for each row, one is neither 0 nor within
+    /// [`ROW_WEIGHTS`](crate::sgd::ROW_WEIGHTS), all are 0, or the task is a metric.
+    pub fn with_weights(mut self, weights: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
+        let weights: Vec<f64> = weights.into_iter().collect();
+        self.require_one_for_each_row(Role::Weight, weights.len())?;
+        for (row, &weight) in weights.iter().enumerate() {
+            if let Some(fault) = Weights::fault(weight) {
+                return Err(refusal(format!("in row {}, {fault}", row + 1)));
+            }
+        }
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Err(refusal("every weight is zero".into()));
+        }
+        self.outcomes.weights = Weights::new(weights);
+        Ok(self)
+    }
+
+    fn require_one_for_each_row(&self, role: Role, given: usize) -> Result<(), Error> {
+        if !self.task.takes(role) {
+            let problem = format!("does not apply to the task {}", self.task.name());
+            return Err(Error::option(role.option(), problem));
+        }
+        if given != self.len() {
+            let given = count(given, role.option());
+            return Err(refusal(format!(
+                "there are {} labels but {given}",
+                self.len()
+            )));
+        }
+        Ok(())
     }
 
     /// The task.
@@ -143,6 +171,16 @@ impl Labels {
             task: self.task,
             outcomes: self.outcomes.select(rows),
         }
+    }
+
+    /// Those of the rows whose weight is not 0.
+    pub(crate) fn without_weightless(self) -> Self {
+        let Some(weights) = self.outcomes.weights.unequal() else {
+            return self;
+        };
+        self.select(&Vec::from_iter(
+            (0..self.len()).filter(|&row| weights[row] > 0.0),
+        ))
     }
 
     /// A place in (0, 1) for each row, such that any interval of places is a random part of the

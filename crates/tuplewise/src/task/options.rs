@@ -38,6 +38,8 @@ pub struct DataOptions {
     pub time: Option<String>,
     /// Whether that time ended in the event.
     pub event: Option<String>,
+    /// Each row's [weight](crate::Labels::with_weights).
+    pub weight: Option<String>,
     /// Columns that are not features.
     pub ignore: Vec<String>,
     /// Columns whose values are levels, even if they are numbers.
@@ -94,6 +96,13 @@ impl DataOptions {
         self
     }
 
+    /// Names the column of weights.
+    #[must_use]
+    pub fn with_weight<'a>(mut self, column: impl Into<Option<&'a str>>) -> Self {
+        self.weight = column.into().map(str::to_owned);
+        self
+    }
+
     /// Names the columns that are not features.
     #[must_use]
     pub fn with_ignore(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
@@ -134,12 +143,24 @@ impl DataOptions {
             .chain(&self.group);
         reading.not_numbers.extend(others.cloned());
         if let Some(numbers) = &mut reading.only_numbers {
-            numbers.extend(self.label.iter().chain(&self.time).cloned());
+            numbers.extend(
+                self.label
+                    .iter()
+                    .chain(&self.time)
+                    .chain(&self.weight)
+                    .cloned(),
+            );
         }
 
-        let columns = [&self.label, &self.time, &self.event, &self.group]
-            .into_iter()
-            .flatten();
+        let columns = [
+            &self.label,
+            &self.time,
+            &self.event,
+            &self.group,
+            &self.weight,
+        ]
+        .into_iter()
+        .flatten();
         let names = columns.filter(|column| column.trim().parse::<usize>().is_err());
         reading.known_names.extend(names.cloned());
         reading
@@ -196,6 +217,7 @@ impl DataOptions {
             Role::Event => self.event.as_deref(),
             Role::Positive => self.positive.as_deref(),
             Role::Group => self.group.as_deref(),
+            Role::Weight => self.weight.as_deref(),
         }
     }
 
@@ -207,6 +229,7 @@ impl DataOptions {
             Role::Event,
             Role::Positive,
             Role::Group,
+            Role::Weight,
         ];
         roles
             .into_iter()

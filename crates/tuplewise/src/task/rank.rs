@@ -12,7 +12,7 @@ pub(super) struct Rank;
 
 impl Definition for Rank {
     fn roles(&self) -> &'static [Role] {
-        &[Role::Label, Role::Group]
+        &[Role::Label, Role::Group, Role::Weight]
     }
 
     fn measure_name(&self) -> &'static str {

@@ -12,7 +12,13 @@ pub(super) struct Survival;
 
 impl Definition for Survival {
     fn roles(&self) -> &'static [Role] {
-        &[Role::Time, Role::Event, Role::Positive, Role::Group]
+        &[
+            Role::Time,
+            Role::Event,
+            Role::Positive,
+            Role::Group,
+            Role::Weight,
+        ]
     }
 
     fn measure_name(&self) -> &'static str {

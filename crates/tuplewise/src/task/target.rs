@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     choice::{self, Choice},
-    data::{FileColumn, Layout, Level, Matching, Roles},
+    data::{FileColumn, Layout, Level, Matching, Roles, read_weights},
     error::{Error, Remedy, count, option_set_to},
 };
 
@@ -23,6 +23,8 @@ pub(crate) struct Target {
     outcome: Option<FileColumn>,
     event: Option<FileColumn>,
     pub(crate) group: Option<FileColumn>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) weight: Option<FileColumn>,
     #[serde(flatten)]
     names: Names,
 }
@@ -35,6 +37,7 @@ impl Target {
             outcome: None,
             event: None,
             group: None,
+            weight: None,
             names: Names::default(),
         }
     }
@@ -67,6 +70,7 @@ impl Target {
             outcome,
             event,
             group,
+            weight: named(Role::Weight)?,
         };
         roles.require_distinct(table)?;
 
@@ -76,6 +80,7 @@ impl Target {
             outcome: Some(column(outcome)),
             event: event.map(column),
             group: group.map(column),
+            weight: roles.weight.map(column),
             names: names_in(table, &roles, options),
         };
         Ok((target, roles))
@@ -88,6 +93,7 @@ impl Target {
         layout: &Layout,
         table: &Table,
         options: &DataOptions,
+        notes: &mut Vec<String>,
     ) -> Result<Roles, Error> {
         let task = self.task;
         if let Some(role) = options.misfit(task) {
@@ -121,10 +127,21 @@ impl Target {
             None
         };
         let group = find(Role::Group, &self.group)?;
+        let weight = match (find(Role::Weight, &self.weight), &self.weight) {
+            (Err(_), Some(FileColumn { name, .. })) if options.weight.is_none() => {
+                notes.push(format!(
+                    "{}: it lacks `{name}`, the weights in training, so its rows count alike",
+                    table.name()
+                ));
+                None
+            }
+            (found, _) => found?,
+        };
         let roles = Roles {
             outcome,
             event,
             group,
+            weight,
         };
         // A model that was fitted to labels apart from a table may know nothing of their spelling.
         if options.positive.is_some() || self.outcome.is_none() && self.names == Names::default() {
@@ -168,7 +185,10 @@ impl Target {
         let outcomes = task
             .definition()
             .read(table, roles, &mut self.names, notes)?;
-        let labels = Labels { task, outcomes };
+        let mut labels = Labels { task, outcomes };
+        if let Some(column) = roles.weight {
+            labels = labels.with_weights(read_weights(table, column)?)?;
+        }
         match roles.group {
             Some(column) => labels.with_groups(table.texts(column)),
             None => Ok(labels),
@@ -197,6 +217,9 @@ impl Target {
         }
         if labels.outcomes.has_groups() {
             text += &format!(", in {}", count(labels.group_count(), "group"));
+        }
+        if labels.outcomes.weights.unequal().is_some() {
+            text += "; weighted";
         }
         text
     }
@@ -247,7 +270,8 @@ impl Target {
     pub(crate) fn is_sound(&self, layout: &Layout) -> bool {
         let is_target = |column: &FileColumn| layout.targets.contains(&column.position);
         let is_within = |column: &FileColumn| column.position < layout.columns;
-        self.outcome.iter().chain(&self.event).all(is_target) && self.group.iter().all(is_within)
+        let mut targets = self.outcome.iter().chain(&self.event).chain(&self.weight);
+        targets.all(is_target) && self.group.iter().all(is_within)
     }
 }
 
@@ -256,7 +280,7 @@ fn fixed_column(table: &Table, role: Role) -> Option<usize> {
     let position = match role {
         Role::Label | Role::Time => 0,
         Role::Group => 1,
-        Role::Event | Role::Positive => return None,
+        Role::Event | Role::Positive | Role::Weight => return None,
     };
     (table.indices().is_some() && position < table.names().len()).then_some(position)
 }

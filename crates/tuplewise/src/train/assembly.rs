@@ -1,6 +1,6 @@
 //! From a solved objective to a model, in the file's units and with its summary.
 
-use super::options::FitOptions;
+use super::{options::FitOptions, overfit};
 use crate::{
     dataset::Dataset,
     error::Error,
@@ -55,10 +55,7 @@ fn score(
     let labels = &objective.data.labels;
     let pipeline = &objective.data.pipeline;
     let sums = objective.require_exact()?.sums;
-    let mut scores = vec![0.0; labels.len()];
-    for (&row, &score) in sums.rows().iter().zip(&point.scores) {
-        scores[row] = score;
-    }
+    let scores = sums.in_row_order(&point.scores);
 
     let coefficients = pipeline.before_scaling(&point.theta);
     let is_binary = labels.task().is_binary();
@@ -69,8 +66,7 @@ fn score(
         ));
     }
     let calibration = (is_binary && !has_groups).then(|| {
-        Calibration::fit(&scores, &labels.outcomes.values)
-            .shifted(pipeline.score_offset(&coefficients))
+        Calibration::fit(&scores, &labels.outcomes).shifted(pipeline.score_offset(&coefficients))
     });
     let predictor = Predictor::Score {
         coefficients,
@@ -116,6 +112,7 @@ fn summary(
     train: Evaluation,
 ) -> Summary {
     let solution = &solved.solution;
+    let optimism = |trained| overfit::optimism(objective, solved, errors.as_ref(), trained);
     let mut summary = Summary {
         rows: objective.data.labels.len(),
         groups: objective.data.labels.group_count(),
@@ -133,6 +130,7 @@ fn summary(
         degrees_of_freedom: None,
         scale_degrees_of_freedom: None,
         unidentified: Vec::new(),
+        optimism: train.concordance.and_then(optimism),
         train,
     };
     if let Some(errors) = errors {

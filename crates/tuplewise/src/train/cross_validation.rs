@@ -4,12 +4,13 @@ use super::options::FitOptions;
 use crate::{
     dataset::Dataset,
     error::{Error, Remedy},
-    fit::{Monitor, solve_objective},
+    fit::{Monitor, Path},
     objective::{Objective, ObjectiveOptions},
 };
 
-/// The penalties tried are 10^(−k/2) for k from 0 to this.
-const LAST_STEP: i32 = 14;
+/// The penalties are 10^(k/2), for k from minus this to this. Past either end, the penalty or the
+/// loss is lost in the other's rounding.
+const FARTHEST_STEP: i32 = 28;
 /// A penalty is better only if it gains this share of the tolerance. Less is the fits' own error.
 const LEAST_GAIN: f64 = 0.1;
 /// The search ends after this many penalties in a row that are no better.
@@ -33,7 +34,8 @@ pub(super) struct ChosenPenalty {
     pub(super) trials: Vec<Trial>,
 }
 
-/// Goes down from λ = 1, each fold starting from its last solution.
+/// Goes down from λ = 1 while that gains, and up from it if nothing under it did. Each fold starts
+/// from its last solution.
 pub(super) fn choose(
     data: &Dataset,
     folds: usize,
@@ -41,21 +43,35 @@ pub(super) fn choose(
     monitor: &mut Monitor<'_>,
 ) -> Result<ChosenPenalty, Error> {
     let mut folds = Folds::new(data, folds, options)?;
-    let mut trials: Vec<Trial> = Vec::new();
-    let mut best = 0;
-    for step in 0..=LAST_STEP {
-        let l2 = 10f64.powf(-f64::from(step) / 2.0);
+    let mut trial = |step: i32| {
+        let l2 = 10f64.powf(f64::from(step) / 2.0);
         let loss = folds.held_out_loss(l2, monitor)?;
-        trials.push(Trial { l2, loss });
-        if loss < trials[best].loss - LEAST_GAIN * options.tolerance {
-            best = trials.len() - 1;
+        Ok::<_, Error>(Trial { l2, loss })
+    };
+    let first = trial(0)?;
+    let mut best = first;
+    let mut trials = vec![first];
+    for direction in [-1, 1] {
+        let mut failures = 0;
+        for distance in 1..=FARTHEST_STEP {
+            let next = trial(direction * distance)?;
+            trials.push(next);
+            failures += 1;
+            if next.loss < best.loss - LEAST_GAIN * options.tolerance {
+                best = next;
+                failures = 0;
+            }
+            if failures == PATIENCE {
+                break;
+            }
         }
-        if trials.len() > best + PATIENCE {
+        if best != first {
             break;
         }
     }
+    trials.sort_by(|a, b| b.l2.total_cmp(&a.l2));
     Ok(ChosenPenalty {
-        l2: trials[best].l2,
+        l2: best.l2,
         trials,
     })
 }
@@ -69,8 +85,7 @@ struct Parts {
 
 #[derive(Clone, Default)]
 struct Fold {
-    /// Its solution at the last penalty.
-    theta: Option<Vec<f64>>,
+    path: Path,
     kept: Option<Parts>,
 }
 
@@ -113,18 +128,8 @@ impl<'a> Folds<'a> {
                 total += self.objective.loss.value(0.0);
                 continue;
             };
-            let start = self.folds[fold]
-                .theta
-                .take()
-                .unwrap_or_else(|| train.start());
-            let theta = solve_objective(&train.with_l2(l2), start, &solving, monitor)?
-                .point
-                .theta;
-            if monitor.is_interrupted {
-                return Err(Error::Interrupted);
-            }
-            total += held.value(&theta)?;
-            self.folds[fold].theta = Some(theta);
+            let path = &mut self.folds[fold].path;
+            total += held.value(path.advance(&train.with_l2(l2), &solving, monitor)?)?;
         }
         Ok(total / self.folds.len() as f64)
     }

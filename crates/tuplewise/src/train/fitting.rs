@@ -9,6 +9,7 @@ use super::{
     cross_validation::{self, ChosenPenalty, Trial},
     notes,
     options::FitOptions,
+    overfit,
 };
 use crate::{
     dataset::Dataset,
@@ -41,6 +42,8 @@ pub struct Fit {
     pub notes: Vec<String>,
     /// If the tolerance was missed, why, and what to do.
     pub warning: Option<String>,
+    /// If the [optimism](crate::Summary::optimism) is large, that, and what to do.
+    pub overfit: Option<String>,
     /// The seconds taken, apart from certifying.
     pub fit_seconds: f64,
     /// The seconds spent on exact sums and certificates.
@@ -114,6 +117,7 @@ pub fn fit_observed(
     let model = assembly::model(&objective, &solved, reference.as_ref(), options, &mut notes)?;
     let warning = advice::warning(&objective, &solved, options.tolerance);
     Ok(Fit {
+        overfit: overfit::warning(&model, !trials.is_empty()),
         model,
         objective,
         theta: solved.solution.theta,

@@ -6,6 +6,7 @@ mod cross_validation;
 mod fitting;
 mod notes;
 mod options;
+mod overfit;
 
 pub use cross_validation::Trial;
 pub use fitting::{Fit, fit, fit_observed};

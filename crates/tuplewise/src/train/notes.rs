@@ -3,6 +3,7 @@
 use tuplewise_core::Batches;
 
 use crate::{
+    data::effective_count,
     error::{option_name, option_set_to},
     fit::Solved,
     objective::Objective,
@@ -13,6 +14,7 @@ pub(super) fn on_the_run(objective: &Objective, solved: &Solved) -> impl Iterato
         on_the_batch(objective, solved),
         on_standing_still(objective, solved),
         on_no_penalty(objective),
+        on_the_weights(objective),
     ];
     notes.into_iter().flatten()
 }
@@ -41,6 +43,17 @@ fn on_standing_still(objective: &Objective, solved: &Solved) -> Option<String> {
             option_name("tolerance")
         )
     })
+}
+
+fn on_the_weights(objective: &Objective) -> Option<String> {
+    let weights = objective.data.labels.outcomes.weights.unequal()?;
+    Some(format!(
+        "standard errors and intervals take the weights for sampling weights, so each row is one \
+         observation; the {} rows then count as {:.0} equal ones. If a weight is a count of \
+         independent rows, they are wider than they need be",
+        weights.len(),
+        effective_count(weights.iter().copied())
+    ))
 }
 
 fn on_no_penalty(objective: &Objective) -> Option<String> {

@@ -13,6 +13,9 @@ const SHOWN: usize = 10;
 /// that the printed one is true as well.
 const ROUNDING_UP: f64 = 1.0 + 5e-4;
 
+/// A smaller optimism is within most tests' own error, and is left to JSON.
+const NOTABLE_OPTIMISM: f64 = 0.01;
+
 pub(super) struct Findings {
     pub(super) fit: Fit,
     pub(super) options: FitOptions,
@@ -67,10 +70,17 @@ impl Findings {
             model.task(),
             &model.summary().train,
         ));
+        rows.extend(self.optimism_row());
         if let Some(test) = &self.test {
             rows.push(results::evaluation_row("test", model.task(), test));
         }
         rows
+    }
+
+    fn optimism_row(&self) -> Option<Vec<String>> {
+        let optimism = self.fit.model.summary().optimism?;
+        let text = format!("expect about {optimism:.3} less on new rows (an estimate)");
+        (optimism >= NOTABLE_OPTIMISM).then(|| row!["", text])
     }
 
     fn sgd_text(&self) -> String {

@@ -43,10 +43,11 @@ impl Fit {
 
         let fit = tuplewise::fit_observed(train, &options, progress::observer(output))?;
         output.notes(&fit.notes);
-        if let Some(warning) = &fit.warning {
+        let warnings = || fit.warning.iter().chain(&fit.overfit);
+        for warning in warnings() {
             warn("warning", warning);
         }
-        notes.extend(fit.notes.iter().chain(&fit.warning).cloned());
+        notes.extend(fit.notes.iter().chain(warnings()).cloned());
         // The model is saved first, so that a fault in the test data cannot lose it.
         if let Some(file) = model_file {
             file.write(fit.model.to_json().as_bytes())?;

@@ -22,6 +22,9 @@ pub(super) fn observer(output: Output) -> impl FnMut(&Progress) -> ControlFlow<(
     let bar = output.progress("{bar:20} {human_pos} of at most {human_len} tuples, {elapsed}{msg}");
     move |progress| {
         bar.set_length(progress.budget);
+        if progress.budget == 0 {
+            bar.set_message(", choosing λ");
+        }
         bar.set_position(progress.tuples);
         if let Some(value) = progress.objective {
             bar.set_message(format!(", objective {value:.6}"));

@@ -1,4 +1,5 @@
-//! The means over all pairs that an objective needs.
+//! The means over all pairs that an objective needs. A pair counts with the product of its rows'
+//! weights: the partner's is in the payload, and the row's own multiplies its sum.
 
 use std::{ops::Range, sync::Arc};
 
@@ -22,12 +23,16 @@ const SEARCH_BUDGET: usize = 300_000_000;
 pub(crate) struct PairSums {
     pub(crate) pairs: Arc<OrderedPairs>,
     pub(super) bicliques: Bicliques,
+    /// `None` if each is 1.
+    weights: Option<Vec<f64>>,
 }
 
 impl PairSums {
     pub(crate) fn new(pairs: Arc<OrderedPairs>) -> Self {
+        let weights = (0..pairs.rows().len()).map(|position| pairs.weight_at(position));
         Self {
             bicliques: Bicliques::new(&pairs),
+            weights: pairs.is_weighted().then(|| weights.collect()),
             pairs,
         }
     }
@@ -36,11 +41,21 @@ impl PairSums {
         self.pairs.rows()
     }
 
-    pub(crate) fn count(&self) -> f64 {
-        self.pairs.count() as f64
+    /// Values that are by position, by row. The pairs must be those of all the rows.
+    pub(crate) fn in_row_order(&self, values: &[f64]) -> Vec<f64> {
+        let mut by_row = vec![0.0; values.len()];
+        for (&row, &value) in self.rows().iter().zip(values) {
+            by_row[row] = value;
+        }
+        by_row
     }
 
-    /// The number of pairs that each row is in.
+    /// The total weight of the pairs, which without weights is their number.
+    pub(crate) fn mass(&self) -> f64 {
+        self.pairs.mass()
+    }
+
+    /// The total weight of the pairs that each row is in.
     pub(crate) fn degrees(&self) -> Vec<f64> {
         degrees(&self.pairs)
     }
@@ -52,22 +67,29 @@ impl PairSums {
     /// The mean loss.
     pub(crate) fn loss(&self, scores: &[f64], loss: Loss) -> f64 {
         let term = Term::Value;
-        let sweep = self.sweep(scores, Profile { loss, term }, Payload::ONE);
-        let lanes = sweep.fold(
+        let payload = Payload::of_factors(self.weights.as_deref());
+        let lanes = self.sweep(scores, Profile { loss, term }, payload).fold(
             || 0.0,
-            |sum, window| *sum += window.totals.iter().sum::<f64>(),
+            |sum, window| *sum += weighted_totals(&payload, &window).sum::<f64>(),
         );
-        (lanes.iter().sum::<f64>() / self.count()).max(0.0)
+        (lanes.iter().sum::<f64>() / self.mass()).max(0.0)
     }
 
     /// The derivative of the mean loss in each score. The rows times these add up to the gradient.
     pub(crate) fn slopes(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
         let term = Term::Slope;
-        let sweep = self.sweep(scores, Profile { loss, term }, Payload::ONE);
-        let share = self.count().recip();
-        let lanes = sweep.fold(Vec::new, |slopes, window| {
-            slopes.extend(window.totals.iter().map(|total| total * share));
-        });
+        self.row_sums(scores, Profile { loss, term })
+    }
+
+    /// The sum of the profile over each row's pairs, over the mass.
+    pub(crate) fn row_sums(&self, scores: &[f64], profile: Profile) -> Vec<f64> {
+        let payload = Payload::of_factors(self.weights.as_deref());
+        let share = self.mass().recip();
+        let lanes = self
+            .sweep(scores, profile, payload)
+            .fold(Vec::new, |sums, window| {
+                sums.extend(weighted_totals(&payload, &window).map(|total| total * share));
+            });
         lanes.concat()
     }
 
@@ -80,6 +102,12 @@ impl PairSums {
         profile: Profile,
         factors: Option<&[f64]>,
     ) -> DMatrix<f64> {
+        let weighted = factors
+            .zip(self.weights.as_ref())
+            .map(|(factors, weights)| {
+                Vec::from_iter(factors.iter().zip(weights).map(|(f, w)| f * w))
+            });
+        let factors = weighted.as_deref().or(factors).or(self.weights.as_deref());
         let payload = Payload::of_features(self.rows(), features, factors);
         let width = payload.width;
         let lanes = self.sweep(scores, profile, payload).fold(
@@ -92,11 +120,11 @@ impl PairSums {
         let padded: DMatrix<f64> = lanes.into_iter().sum();
         let dimension = features.dimension();
         let sum = padded.view((0, 0), (dimension, dimension)).into_owned();
-        (&sum + sum.transpose()) / (2.0 * self.count())
+        (&sum + sum.transpose()) / (2.0 * self.mass())
     }
 
     /// Folds `visit` over windows of positions, and returns each lane's state. It gets a column for
-    /// each row: the sum of the gradients of its pairs.
+    /// each row: the weighted sum of the gradients of its pairs.
     pub(crate) fn fold_row_gradients<T: Send>(
         &self,
         features: &dyn Features,
@@ -106,15 +134,17 @@ impl PairSums {
         visit: impl Fn(&mut T, Range<usize>, DMatrix<f64>) + Sync,
     ) -> Vec<T> {
         let term = Term::Slope;
-        let payload = Payload::of_features(self.rows(), features, None);
+        let payload = Payload::of_features(self.rows(), features, self.weights.as_deref());
         let dimension = features.dimension();
         let sweep = self.sweep(scores, Profile { loss, term }, payload);
         sweep.fold(start, |state, mut window| {
             to_differences(&payload, &mut window);
             let rows = window.positions.len();
             let mut cells = Vec::with_capacity(dimension * rows);
-            for total in window.totals.chunks_exact(payload.width) {
-                cells.extend_from_slice(&total[..dimension]);
+            let totals = window.totals.chunks_exact(payload.width);
+            for (position, total) in window.positions.clone().zip(totals) {
+                let weight = payload.factor(position);
+                cells.extend(total[..dimension].iter().map(|entry| weight * entry));
             }
             visit(
                 state,
@@ -158,21 +188,37 @@ impl PairSums {
     }
 }
 
-/// The number of pairs that each position is in.
+/// The total weight of the pairs that each position is in. Nothing is subtracted, so a light row's
+/// keeps its digits.
 pub(crate) fn degrees(pairs: &OrderedPairs) -> Vec<f64> {
-    // First the change in degree from each position to the next, then its running total.
-    let mut degrees = vec![0.0; pairs.rows().len() + 1];
-    for tier in pairs.tiers() {
-        for (own, other) in [(&tier.upper, &tier.lower), (&tier.lower, &tier.upper)] {
-            degrees[own.start] += other.len() as f64;
-            degrees[own.end] -= other.len() as f64;
+    let mut partners = vec![0.0; pairs.rows().len()];
+    for tiers in pairs
+        .tiers()
+        .chunk_by(|a, b| a.lower.start == b.lower.start)
+    {
+        // From the top down, each tier adds to the weight that outranks the rows under it.
+        let mut above = 0.0;
+        for (place, tier) in tiers.iter().enumerate().rev() {
+            let [upper, lower] = pairs.side_weights(tier);
+            for total in &mut partners[tier.upper.clone()] {
+                *total += lower;
+            }
+            above += upper;
+            let next_down = place.checked_sub(1).map(|place| &tiers[place]);
+            let start = next_down.map_or(tier.lower.start, |next| next.lower.end);
+            partners[start..tier.lower.end].fill(above);
         }
     }
-    degrees.pop();
-    for position in 1..degrees.len() {
-        degrees[position] += degrees[position - 1];
+    for (position, total) in partners.iter_mut().enumerate() {
+        *total *= pairs.weight_at(position);
     }
-    degrees
+    partners
+}
+
+/// Each row's sum times its own factor, where a payload is one number.
+fn weighted_totals(payload: &Payload<'_>, window: &WindowSums<'_>) -> impl Iterator<Item = f64> {
+    let rows = window.positions.clone().zip(window.totals.iter());
+    rows.map(|(position, total)| payload.factor(position) * total)
 }
 
 /// Turns each row's Σ p·f_j·(x_j, 1) into Σ p·f_j·(x_i − x_j).

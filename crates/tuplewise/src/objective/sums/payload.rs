@@ -5,7 +5,7 @@ use crate::data::Features;
 /// The numbers in a vector register, to whose multiple a payload is padded.
 pub(super) const VECTOR: usize = 4;
 
-/// For each row, f·(x, 1) padded with zeros, or the number 1 if no features are summed. The factor
+/// For each row, f·(x, 1) padded with zeros, or the number f if no features are summed. The factor
 /// f is 1 unless it is given.
 #[derive(Clone, Copy)]
 pub(super) struct Payload<'a> {
@@ -18,13 +18,15 @@ pub(super) struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    pub(super) const ONE: Self = Self {
-        rows: &[],
-        features: None,
-        factors: None,
-        unit: 0,
-        width: 1,
-    };
+    pub(super) fn of_factors(factors: Option<&'a [f64]>) -> Self {
+        Self {
+            rows: &[],
+            features: None,
+            factors,
+            unit: 0,
+            width: 1,
+        }
+    }
 
     pub(super) fn of_features(
         rows: &'a [usize],
@@ -38,6 +40,12 @@ impl<'a> Payload<'a> {
             unit: features.dimension(),
             width: (features.dimension() + 1).next_multiple_of(VECTOR),
         }
+    }
+
+    /// A row's factor f.
+    #[inline(always)]
+    pub(super) fn factor(&self, position: usize) -> f64 {
+        self.factors.map_or(1.0, |factors| factors[position])
     }
 
     /// `out` must have zeros in its padding.

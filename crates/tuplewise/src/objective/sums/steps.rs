@@ -1,7 +1,7 @@
 //! The most roundings that one term of a sum passes through. A change to the order in which the
 //! sums are added must change these counts.
 
-use tuplewise_core::Loss;
+use tuplewise_core::{Loss, TupleSpace};
 
 use super::{
     bicliques::WINDOW,
@@ -21,6 +21,10 @@ const TERM_STEPS: usize = 64;
 /// division by the pairs, and the penalty.
 const MEAN_STEPS: usize = 16;
 
+/// Those that row weights add to a term: for each of its rows, a product with the discount and one
+/// with the payload or the sum; and the product of a tier's two sides in the mass.
+const WEIGHT_STEPS: usize = 5;
+
 impl PairSums {
     /// From a pair to the sum of one of its rows, where no score is over `largest_score` in size.
     pub(crate) fn row_steps(&self, loss: Loss, largest_score: f64) -> usize {
@@ -35,7 +39,18 @@ impl PairSums {
         };
         // A row then adds what it reads from each field, and the pairs that are enumerated.
         let most_read = STENCIL + STRIDE;
-        TERM_STEPS + in_a_field + self.bicliques.depth * most_read + rows.min(WINDOW)
+        let reading = self.bicliques.depth * most_read + rows.min(WINDOW);
+        TERM_STEPS + self.weighting_steps() + in_a_field + reading
+    }
+
+    /// Every term is divided by the mass, so the mass's roundings count as its own. The two sides of
+    /// a tier add up each row at most once, and there are fewer tiers than rows.
+    fn weighting_steps(&self) -> usize {
+        if self.pairs.is_weighted() {
+            WEIGHT_STEPS + self.rows().len() + self.pairs.tiers().len()
+        } else {
+            0
+        }
     }
 
     /// From a row's sum to the mean over all pairs, where each row carries this many `features`.

@@ -37,6 +37,8 @@ struct Shape {
     levels: u64,
     groups: u64,
     is_censored: bool,
+    /// The rows' weights span this many powers of ten, or there are none.
+    weight_span: Option<f64>,
     /// The largest entry of θ.
     reach: f64,
 }
@@ -65,12 +67,19 @@ impl Case {
     /// `None` if the outcomes that were drawn form no pair.
     fn draw(shape: Shape, seed: u64) -> Option<Self> {
         let mut stream = Stream::new(seed);
+        let weights = shape.weight_span.map(|span| {
+            Vec::from_iter((0..shape.rows).map(|_| 10f64.powf(span * (stream.unit() - 0.5))))
+        });
         let standing = |row| {
             let time = stream.below(shape.levels) as f64;
             let is_event = !shape.is_censored || stream.below(3) == 0;
             Standing::survival(row, time, is_event).in_group(stream.below(shape.groups) as usize)
         };
-        let pairs = OrderedPairs::new((0..shape.rows).map(standing)).ok()?;
+        let standings = (0..shape.rows).map(standing);
+        let pairs = match weights {
+            Some(weights) => OrderedPairs::weighted(standings, weights).ok()?,
+            None => OrderedPairs::new(standings).ok()?,
+        };
         let mut uniform = |count: usize, centre: f64, radius: f64| -> Vec<f64> {
             let draw = |_| centre + radius * (2.0 * stream.unit() - 1.0);
             (0..count).map(draw).collect()
@@ -107,13 +116,19 @@ impl Case {
             let margin = z.dot(&theta);
             let slope = loss.slope(margin);
             let curvature = loss.curvature(margin) * self.factors[pair[0]] * self.factors[pair[1]];
-            totals.value += loss.value(margin);
-            totals.hessian.ger(curvature, &z, &z, 1.0);
-            totals.squared_gradients.ger(slope * slope, &z, &z, 1.0);
+            let weight = self.pairs.weight(pair);
+            totals.value += weight * loss.value(margin);
+            totals.hessian.ger(weight * curvature, &z, &z, 1.0);
+            totals
+                .squared_gradients
+                .ger(weight * slope * slope, &z, &z, 1.0);
             totals.longest_difference = totals.longest_difference.max(z.norm());
             for &row in pair {
-                totals.row_gradients.column_mut(row).axpy(slope, &z, 1.0);
-                totals.degrees[row] += 1.0;
+                totals
+                    .row_gradients
+                    .column_mut(row)
+                    .axpy(weight * slope, &z, 1.0);
+                totals.degrees[row] += weight;
             }
         });
         totals
@@ -126,7 +141,7 @@ impl Case {
         let exact = self.enumerate();
         let sums = PairSums::new(self.pairs.clone());
         let scores = features.scores(&self.theta, sums.rows());
-        let count = sums.count();
+        let count = exact.degrees.iter().sum::<f64>() / 2.0;
         let profile = |term| Profile { loss, term };
         let longest = exact.longest_difference;
         // The stated errors are absolute for the logistic loss. The squared ones only round.
@@ -167,8 +182,9 @@ impl Case {
         }
         assert_eq!(rows_seen, sums.rows());
 
-        let degrees = sums.rows().iter().map(|&row| exact.degrees[row]);
-        assert!(degrees.eq(sums.degrees()));
+        for (&row, degree) in sums.rows().iter().zip(sums.degrees()) {
+            assert!((degree - exact.degrees[row]).abs() <= ENUMERATION_ERROR * degree);
+        }
         assert!((sums.longest_difference(features) - longest).abs() < 1e-12);
         lanes.len()
     }
@@ -182,15 +198,16 @@ prop_compose! {
         levels in select(&[2, 3, 9, 1000]),
         groups in select(&[1, 1, 3, 30]),
         is_censored: bool,
+        weight_span in select(&[None, None, Some(1.0), Some(40.0)]),
         reach in select(&[0.0, 0.5, 3.0, 40.0, 3000.0]),
     ) -> Shape {
-        Shape { loss, rows, dimension, levels, groups, is_censored, reach }
+        Shape { loss, rows, dimension, levels, groups, is_censored, weight_span, reach }
     }
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 400,
+        cases: 600,
         rng_seed: RngSeed::Fixed(0),
         failure_persistence: None,
         ..Default::default()
@@ -211,6 +228,7 @@ const TWO_CLASSES: Shape = Shape {
     levels: 2,
     groups: 1,
     is_censored: false,
+    weight_span: None,
     reach: 1.0,
 };
 

@@ -1,0 +1,59 @@
+//! Whether the training concordance flatters the model, and what to do if it does.
+
+use crate::{
+    error::{Remedy, option_set_to},
+    fit::Solved,
+    inference::{StandardErrors, left_out_scores},
+    metrics::concordance_of,
+    model::Model,
+    objective::Objective,
+};
+
+/// If the sandwich puts the loss's optimism under this share of the loss, that of the concordance
+/// is not worth a pass over the rows.
+const NEGLIGIBLE_SHARE: f64 = 0.005;
+/// From this on it is large. Rival models of one table seldom differ by as much.
+const LARGE: f64 = 0.05;
+
+/// An estimate of how much lower the concordance will be on new rows than the `trained` one.
+pub(super) fn optimism(
+    objective: &Objective,
+    solved: &Solved,
+    errors: Option<&StandardErrors>,
+    trained: f64,
+) -> Option<f64> {
+    if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * solved.point.value) {
+        return None;
+    }
+    let exact = objective.exact()?;
+    let hessian = solved
+        .derivatives
+        .as_ref()
+        .map(|at_the_end| &at_the_end.hessian);
+    let scores = exact
+        .sums
+        .in_row_order(&left_out_scores(exact, &solved.point, hessian));
+    let left_out = concordance_of(&objective.data.labels, &exact.sums.pairs, &scores);
+    Some((trained - left_out).max(0.0))
+}
+
+/// `None` unless the optimism is large.
+pub(super) fn warning(model: &Model, is_cross_validated: bool) -> Option<String> {
+    let summary = model.summary();
+    let optimism = summary.optimism.filter(|&optimism| optimism >= LARGE)?;
+    let trained = summary.train.concordance?;
+    let advice = if is_cross_validated {
+        format!(
+            "{} has allowed for that, so judge the model on rows that it has not seen",
+            option_set_to("l2", "auto")
+        )
+    } else {
+        Remedy::CrossValidate.to_string()
+    };
+    Some(format!(
+        "the model overfits: its {} is {trained:.2} in training, and is estimated at {:.2} on new \
+         rows; {advice}",
+        model.task().measure_name(),
+        trained - optimism
+    ))
+}
