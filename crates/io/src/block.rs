@@ -4,10 +4,16 @@ use std::{fmt, ops::Deref, sync::Arc};
 
 use memmap2::Mmap;
 
-use crate::{Fault, Value, cell::unpack};
+use crate::{
+    Fault, Value,
+    cell::{Packer, unpack},
+    lexicon::Lexicon,
+};
 
 #[derive(Debug)]
 pub(crate) struct Block {
+    /// Its file, where the table has several.
+    pub(crate) file: Option<Arc<str>>,
     /// The line, or the row of an array, before the block's first.
     pub(crate) lines_before: usize,
     /// Each row's line within the block, from 1.
@@ -37,6 +43,12 @@ impl Spellings {
             columns,
             cells: Vec::new(),
         }
+    }
+
+    #[inline]
+    fn cell(&self, row: usize, column: usize) -> Option<f64> {
+        let place = self.columns.binary_search(&column).ok()?;
+        Some(self.row(row)[place])
     }
 
     #[inline]
@@ -136,6 +148,7 @@ impl Block {
             }
         }
         Self {
+            file: None,
             lines_before: 0,
             lines,
             cells,
@@ -209,11 +222,55 @@ impl Block {
             self.texts.clone(),
             entries.compact()?,
         );
-        Ok(Self {
-            lines_before: self.lines_before,
-            spellings,
-            ..block
-        })
+        Ok(block.with_spellings(spellings).placed_as(self))
+    }
+
+    fn placed_as(self, original: &Self) -> Self {
+        Self {
+            file: original.file.clone(),
+            lines_before: original.lines_before,
+            ..self
+        }
+    }
+
+    /// The same rows with other columns. An order counts this block's own, then one for each of the
+    /// `constants`, which holds that text in every row.
+    pub(crate) fn rearranged(
+        mut self,
+        order: &[usize],
+        constants: &[&str],
+        lexicon: &Lexicon,
+    ) -> Result<Self, Fault> {
+        let mut packer = Packer::after(&self.texts);
+        let mut pack = |text: &&str| {
+            [lexicon.interpret(text), Value::as_typed(text)].map(|value| packer.value(value))
+        };
+        let constants: Vec<[f64; 2]> = constants.iter().map(&mut pack).collect();
+        let is_spelled = |column: usize| column >= self.width || self.keeps_spelling(column);
+        let mut spellings = Spellings::of(
+            (0..order.len())
+                .filter(|&to| is_spelled(order[to]))
+                .collect(),
+        );
+
+        let mut cells = Vec::new();
+        cells.try_reserve_exact(self.len() * order.len())?;
+        for row in 0..self.len() {
+            for &from in order {
+                if let Some(constant) = from.checked_sub(self.width) {
+                    let [meaning, spelling] = constants[constant];
+                    cells.push(meaning);
+                    spellings.cells.push(spelling);
+                } else {
+                    cells.push(self.cells[row * self.width + from]);
+                    spellings.cells.extend(self.spellings.cell(row, from));
+                }
+            }
+        }
+        let lines = std::mem::take(&mut self.lines);
+        let entries = std::mem::take(&mut self.entries);
+        let block = Self::new(lines, Cells::Owned(cells), packer.texts, entries);
+        Ok(block.with_spellings(spellings).placed_as(&self))
     }
 
     /// A copy in which each value that `is_mark` is missing, if there is any such.
@@ -243,11 +300,7 @@ impl Block {
             self.texts.clone(),
             entries,
         );
-        Ok(Some(Self {
-            lines_before: self.lines_before,
-            spellings,
-            ..block
-        }))
+        Ok(Some(block.with_spellings(spellings).placed_as(self)))
     }
 }
 
@@ -283,9 +336,8 @@ impl<'a> Row<'a> {
 
     #[inline]
     pub(crate) fn spelling(&self, column: usize) -> Option<Value<'a>> {
-        let spellings = &self.block.spellings;
-        let place = spellings.columns.binary_search(&column).ok()?;
-        Some(unpack(spellings.row(self.number)[place], &self.block.texts))
+        let cell = self.block.spellings.cell(self.number, column)?;
+        Some(unpack(cell, &self.block.texts))
     }
 
     /// The cells from column 0 on, with NaN for each that is not a number.

@@ -10,6 +10,8 @@ use crate::{Fault, lexicon::Lexicon};
 const TEXT_TAG: u64 = 0x7FFC_7E57;
 /// Any numeral of up to this many digits is an `f64` of its own, and is printed as it was read.
 const EXACT_DIGITS: usize = 15;
+/// So whole numbers under this are each an `f64` of their own, and are printed in full.
+pub(crate) const EXACT: f64 = 1e15;
 /// A smaller number is printed with an exponent.
 const TOO_SMALL: &str = "0.000000";
 
@@ -92,6 +94,12 @@ pub(crate) fn trim(field: &[u8]) -> Result<&str, Fault> {
         .map_or(text, str::trim))
 }
 
+/// A block stores a text as a NaN with marked bits, so any other NaN must be the plain one.
+#[inline]
+pub(crate) fn number_cell(number: f64) -> f64 {
+    if number.is_nan() { f64::NAN } else { number }
+}
+
 /// Turns fields into cells, and keeps one copy of each text.
 #[derive(Default)]
 pub(crate) struct Packer {
@@ -100,6 +108,13 @@ pub(crate) struct Packer {
 }
 
 impl Packer {
+    /// One that goes on after these `texts`, whose cells keep their meaning.
+    pub(crate) fn after(texts: &[Arc<str>]) -> Self {
+        Self {
+            texts: texts.to_vec(),
+            numbers: FxHashMap::default(),
+        }
+    }
     #[inline]
     pub(crate) fn cell(&mut self, field: &[u8], lexicon: &Lexicon) -> Result<f64, Fault> {
         match fast_float2::parse::<f64, _>(field.trim_ascii()) {

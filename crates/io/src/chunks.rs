@@ -15,7 +15,11 @@ use crate::{
     Fault, MAX_LINE,
     block::{Block, Entries},
     error::Located,
+    reader::Extent,
 };
+
+/// The chunks in a part of a text, which keep a few threads busy. Unit tests have more parts.
+const CHUNKS_PER_PART: usize = if cfg!(test) { 2 } else { 4 };
 
 /// The bytes read at a time. Unit tests cut far more often, to reach every kind of boundary.
 const CHUNK: usize = if cfg!(test) { 61 } else { 1 << 20 };
@@ -35,7 +39,7 @@ pub(crate) struct Chunks<R> {
     /// How much of `pending` has had its line ends made plain.
     plain: usize,
     ended: bool,
-    /// The lines that have been passed over.
+    /// The lines that have been passed over, or parsed.
     skipped: usize,
     /// The separator, if a quoted cell may hold line breaks.
     pub(crate) quoted_with: Option<u8>,
@@ -162,30 +166,37 @@ impl<R: Read + Send> Chunks<R> {
             .count()
     }
 
-    /// Parses the rest of the text into blocks, each with whatever else its chunk shows. Of several
+    /// Whether all of the text has been handed out.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.ended && self.pending.is_empty()
+    }
+
+    /// Parses more of the text into blocks, each with whatever else its chunk shows. Of several
     /// faults, the earliest is the one reported.
     pub(crate) fn parse<T: Send>(
-        self,
+        &mut self,
+        extent: Extent,
         parse: impl Fn(&[u8], &mut Scratch) -> Result<(Block, T), Located> + Sync,
     ) -> Result<Vec<(Block, T)>, Located> {
-        let lines_before = self.skipped;
         let queue = Mutex::new(Queue {
-            chunks: self,
+            chunks: &mut *self,
             handed_out: 0,
+            extent,
         });
         let has_failed = AtomicBool::new(false);
         let parsed = (0..rayon::current_num_threads())
             .into_par_iter()
             .flat_map_iter(|_| work_through(&queue, &has_failed, &parse))
             .collect();
-        in_order(parsed, lines_before)
+        in_order(parsed, &mut self.skipped)
     }
 }
 
 /// The chunks that no thread has taken yet.
-struct Queue<R> {
-    chunks: Chunks<R>,
+struct Queue<'a, R> {
+    chunks: &'a mut Chunks<R>,
     handed_out: usize,
+    extent: Extent,
 }
 
 /// What one chunk gave. Its lines count from its own start.
@@ -198,7 +209,7 @@ struct Parsed<T> {
 
 /// Takes chunks and parses them, until there are none or some thread meets a fault.
 fn work_through<T>(
-    queue: &Mutex<Queue<impl Read + Send>>,
+    queue: &Mutex<Queue<'_, impl Read + Send>>,
     has_failed: &AtomicBool,
     parse: &impl Fn(&[u8], &mut Scratch) -> Result<(Block, T), Located>,
 ) -> Vec<Parsed<T>> {
@@ -207,6 +218,7 @@ fn work_through<T>(
     let mut parsed = Vec::new();
     while let Ok(mut queue) = queue.lock()
         && !has_failed.load(Relaxed)
+        && (queue.extent == Extent::Whole || queue.handed_out < CHUNKS_PER_PART)
     {
         let index = queue.handed_out;
         queue.handed_out += 1;
@@ -230,14 +242,14 @@ fn work_through<T>(
 /// The blocks in the order of the text, or the first fault, with their lines counted from its start.
 fn in_order<T>(
     mut parsed: Vec<Parsed<T>>,
-    mut lines_before: usize,
+    lines_before: &mut usize,
 ) -> Result<Vec<(Block, T)>, Located> {
     parsed.sort_by_key(|chunk| chunk.index);
     let mut blocks = Vec::with_capacity(parsed.len());
     for chunk in parsed {
-        let (mut block, rest) = chunk.block.map_err(|fault| fault.after(lines_before))?;
-        block.lines_before = lines_before;
-        lines_before += chunk.lines;
+        let (mut block, rest) = chunk.block.map_err(|fault| fault.after(*lines_before))?;
+        block.lines_before = *lines_before;
+        *lines_before += chunk.lines;
         blocks.push((block, rest));
     }
     Ok(blocks)

@@ -1,6 +1,10 @@
 //! A named column of values that are already in memory.
 
-use crate::{Value, cell::Packer, lexicon::Lexicon};
+use crate::{
+    Value,
+    cell::{Packer, number_cell},
+    lexicon::Lexicon,
+};
 
 /// One column for [`Table::from_columns`](crate::Table::from_columns).
 #[derive(Clone, Debug)]
@@ -72,9 +76,4 @@ impl Column {
             Content::Texts(texts) => packer.value(Value::as_typed(texts[row].trim())),
         }
     }
-}
-
-/// A block stores a text as a NaN with marked bits, so any other NaN must be the plain one.
-fn number_cell(number: f64) -> f64 {
-    if number.is_nan() { f64::NAN } else { number }
 }

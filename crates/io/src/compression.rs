@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Result};
 /// Enough of a file's first bytes to tell any binary format.
 const MAGIC_LENGTH: u64 = 10;
 
-type Source<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
 /// A source's first bytes, and the whole source again.
 pub(crate) fn peek<'a>(mut source: impl Read + Send + 'a) -> Result<(Vec<u8>, Source<'a>)> {

@@ -9,11 +9,11 @@ use crate::{
     block::{Block, Cells, Entries, Spellings, copy},
     cell::{Packer, trim},
     chunks::{Chunks, Scratch},
-    decimal::Evidence,
     dialect::Dialect,
     error::{Located, excerpt},
+    reader::{Extent, Piece, Reader},
+    remarks::{FileRemarks, Remarks},
     separator::{reader, squeezed},
-    table::Shape,
 };
 
 /// The lines from which the dialect is worked out.
@@ -21,85 +21,52 @@ const SAMPLE: usize = 200;
 /// The most fields of a row that a message quotes.
 const QUOTED_FIELDS: usize = 20;
 
-pub(crate) fn read(
-    mut chunks: Chunks<impl Read + Send>,
-    options: &ReadOptions,
-) -> Result<(Shape, Vec<Block>), Located> {
-    let sample = chunks.peek(SAMPLE)?;
-    let dialect = Dialect::of(sample, options).map_err(|fault| fault.after(options.skip))?;
-    chunks.skip_lines(dialect.skip)?;
-    chunks.quoted_with = Some(dialect.delimiter);
-    let chunks = chunks.parse(|text, scratch| parse(&dialect, text, scratch))?;
-
-    refuse_doubtful_points(&chunks)?;
-    let mut shape = dialect.shape;
-    shape.notes.extend(note_on_empty_rows(&chunks));
-    shape
-        .notes
-        .extend(note_on_headers(&chunks, is_wordy(&dialect.header)));
-    Ok((shape, chunks.into_iter().map(|(block, _)| block).collect()))
+pub(crate) struct Delimited<R> {
+    chunks: Chunks<R>,
+    dialect: Dialect,
+    remarks: FileRemarks,
 }
 
-/// What a chunk holds beside its rows. Its lines count from its own start.
-#[derive(Default)]
-struct Remarks {
-    /// The lines whose cells are all empty.
-    empty_rows: Vec<usize>,
-    /// The lines that repeat the header.
-    headers: Vec<usize>,
-    /// Its points, if the dialect doubts them.
-    points: Evidence,
-}
-
-type Chunk = (Block, Remarks);
-
-fn refuse_doubtful_points(chunks: &[Chunk]) -> Result<(), Located> {
-    if chunks
-        .iter()
-        .any(|(_, remarks)| remarks.points.shows_a_point())
-    {
-        return Ok(());
+impl<R: Read + Send> Delimited<R> {
+    pub(crate) fn new(mut chunks: Chunks<R>, options: &ReadOptions) -> Result<Self, Located> {
+        let sample = chunks.peek(SAMPLE)?;
+        let dialect = Dialect::of(sample, options).map_err(|fault| fault.after(options.skip))?;
+        chunks.skip_lines(dialect.skip)?;
+        chunks.quoted_with = Some(dialect.delimiter);
+        Ok(Self {
+            chunks,
+            dialect,
+            remarks: FileRemarks::default(),
+        })
     }
-    for (block, remarks) in chunks {
-        if let Some((line, cell)) = remarks.points.doubtful_point() {
-            return Err(Fault::AmbiguousDecimal(cell.clone()).at(block.lines_before + line));
+}
+
+impl<R: Read + Send> Reader for Delimited<R> {
+    fn read(&mut self, extent: Extent) -> Result<Piece, Located> {
+        let dialect = &self.dialect;
+        let mut blocks = Vec::new();
+        for (block, remarks) in self
+            .chunks
+            .parse(extent, |text, scratch| parse(dialect, text, scratch))?
+        {
+            self.remarks.add(&block, &remarks);
+            blocks.push(block);
         }
+        let is_last = self.chunks.is_spent();
+        let mut shape = dialect.shape.clone();
+        if is_last {
+            shape
+                .notes
+                .extend(self.remarks.finish(is_wordy(&dialect.header))?);
+        } else {
+            shape.notes.clear();
+        }
+        Ok(Piece {
+            shape,
+            blocks,
+            is_last,
+        })
     }
-    Ok(())
-}
-
-/// Some lines of each chunk, counted from the start of the file.
-fn lines_of(chunks: &[Chunk], which: fn(&Remarks) -> &[usize]) -> impl Iterator<Item = usize> {
-    chunks.iter().flat_map(move |(block, remarks)| {
-        which(remarks).iter().map(|line| block.lines_before + line)
-    })
-}
-
-/// Empty rows above the last row of data shift every later prediction, so they are pointed out.
-fn note_on_empty_rows(chunks: &[Chunk]) -> Option<String> {
-    let last_line = |(block, _): &Chunk| Some(block.lines_before + *block.lines.last()? as usize);
-    let last = chunks.iter().rev().find_map(last_line)?;
-    let mut empty = lines_of(chunks, |remarks| &remarks.empty_rows).take_while(|&line| line < last);
-    Some(match (empty.next()?, empty.count()) {
-        (first, 0) => format!("line {first} has only empty cells, and is not a row"),
-        (first, more) => {
-            format!("line {first} and {more} more have only empty cells, and are not rows")
-        }
-    })
-}
-
-fn note_on_headers(chunks: &[Chunk], are_skipped: bool) -> Option<String> {
-    let mut headers = lines_of(chunks, |remarks| &remarks.headers);
-    let places = match (headers.next()?, headers.count()) {
-        (first, 0) => format!("line {first}"),
-        (first, more) => format!("line {first} and {more} more"),
-    };
-    let fate = if are_skipped {
-        "it is skipped there"
-    } else {
-        "it could be a row there, and is read as one"
-    };
-    Some(format!("the header is repeated on {places}; {fate}"))
 }
 
 /// Whether a row that repeats this header cannot be data by chance, as `0,1` or a lone word can.
@@ -107,7 +74,11 @@ fn is_wordy(header: &[String]) -> bool {
     header.len() > 1 && header.iter().any(|cell| cell.contains(char::is_alphabetic))
 }
 
-fn parse(dialect: &Dialect, text: &[u8], scratch: &mut Scratch) -> Result<Chunk, Located> {
+fn parse(
+    dialect: &Dialect,
+    text: &[u8],
+    scratch: &mut Scratch,
+) -> Result<(Block, Remarks), Located> {
     scratch.cells.clear();
     let mut rows = Rows {
         dialect,

@@ -115,6 +115,22 @@ pub enum Fault {
     /// A LIBSVM file that was said to count from 1 uses the index 0.
     #[error("the index 0 is used, so the indices do not count from 1")]
     ZeroIndex,
+    /// A LIBSVM stream first uses the index 0 after some of its parts have been handed out.
+    #[error(
+        "the index 0 is first used after earlier rows were read as counting from 1; name the base"
+    )]
+    LateZeroIndex,
+    /// A column of a Parquet or Arrow file holds more than one value in a row.
+    #[error("column `{name}` holds {kind}, which cannot be a feature; leave it out")]
+    Nested {
+        /// The column.
+        name: String,
+        /// What it holds.
+        kind: &'static str,
+    },
+    /// One of several files does not go with the others.
+    #[error("{0}")]
+    Join(String),
 }
 
 impl From<TryReserveError> for Fault {
@@ -130,6 +146,12 @@ pub(crate) struct Located {
 }
 
 impl Located {
+    pub(crate) fn in_file(self, file: &str) -> Error {
+        Error {
+            line: self.line,
+            ..self.fault.in_file(file)
+        }
+    }
     /// The same fault, where this many `lines` stand before the text.
     pub(crate) fn after(mut self, lines: usize) -> Self {
         self.line = self.line.map(|line| line + lines);
@@ -158,6 +180,7 @@ impl Fault {
             Self::Unsupported { kind: NOT_TEXT, .. } => Some(("encoding", &["utf-16le"])),
             Self::AmbiguousDecimal(_) => Some(("decimal", &["point", "comma"])),
             Self::Arff => Some(("skip", &["N"])),
+            Self::LateZeroIndex => Some(("zero-based", &["yes"])),
             _ => None,
         }
     }

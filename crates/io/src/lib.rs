@@ -1,4 +1,4 @@
-//! Reads LIBSVM, LETOR, CSV, TSV and `.npy` files into a [`Table`].
+//! Reads CSV, TSV, Parquet, Arrow, LIBSVM, LETOR and `.npy` files into a [`Table`].
 //!
 //! The format is told from the content, and gzip, bzip2, xz and zstd are undone on the way. A
 //! table keeps each cell as it was found, a number, a text or missing. What a column means is
@@ -19,19 +19,26 @@ mod block;
 mod cell;
 mod chunks;
 mod column;
+mod columnar;
 mod compression;
 mod decimal;
 mod delimited;
 mod dialect;
 mod error;
+mod files;
+mod format;
 mod header;
 mod lexicon;
 mod libsvm;
 mod memory;
 mod npy;
 mod options;
+mod parts;
 mod read;
+mod reader;
+mod remarks;
 mod separator;
+mod sequence;
 mod table;
 
 pub use block::Row;
@@ -40,7 +47,8 @@ pub use column::Column;
 pub use error::{Error, Fault};
 pub use lexicon::spelled_number;
 pub use ndarray;
-pub use options::{Decimal, ReadOptions};
+pub use options::{DateOrder, Decimal, ReadOptions};
+pub use parts::Parts;
 pub use table::{Doubt, Table};
 
 /// The longest line, 64 MiB.

@@ -12,6 +12,7 @@ use crate::{
     chunks::{Chunks, Scratch},
     error::{Located, excerpt},
     lexicon::{Lexicon, number},
+    reader::{Extent, Piece, Reader},
     table::Shape,
 };
 
@@ -113,28 +114,50 @@ fn is_entry(token: &[u8]) -> bool {
     (is_index || key == b"qid") && parts.count() == 1 && is_one_cell
 }
 
-pub(crate) fn read(
-    chunks: Chunks<impl Read + Send>,
+pub(crate) struct Lines<R> {
+    chunks: Chunks<R>,
     form: Form,
-    options: &ReadOptions,
-) -> Result<(Shape, Vec<Block>), Located> {
-    let lexicon = Lexicon {
-        decimal: None,
-        marks: options.na.clone(),
-    };
-    let chunks = chunks.parse(|text, scratch| Ok((parse(text, form, &lexicon, scratch)?, ())))?;
-    let blocks: Vec<Block> = chunks.into_iter().map(|(block, ())| block).collect();
-    let names = match form {
-        Form::Labelled => vec!["label".into()],
-        Form::Grouped => vec!["label".into(), "qid".into()],
-    };
-    let shape = Shape {
-        names,
-        indices: Some(range_of_indices(&blocks, options.zero_based)?),
-        has_given_base: options.zero_based.is_some(),
-        ..Shape::default()
-    };
-    Ok((shape, blocks))
+    lexicon: Lexicon,
+    zero_based: Option<bool>,
+}
+
+impl<R> Lines<R> {
+    pub(crate) fn new(chunks: Chunks<R>, form: Form, options: &ReadOptions) -> Self {
+        Self {
+            chunks,
+            form,
+            lexicon: Lexicon {
+                decimal: None,
+                marks: options.na.clone(),
+            },
+            zero_based: options.zero_based,
+        }
+    }
+}
+
+/// The indices of a piece's shape are those of that piece alone.
+impl<R: Read + Send> Reader for Lines<R> {
+    fn read(&mut self, extent: Extent) -> Result<Piece, Located> {
+        let chunks = self.chunks.parse(extent, |text, scratch| {
+            Ok((parse(text, self.form, &self.lexicon, scratch)?, ()))
+        })?;
+        let blocks: Vec<Block> = chunks.into_iter().map(|(block, ())| block).collect();
+        let names = match self.form {
+            Form::Labelled => vec!["label".into()],
+            Form::Grouped => vec!["label".into(), "qid".into()],
+        };
+        let shape = Shape {
+            names,
+            indices: Some(range_of_indices(&blocks, self.zero_based)?),
+            has_given_base: self.zero_based.is_some(),
+            ..Shape::default()
+        };
+        Ok(Piece {
+            shape,
+            blocks,
+            is_last: self.chunks.is_spent(),
+        })
+    }
 }
 
 /// Unless the base is given, it starts at 1 where 0 is not used.

@@ -37,7 +37,7 @@ impl Table {
         Self::from_columns_with(columns, &ReadOptions::default())
     }
 
-    /// The same, with the decimal mark and the marks of a missing value that the `options` give.
+    /// The same, with the decimal mark, the order of dates and the marks of a missing value that the `options` give.
     ///
     /// # Errors
     /// As [`from_columns`](Self::from_columns).
@@ -50,7 +50,8 @@ impl Table {
             decimal: options.decimal,
             marks: options.na.clone(),
         };
-        let table = finish(COLUMNS, of_columns(&columns, &lexicon))?;
+        let mut table = finish(COLUMNS, of_columns(&columns, &lexicon))?;
+        table.shape.date_order = options.date_order;
         match &options.na {
             Some(marks) => table.with_missing_marks(marks),
             None => Ok(table),
@@ -113,9 +114,9 @@ impl Table {
     }
 }
 
-type Parts = (Shape, Vec<Block>);
+type Content = (Shape, Vec<Block>);
 
-fn finish(name: &str, parts: Result<Parts, Fault>) -> Result<Table, Error> {
+fn finish(name: &str, parts: Result<Content, Fault>) -> Result<Table, Error> {
     let (shape, blocks) = parts.map_err(|fault| fault.in_file(name))?;
     Ok(Table::assemble(name, shape, blocks))
 }
@@ -158,7 +159,7 @@ fn room_for(count: usize) -> Result<Vec<f64>, Fault> {
 fn of_matrix<T: Copy + Into<f64>>(
     matrix: ArrayView2<'_, T>,
     names: Option<Vec<String>>,
-) -> Result<Parts, Fault> {
+) -> Result<Content, Fault> {
     let shape = dense_shape(matrix.nrows(), matrix.ncols(), names)?;
     let mut blocks = Vec::new();
     for rows in block_rows(matrix.nrows(), matrix.ncols()) {
@@ -178,7 +179,7 @@ fn of_matrix<T: Copy + Into<f64>>(
     Ok((shape, blocks))
 }
 
-fn of_columns(columns: &[Column], lexicon: &Lexicon) -> Result<Parts, Fault> {
+fn of_columns(columns: &[Column], lexicon: &Lexicon) -> Result<Content, Fault> {
     let rows = common_length(columns)?;
     let shape = dense_shape(rows, columns.len(), Some(distinct_names(columns)?))?;
     let verbatim: Vec<usize> = (0..columns.len())
@@ -231,7 +232,7 @@ fn of_sparse(
     starts: &[usize],
     indices: &[u32],
     values: &[f64],
-) -> Result<Parts, Fault> {
+) -> Result<Content, Fault> {
     if features >= MAX_INDEX {
         return Err(Fault::IndexTooLarge(features.to_string()));
     }

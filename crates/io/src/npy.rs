@@ -13,13 +13,13 @@ use npyz::{DType, Deserialize, Endianness, NpyFile, NpyHeader, Order, TypeChar};
 use crate::{
     Fault, Value,
     block::{Block, Cells, Entries, Spellings},
-    cell::Packer,
+    cell::{EXACT, Packer},
+    reader::{Blocks, Reader},
     table::{BLOCK_CELLS, Shape},
 };
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
-/// Whole numbers under this are each an `f64` of their own, and are printed in full.
-const EXACT: f64 = 1e15;
+
 /// The header's parser takes twice as long, or more, for each level of nested brackets. A matrix's
 /// header opens 2, and up to 4 bytes of its length may look like one.
 const MAX_BRACKETS: usize = 6;
@@ -86,19 +86,20 @@ impl Layout {
     }
 
     /// A `block` for each run of rows.
-    fn blocks(
+    fn blocks<'a>(
         self,
-        block: impl FnMut(Range<usize>) -> Result<Block, Fault>,
-    ) -> Result<(Shape, Vec<Block>), Fault> {
+        block: impl FnMut(Range<usize>) -> Result<Block, Fault> + Send + 'a,
+    ) -> Box<dyn Reader + 'a> {
+        let rows = self.rows;
         let height = BLOCK_CELLS / self.shape.names.len();
-        let runs = (0..self.rows).step_by(height);
-        let runs = runs.map(|first| first..self.rows.min(first + height));
-        Ok((self.shape, runs.map(block).collect::<Result<_, _>>()?))
+        let runs = (0..rows).step_by(height);
+        let runs = runs.map(move |first| first..rows.min(first + height));
+        Box::new(Blocks::new(self.shape, runs.map(block)))
     }
 }
 
 /// Maps a file whose bytes are already this machine's `f64`, row by row. Any other gives `None`.
-pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
+pub(crate) fn map(mut file: &File) -> Option<Box<dyn Reader>> {
     let layout = Layout::read(file).ok()?;
     let DType::Plain(kind) = layout.header.dtype() else {
         return None;
@@ -112,7 +113,9 @@ pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
     if !(native && whole && layout.header.order() == Order::C && start.is_multiple_of(8)) {
         return None;
     }
-    let block = |rows: Range<usize>| {
+    let file = file.try_clone().ok()?;
+
+    let block = move |rows: Range<usize>| {
         // SAFETY: the range lies within the file, the map is read-only, and any bits are an f64.
         // What remains is the condition of every mapped file, which the manual states: no other
         // program may change it while it is read.
@@ -121,7 +124,7 @@ pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
             MmapOptions::new()
                 .offset(start + (rows.start * row_bytes) as u64)
                 .len(rows.len() * row_bytes)
-                .map(file)
+                .map(&file)
         };
         Ok(Block::of_array(
             rows,
@@ -130,76 +133,91 @@ pub(crate) fn map(mut file: &File) -> Option<(Shape, Vec<Block>)> {
             Entries::default(),
         ))
     };
-    layout.blocks(block).ok()
+    // Some file systems cannot map, and are read as streams.
+    block(0..1).ok()?;
+    Some(layout.blocks(block))
 }
 
 /// Reads a matrix of any numeric type and order.
-pub(crate) fn read(source: impl Read) -> Result<(Shape, Vec<Block>), Fault> {
+pub(crate) fn open<'a>(source: impl Read + Send + 'a) -> Result<Box<dyn Reader + 'a>, Fault> {
     let mut source = BufReader::new(source);
     let layout = Layout::read(&mut source)?;
-    let array = NpyFile::with_header(layout.header.clone(), &mut source);
+
     let kind = match layout.header.dtype() {
         DType::Plain(kind) => Some((kind.type_char(), kind.size_field())),
         _ => None,
     };
-    let read = match kind {
-        Some((TypeChar::Float, 8)) => convert(layout, array, |x: f64| x),
-        Some((TypeChar::Float, 4)) => convert(layout, array, |x: f32| x.into()),
-        Some((TypeChar::Int, 8)) => convert(layout, array, |x: i64| x as f64),
-        Some((TypeChar::Int, 4)) => convert(layout, array, |x: i32| x.into()),
-        Some((TypeChar::Int, 2)) => convert(layout, array, |x: i16| x.into()),
-        Some((TypeChar::Int, 1)) => convert(layout, array, |x: i8| x.into()),
-        Some((TypeChar::Uint, 8)) => convert(layout, array, |x: u64| x as f64),
-        Some((TypeChar::Uint, 4)) => convert(layout, array, |x: u32| x.into()),
-        Some((TypeChar::Uint, 2)) => convert(layout, array, |x: u16| x.into()),
-        Some((TypeChar::Uint, 1)) => convert(layout, array, |x: u8| x.into()),
-        Some((TypeChar::Bool, 1)) => convert(layout, array, |x: bool| x.into()),
+    match kind {
+        Some((TypeChar::Float, 8)) => convert(layout, source, |x: f64| x),
+        Some((TypeChar::Float, 4)) => convert(layout, source, |x: f32| x.into()),
+        Some((TypeChar::Int, 8)) => convert(layout, source, |x: i64| x as f64),
+        Some((TypeChar::Int, 4)) => convert(layout, source, |x: i32| x.into()),
+        Some((TypeChar::Int, 2)) => convert(layout, source, |x: i16| x.into()),
+        Some((TypeChar::Int, 1)) => convert(layout, source, |x: i8| x.into()),
+        Some((TypeChar::Uint, 8)) => convert(layout, source, |x: u64| x as f64),
+        Some((TypeChar::Uint, 4)) => convert(layout, source, |x: u32| x.into()),
+        Some((TypeChar::Uint, 2)) => convert(layout, source, |x: u16| x.into()),
+        Some((TypeChar::Uint, 1)) => convert(layout, source, |x: u8| x.into()),
+        Some((TypeChar::Bool, 1)) => convert(layout, source, |x: bool| x.into()),
         _ => Err(Fault::Array(format!(
             "the array's type is {}; save it with astype(float)",
-            array.dtype().descr()
+            layout.header.dtype().descr()
         ))),
-    }?;
-    // Reading to the end also makes a decompressor check its sum.
+    }
+}
+
+/// The next `count` items of an array with this `header`.
+fn take<T: Deserialize>(
+    header: &NpyHeader,
+    source: impl Read,
+    count: usize,
+) -> Result<Vec<T>, Fault> {
+    let items = NpyFile::with_header(header.clone(), source)
+        .data::<T>()
+        .map_err(|error| Fault::Array(error.to_string()))?;
+    let mut taken = Vec::new();
+    taken.try_reserve_exact(count)?;
+    for item in items.take(count) {
+        taken.push(item.map_err(Fault::Damaged)?);
+    }
+    Ok(taken)
+}
+
+/// Reading to the end also makes a decompressor check its sum.
+fn require_end(mut source: impl Read) -> Result<(), Fault> {
     match source.read(&mut [0]).map_err(Fault::Damaged)? {
-        0 => Ok(read),
+        0 => Ok(()),
         _ => Err(Fault::Array(
             "more follows the array; save one array to a file".into(),
         )),
     }
 }
 
-fn convert<T: Deserialize + Copy + Display>(
+fn convert<'a, T: Deserialize + Copy + Display + Send + 'a>(
     layout: Layout,
-    array: NpyFile<impl Read>,
-    widen: impl Fn(T) -> f64 + Copy,
-) -> Result<(Shape, Vec<Block>), Fault> {
+    mut source: impl Read + Send + 'a,
+    widen: impl Fn(T) -> f64 + Copy + Send + 'a,
+) -> Result<Box<dyn Reader + 'a>, Fault> {
+    let header = layout.header.clone();
     let is_whole =
-        matches!(array.dtype(), DType::Plain(kind) if kind.type_char() != TypeChar::Float);
-    let mut items = array
-        .data::<T>()
-        .map_err(|error| Fault::Array(error.to_string()))?;
-    let mut take = |count: usize| {
-        let mut taken = Vec::new();
-        taken.try_reserve_exact(count)?;
-        for item in items.by_ref().take(count) {
-            taken.push(item.map_err(Fault::Damaged)?);
-        }
-        Ok::<_, Fault>(taken)
-    };
+        matches!(header.dtype(), DType::Plain(kind) if kind.type_char() != TypeChar::Float);
     let height = layout.rows;
     let width = layout.shape.names.len();
-    let by_column = match layout.header.order() {
+    let by_column: Option<Vec<T>> = match header.order() {
         Order::C => None,
-        Order::Fortran => Some(take(height * width)?),
+        Order::Fortran => Some(take(&header, &mut source, height * width)?),
     };
-    layout.blocks(|rows| {
+    Ok(layout.blocks(move |rows| {
         let items = match &by_column {
-            None => take(rows.len() * width)?,
+            None => take(&header, &mut source, rows.len() * width)?,
             Some(all) => {
                 let item = |index: usize| all[index % width * height + index / width];
                 (rows.start * width..rows.end * width).map(item).collect()
             }
         };
+        if rows.end == height {
+            require_end(&mut source)?;
+        }
         let cells: Vec<f64> = items.iter().copied().map(widen).collect();
         let long = if is_whole {
             long_columns(&cells, width)
@@ -209,7 +227,7 @@ fn convert<T: Deserialize + Copy + Display>(
         let (spellings, packer) = spell(&items, width, long);
         let block = Block::of_array(rows, Cells::Owned(cells), packer.texts, Entries::default());
         Ok(block.with_spellings(spellings))
-    })
+    }))
 }
 
 /// The columns of whole numbers, such as identifiers, in which two may have become one `f64`.

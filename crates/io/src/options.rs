@@ -1,5 +1,9 @@
 //! What a caller can say of a file.
 
+use rustc_hash::FxHashSet;
+
+use crate::{fold, lexicon::number, table::Shape};
+
 /// The mark between a number's whole part and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -8,6 +12,23 @@ pub enum Decimal {
     Point,
     /// `1234,5` or `1.234,5`.
     Comma,
+}
+
+impl Decimal {
+    /// The number that a text is under this mark. Its digits may be grouped, as in `1,234.5`.
+    pub fn parse(self, text: &str) -> Option<f64> {
+        number(text, Some(self))
+    }
+}
+
+/// Which comes first in a date such as `01/02/2013`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// It is 1 February.
+    DayFirst,
+    /// It is 2 January.
+    MonthFirst,
 }
 
 /// What to assume of a file. Whatever is left unset is told from its first lines.
@@ -43,6 +64,14 @@ pub struct ReadOptions {
     pub only_numbers: Option<Vec<String>>,
     /// Whether files like this one have had a decimal comma, which leaves `1.234` in doubt.
     pub expects_decimal_comma: bool,
+    /// The order of the day and the month in dates that end in their year.
+    pub date_order: Option<DateOrder>,
+    /// Columns that a Parquet or Arrow file need not give. They keep their places, with no values.
+    pub unneeded: Vec<String>,
+    /// Columns that it must give, whatever else is said of them.
+    pub needed: Vec<String>,
+    /// Whether it need give no others.
+    pub needs_no_others: bool,
 }
 
 fn strings(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
@@ -104,5 +133,35 @@ impl ReadOptions {
     pub fn with_verbatim(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.verbatim = strings(columns);
         self
+    }
+
+    /// Says whether the day or the month comes first in a date.
+    #[must_use]
+    pub fn with_date_order(mut self, order: impl Into<Option<DateOrder>>) -> Self {
+        self.date_order = order.into();
+        self
+    }
+
+    /// Adds to the columns that are [`needed`](Self::needed).
+    #[must_use]
+    pub fn needing(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.needed.extend(strings(columns));
+        self
+    }
+
+    /// Those of a file with this `shape` that are to be read, in order.
+    pub(crate) fn needed_columns(&self, shape: &Shape) -> Vec<usize> {
+        let unneeded: Vec<usize> = self
+            .unneeded
+            .iter()
+            .filter_map(|name| shape.find(name))
+            .collect();
+        let needed: FxHashSet<String> = self.needed.iter().map(|name| fold(name)).collect();
+        let is_needed = |&column: &usize| {
+            needed.contains(&fold(&shape.names[column]))
+                || needed.contains(&(column + 1).to_string())
+                || !(self.needs_no_others || unneeded.contains(&column))
+        };
+        (0..shape.names.len()).filter(is_needed).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use crate::{
-    Decimal, Error, Fault, MAX_COLUMNS, Row, Value,
+    DateOrder, Decimal, Error, Fault, MAX_COLUMNS, Row, Value,
     block::Block,
     fold,
     lexicon::{is_among, number},
@@ -42,6 +42,7 @@ pub(crate) struct Shape {
     pub(crate) has_given_base: bool,
     pub(crate) is_array: bool,
     pub(crate) decimal: Option<Decimal>,
+    pub(crate) date_order: Option<DateOrder>,
     pub(crate) marks: Option<Vec<String>>,
     pub(crate) notes: Vec<String>,
     pub(crate) doubts: Vec<Doubt>,
@@ -154,7 +155,7 @@ impl Table {
     }
 
     /// Whether the header marks this column as the row names of R or pandas: it is the first and has
-    /// no name, or is called `Unnamed: 0`.
+    /// no name, or is called `Unnamed: 0` or `__index_level_0__`.
     pub fn holds_row_names(&self, column: usize) -> bool {
         self.shape.row_names.contains(&column)
     }
@@ -173,6 +174,11 @@ impl Table {
     /// The decimal mark of a text, if anything settled it.
     pub fn decimal(&self) -> Option<Decimal> {
         self.shape.decimal
+    }
+
+    /// The order of the day and the month in its dates, if that was given.
+    pub fn date_order(&self) -> Option<DateOrder> {
+        self.shape.date_order
     }
 
     /// Whether any cell of a column is a text.
@@ -318,7 +324,8 @@ impl Table {
             return self.name.clone();
         };
         let line = block.lines_before + block.lines[row - self.starts[index]] as usize;
-        format!("{}, {unit} {line}", self.name)
+        let file = block.file.as_deref().unwrap_or(&self.name);
+        format!("{file}, {unit} {line}")
     }
 
     /// The rows that pass `test`, then the others. Memory is freed as it is copied.
