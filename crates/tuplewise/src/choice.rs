@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serializer};
 use tuplewise_core::{Averaging, Loss, Sampler};
-use tuplewise_io::Decimal;
+use tuplewise_io::{DateOrder, Decimal};
 
 /// A setting with a few named values.
 pub trait Choice: Copy + PartialEq + Send + Sync + 'static {
@@ -51,6 +51,10 @@ choices!(Averaging {
 choices!(Decimal {
     Point: "point",
     Comma: "comma",
+});
+choices!(DateOrder {
+    DayFirst: "day-first",
+    MonthFirst: "month-first",
 });
 
 pub(crate) fn serialize<T: Choice, S: Serializer>(

@@ -57,14 +57,14 @@ mod study;
 
 pub use certificate::{Certificate, Method, certify, certify_by_sampling};
 pub use choice::Choice;
-pub use dataset::Dataset;
+pub use dataset::{Dataset, latest_rows};
 pub use error::{Error, Remedy, Wording, set_wording};
 pub use fit::{
     Checkpoint, Ending, Polynomial, Progress, Solution, SolveOptions, solve, solve_observed,
 };
 pub use inference::Calibration;
-pub use metrics::{Evaluation, concordance};
-pub use model::{Model, OutputFile, Prediction, Summary};
+pub use metrics::{Decile, Evaluation, PairedComparison, RiskGroup, compare_scores, concordance};
+pub use model::{Contribution, Importance, Model, OutputFile, Prediction, Scorer, Summary};
 pub use objective::{MAX_HESSIAN, Objective, ObjectiveOptions, Penalty};
 pub use preprocess::{Missing, Precision, Scale};
 pub use study::{

@@ -23,7 +23,7 @@ const DEFAULT_BATCH: usize = 16;
 #[derive(clap::Args)]
 #[command(mut_args(Steps::for_comparing))]
 pub(crate) struct Compare {
-    /// A CSV, LIBSVM or .npy file. A fifth is held out, unless --test or --holdout says otherwise
+    /// A data file or folder. A fifth is held out, unless --test or --holdout says otherwise
     #[arg(value_name = "DATA")]
     path: PathBuf,
     /// The runs of each sampler
@@ -93,9 +93,12 @@ impl Compare {
         if self.testing.test.is_none() && self.testing.holdout.is_none() {
             self.testing.holdout = Some(DEFAULT_HOLDOUT);
         }
-        let (train, test) = self
-            .testing
-            .load(&self.data, &self.path, self.steps.seed, output)?;
+        let (train, test) = self.testing.load(
+            &self.data,
+            std::slice::from_ref(&self.path),
+            self.steps.seed,
+            output,
+        )?;
         let test = test.ok_or(Failure::Usage("give --test or --holdout".into()))?;
         Ok((train, test))
     }

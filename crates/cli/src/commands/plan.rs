@@ -14,7 +14,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(mut_arg("steps", |flag| flag.hide(true)))]
 pub(crate) struct Plan {
-    /// A CSV, LIBSVM or .npy file, perhaps compressed; `-` is standard input
+    /// A data file or folder, perhaps compressed; `-` is standard input
     #[arg(value_name = "DATA")]
     path: PathBuf,
     /// The distance from the minimum that the objective should reach

@@ -98,13 +98,17 @@ impl Data {
         self.data_options().reading(self.reading.options())
     }
 
-    pub(super) fn dataset(&self, path: &Path) -> Result<Dataset, Error> {
-        Dataset::new(Table::read(path, &self.reading())?, &self.data_options())
+    pub(super) fn dataset(
+        &self,
+        paths: &[impl AsRef<Path>],
+        reading: &ReadOptions,
+    ) -> Result<Dataset, Error> {
+        Dataset::new(Table::read_all(paths, reading)?, &self.data_options())
     }
 
     /// Reads a data set, and prints its notes.
     pub(crate) fn load(&self, path: &Path, output: Output) -> Result<Dataset, Error> {
-        let data = self.dataset(path)?;
+        let data = self.dataset(&[path], &self.reading())?;
         output.notes(data.notes());
         Ok(data)
     }

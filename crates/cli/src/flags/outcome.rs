@@ -11,9 +11,9 @@ pub(crate) struct Outcome {
     /// The column of classes or grades; a LIBSVM file has its own
     #[arg(long, value_name = "COL")]
     label: Option<String>,
-    /// The positive class, against all others; for survival, the value of an event [default: the one that sorts last]
-    #[arg(long, value_name = "VALUE")]
-    positive: Option<String>,
+    /// The positive classes, against all others; for survival, the values of an event [default: the one that sorts last]
+    #[arg(long, value_name = "VALUE,…")]
+    positive: Vec<String>,
     /// Compare rows only within the groups of this column
     #[arg(long, value_name = "COL")]
     group: Option<String>,
@@ -35,7 +35,7 @@ impl Outcome {
     pub(crate) fn options(&self) -> DataOptions {
         DataOptions::default()
             .with_label(self.label.as_deref())
-            .with_positive(self.positive.as_deref())
+            .with_positives(&self.positive)
             .with_group(self.group.as_deref())
             .with_time(self.time.as_deref())
             .with_event(self.event.as_deref())

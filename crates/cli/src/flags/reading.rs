@@ -1,7 +1,10 @@
 //! The flags that say how a text file is read.
 
 use clap::Args;
-use tuplewise::{ReadOptions, io::Decimal};
+use tuplewise::{
+    ReadOptions,
+    io::{DateOrder, Decimal},
+};
 
 use super::values::choice;
 
@@ -17,6 +20,9 @@ pub(crate) struct Reading {
     /// The decimal mark
     #[arg(long, value_name = "MARK", value_parser = choice::<Decimal>())]
     decimal: Option<Decimal>,
+    /// Which comes first in a date such as 01/02/2013
+    #[arg(long, value_name = "ORDER", value_parser = choice::<DateOrder>())]
+    date_order: Option<DateOrder>,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or as its byte-order mark says]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -42,6 +48,7 @@ impl Reading {
             .with_delimiter(self.delimiter)
             .with_header(self.header)
             .with_decimal(self.decimal)
+            .with_date_order(self.date_order)
             .with_encoding(self.encoding.as_deref())
             .with_skip(self.skip)
             .with_zero_based(self.zero_based);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tuplewise::{DataOptions, Dataset, Error, Table};
+use tuplewise::{DataOptions, Dataset, Table};
 
 use super::data::Data;
 use crate::output::{Failure, Output};
@@ -11,18 +11,26 @@ use crate::output::{Failure, Output};
 #[derive(Args)]
 #[command(next_help_heading = "Test data")]
 pub(crate) struct Testing {
-    /// Measure the result on this file
+    /// Measure the result on this file or folder
     #[arg(long, value_name = "FILE", conflicts_with = "holdout")]
     pub(crate) test: Option<PathBuf>,
-    /// The positive class as the test file spells it, if that differs
-    #[arg(long, value_name = "VALUE", requires = "test")]
-    test_positive: Option<String>,
+    /// The positive classes as the test file spells them, if that differs
+    #[arg(long, value_name = "VALUE,…", requires = "test")]
+    test_positive: Vec<String>,
     /// The lines to pass over in the test file [default: as --skip]
     #[arg(long, value_name = "N", requires = "test")]
     test_skip: Option<usize>,
     /// Measure it on this share of the rows, set aside at random by class or by group
     #[arg(long, value_name = "FRACTION", value_parser = fraction)]
     pub(crate) holdout: Option<f64>,
+    /// Set aside the latest rows by this column of dates or numbers, and not random ones
+    #[arg(
+        long,
+        value_name = "COL",
+        requires = "holdout",
+        conflicts_with = "test"
+    )]
+    holdout_by: Option<String>,
 }
 
 fn fraction(text: &str) -> Result<f64, String> {
@@ -37,30 +45,35 @@ impl Testing {
     pub(crate) fn load(
         &self,
         flags: &Data,
-        path: &Path,
+        paths: &[PathBuf],
         seed: u64,
         output: Output,
     ) -> Result<(Dataset, Option<Dataset>), Failure> {
-        if path == Path::new("-") && self.test.as_deref() == Some(path) {
+        let is_standard_input = |path: &PathBuf| path == Path::new("-");
+        if paths.iter().any(is_standard_input) && self.test.iter().any(is_standard_input) {
             return Err(Failure::Usage("--test cannot be standard input too".into()));
         }
         if let Some(fraction) = self.holdout {
             // The notes on the encoding are those of the parts, so they wait for the split.
-            let whole = flags.dataset(path)?;
+            let whole = flags.dataset(paths, &flags.reading().needing(&self.holdout_by))?;
             let notes = whole.notes().to_vec();
-            let parts = whole.split(fraction, seed);
+            let parts = match &self.holdout_by {
+                Some(column) => whole.split_by(column, fraction),
+                None => whole.split(fraction, seed),
+            };
             let (train, test) = parts.inspect_err(|_| output.notes(&notes))?;
             output.notes(train.notes().iter().chain(test.notes()));
             return Ok((train, Some(test)));
         }
-        let train = flags.load(path, output)?;
+        let train = flags.dataset(paths, &flags.reading())?;
+        output.notes(train.notes());
         let Some(test_path) = &self.test else {
             return Ok((train, None));
         };
         let mut reading = train.reading(flags.reading());
         reading.skip = self.test_skip.unwrap_or(reading.skip);
-        let table = Table::read(test_path, &reading).map_err(Error::from)?;
-        let respelled = DataOptions::default().with_positive(self.test_positive.as_deref());
+        let table = Table::read(test_path, &reading)?;
+        let respelled = DataOptions::default().with_positives(&self.test_positive);
         let test = train.matching_with(table, &respelled)?;
         output.notes(test.notes());
         Ok((train, Some(test)))

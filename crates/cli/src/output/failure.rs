@@ -29,6 +29,21 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<tuplewise::io::Error> for Failure {
+    fn from(error: tuplewise::io::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<csv::Error> for Failure {
+    fn from(error: csv::Error) -> Self {
+        match error.into_kind() {
+            csv::ErrorKind::Io(error) => error.into(),
+            other => Self::Failed(format!("cannot write the output: {other:?}")),
+        }
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {

@@ -6,7 +6,8 @@ use tuplewise::OutputFile;
 
 use super::failure::Failure;
 
-/// Checks, before any work, that a file can be written and is none of the `others`.
+/// Checks, before any work, that a file can be written is none of the `others`, and is in none
+/// of them that is a folder.
 pub(crate) fn destination(
     flag: &str,
     path: Option<&PathBuf>,
@@ -20,15 +21,25 @@ pub(crate) fn destination(
             .or_else(|_| std::path::absolute(path))
             .ok()
     };
-    if others
-        .iter()
-        .flatten()
-        .any(|other| whole(other) == whole(path))
-    {
-        return Err(Failure::Usage(format!(
-            "--{flag} would overwrite {}, which this command also uses",
-            path.display()
-        )));
+    for other in others.iter().flatten() {
+        let (own, theirs) = (whole(path), whole(other));
+        let problem = if own == theirs {
+            format!(
+                "would overwrite {}, which this command also uses",
+                path.display()
+            )
+        } else if own
+            .zip(theirs)
+            .is_some_and(|(own, theirs)| own.starts_with(theirs))
+        {
+            format!(
+                "is in {}, all of whose files are read as data",
+                other.display()
+            )
+        } else {
+            continue;
+        };
+        return Err(Failure::Usage(format!("--{flag} {problem}")));
     }
     Ok(Some(OutputFile::new(path)?))
 }

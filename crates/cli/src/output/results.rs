@@ -32,6 +32,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "features": weights[0].len(),
         "tuples": summary.tuples,
         "positive": model.classes().map(|(positive, _)| positive),
+        "positives": model.positives(),
         "loss": summary.loss.name(),
         "l2": summary.l2,
         "scale": summary.scale.name(),
@@ -64,8 +65,25 @@ fn metric_matrix(components: &[Vec<f64>]) -> Vec<Vec<f64>> {
         .collect()
 }
 
+/// The main row of an evaluation under this `name`, and any on survival times.
+pub(crate) fn evaluation_rows(name: &str, task: Task, evaluation: &Evaluation) -> Vec<Vec<String>> {
+    let mut rows = vec![main_row(name, task, evaluation)];
+    if let Some(uno) = evaluation.uno_concordance {
+        let horizon = evaluation.times.iter().copied().fold(0.0, f64::max);
+        let aucs = evaluation.time_auc.iter().zip(&evaluation.times);
+        let aucs: Vec<String> = aucs
+            .map(|(auc, time)| format!("{auc:.4} at {time}"))
+            .collect();
+        rows.push(row![
+            "",
+            format!("Uno's C {uno:.4} up to {horizon}; AUC {}", aucs.join(", "))
+        ]);
+    }
+    rows
+}
+
 /// The main measure with its interval, the other measures, and the rows behind them.
-pub(crate) fn evaluation_row(name: &str, task: Task, evaluation: &Evaluation) -> Vec<String> {
+fn main_row(name: &str, task: Task, evaluation: &Evaluation) -> Vec<String> {
     let value = evaluation
         .concordance
         .or(evaluation.knn_accuracy)

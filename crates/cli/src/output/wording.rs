@@ -1,6 +1,6 @@
 //! The command's words for the library's options and remedies.
 
-use tuplewise::{Error, Remedy, Wording};
+use tuplewise::{Error, Remedy, Wording, io::Fault};
 
 /// An option is a flag of the same name.
 pub(crate) struct Flags;
@@ -29,12 +29,16 @@ impl Wording for Flags {
 
 /// An error's message, with the flags that may settle a reader's fault.
 pub(super) fn message(error: &Error) -> String {
-    if let Error::Read(reading) = error
-        && let Some((option, values)) = reading.fault.option_to_try()
-    {
-        let flag = |value: &&str| Flags.option(option, Some(value));
-        let flags: Vec<String> = values.iter().map(flag).collect();
-        return format!("{error}, as in {}", flags.join(" or "));
+    let Error::Read(reading) = error else {
+        return error.to_string();
+    };
+    if let Fault::Nested { name, .. } = &reading.fault {
+        return format!("{error} with {}", Flags.option("ignore", Some(name)));
     }
-    error.to_string()
+    let Some((option, values)) = reading.fault.option_to_try() else {
+        return error.to_string();
+    };
+    let flag = |value: &&str| Flags.option(option, Some(value));
+    let flags: Vec<String> = values.iter().map(flag).collect();
+    format!("{error}, as in {}", flags.join(" or "))
 }

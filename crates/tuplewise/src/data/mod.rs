@@ -1,10 +1,13 @@
 //! What a data set is made of, before any task or fitted step: columns and their roles, levels,
 //! outcomes, splits and rows of features.
 
+mod amounts;
+mod dates;
 mod features;
 mod layout;
 mod levels;
 mod matching;
+mod notation;
 mod outcomes;
 mod places;
 mod roles;
@@ -17,6 +20,7 @@ pub(crate) use features::{Features, ROWS_PER_CALL};
 pub(crate) use layout::{FileColumn, Layout, doubt_on_weighted_labels, reading_notes};
 pub(crate) use levels::{Level, Levels};
 pub(crate) use matching::Matching;
+pub(crate) use notation::{Misfit, Notation, plain_cells};
 pub(crate) use outcomes::{Outcomes, numbered};
 pub(crate) use places::places;
 pub(crate) use roles::{Roles, lacks};

@@ -88,6 +88,11 @@ impl Outcomes {
         self.values.len()
     }
 
+    /// Whether the values are survival times.
+    pub(crate) fn are_times(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     pub(crate) fn has_groups(&self) -> bool {
         !self.groups.is_empty()
     }

@@ -72,12 +72,23 @@ impl<'a> Tally<'a> {
         )
     }
 
-    /// The same, for a level that some row must have in this `role`.
-    pub(crate) fn require(&self, role: &str, wanted: &Level) -> Result<usize, Error> {
-        self.find(wanted).ok_or_else(|| Error::NoTuples {
+    /// The numbers of those of the `wanted` levels that a row has. Some row must, in this `role`.
+    pub(crate) fn require<'l>(
+        &self,
+        role: &str,
+        wanted: impl Iterator<Item = &'l Level>,
+    ) -> Result<Vec<usize>, Error> {
+        let wanted: Vec<&Level> = wanted.collect();
+        let found: Vec<usize> = wanted.iter().filter_map(|level| self.find(level)).collect();
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let names: Vec<String> = wanted.iter().map(|level| format!("`{level}`")).collect();
+        Err(Error::NoTuples {
             file: self.table.name().into(),
             problem: format!(
-                "no row has the {role} `{wanted}`; column `{}` has {}",
+                "no row has the {role} {}; column `{}` has {}",
+                names.join(" or "),
                 self.name(),
                 self.list()
             ),
@@ -89,12 +100,12 @@ impl<'a> Tally<'a> {
         self.list_of((0..self.counts.len()).collect())
     }
 
-    /// Lists the levels that are pooled against `positive`, so that a slip of typing shows.
-    pub(crate) fn note_on_the_rest(&self, positive: usize, role: &str) -> Option<String> {
+    /// Lists the levels that are pooled against the `positive` ones, so that a slip of typing shows.
+    pub(crate) fn note_on_the_rest(&self, positive: &[usize], role: &str) -> Option<String> {
         let rest: Vec<usize> = (0..self.counts.len())
-            .filter(|&level| level != positive)
+            .filter(|level| !positive.contains(level))
             .collect();
-        (rest.len() > 1).then(|| {
+        (rest.len() > 1 || positive.len() > 1).then(|| {
             format!(
                 "{}: in column `{}`, these count as {role}: {}",
                 self.table.name(),

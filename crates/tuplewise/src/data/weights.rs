@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tuplewise_core::ROW_WEIGHTS;
 use tuplewise_io::{Table, Value};
 
+use super::notation::plain_cells;
 use crate::error::Error;
 
 /// A weight for each row. `None` stands for weights that are all 1, which so cost nothing.
@@ -86,7 +87,7 @@ pub(crate) fn read_weights(table: &Table, column: usize) -> Result<Vec<f64>, Err
         };
         Weights::fault(weight).map_or(Ok(weight), refuse)
     };
-    table.column(column).enumerate().map(weight).collect()
+    plain_cells(table, column).enumerate().map(weight).collect()
 }
 
 /// The number of equal weights whose mean would have the same variance (Kish's).

@@ -63,10 +63,24 @@ pub(super) fn without_missing(
     rule: Missing,
     notes: &mut Vec<String>,
 ) -> Result<Table, Error> {
+    match complete_rows(&table, &roles.all(), features, rule, notes)? {
+        Some(whole) => Ok(table.partition(|row| whole[row])?.0),
+        None => Ok(table),
+    }
+}
+
+/// Whether the `rule` keeps each row, unless it keeps them all.
+pub(super) fn complete_rows(
+    table: &Table,
+    roles: &[usize],
+    features: &[usize],
+    rule: Missing,
+    notes: &mut Vec<String>,
+) -> Result<Option<Vec<bool>>, Error> {
     let (mut needed, lack) = match rule {
-        Missing::Error => return Ok(table),
-        Missing::Mean => (roles.all(), "a missing outcome or group"),
-        Missing::Drop => ([&roles.all(), features].concat(), "a missing value"),
+        Missing::Error => return Ok(None),
+        Missing::Mean => (roles.to_vec(), "a missing outcome or group"),
+        Missing::Drop => ([roles, features].concat(), "a missing value"),
     };
     needed.retain(|&column| !table.is_numeric(column));
     let is_whole = |row: Row<'_>| {
@@ -77,9 +91,10 @@ pub(super) fn without_missing(
     let whole: Vec<bool> = table.iter(0..table.rows()).map(is_whole).collect();
     let dropped = whole.iter().filter(|&&is_whole| !is_whole).count();
     if dropped == 0 {
-        return Ok(table);
+        return Ok(None);
     }
-    let on_weights = doubt_on_weighted_labels(&table);
+
+    let on_weights = doubt_on_weighted_labels(table);
     if dropped == table.rows() {
         let remedy = match (on_weights, rule) {
             (Some(doubt), _) => doubt.to_owned(),
@@ -87,7 +102,7 @@ pub(super) fn without_missing(
             (None, _) => Remedy::NameLabel.to_string(),
         };
         return Err(Error::columns(
-            &table,
+            table,
             format!("every row has {lack}; {remedy}"),
         ));
     }
@@ -104,6 +119,5 @@ pub(super) fn without_missing(
         note += &format!("; {}", Remedy::UnmarkMissing);
     }
     notes.push(note);
-    let (kept, _) = table.partition(|row| whole[row])?;
-    Ok(kept)
+    Ok(Some(whole))
 }

@@ -24,7 +24,14 @@ pub(crate) fn reading_like(
             .map(|column| column.name.clone())
             .collect();
         let numbers = encoder.columns_of_numbers().chain(target.outcome());
-        reading.only_numbers = Some(numbers.map(|column| column.name.clone()).collect());
+        let numbers = numbers.chain(&target.weight);
+        let only_numbers = reading.only_numbers.get_or_insert_default();
+        only_numbers.extend(numbers.map(|column| column.name.clone()));
+        let needed = encoder.columns().chain(target.all_columns());
+        reading
+            .needed
+            .extend(needed.map(|column| column.name.clone()));
+        reading.needs_no_others = true;
     }
     let levels = encoder.levels().chain(target.levels());
     let texts = levels.filter(|level| matches!(level, Level::Text(_)));

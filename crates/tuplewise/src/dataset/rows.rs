@@ -3,13 +3,13 @@
 use tuplewise_io::{Column, ReadOptions, Table, ndarray::ArrayView2};
 
 use super::{
-    left_out::{counted_rows, without_missing, without_weightless},
+    left_out::{complete_rows, counted_rows, without_missing, without_weightless},
     reading::reading_like,
 };
 use crate::{
     data::{Roles, Totals, Weights, reading_notes},
     error::{Error, both, count, require_memory},
-    preprocess::{Encoded, Encoder, Selection},
+    preprocess::{Encoded, Encoder, Missing, Selection},
     task::{DataOptions, Labels, Target, Task},
 };
 
@@ -85,23 +85,37 @@ impl Dataset {
     }
 
     /// A table of features alone, with labels given apart. Of the options, `ignore`,
-    /// `categorical` and `missing` apply, the last without dropping rows.
+    /// `categorical` and `missing` apply, the last without dropping rows. Rows of weight 0 are dropped.
     ///
     /// # Errors
     /// If there is not one label for each row, or as [`new`](Self::new).
     pub fn with_labels(table: Table, labels: Labels, options: &DataOptions) -> Result<Self, Error> {
-        if labels.len() != table.rows() {
-            let problem = format!(
-                "it has {}, but there are {}",
-                count(table.rows(), "row"),
-                count(labels.len(), "label")
-            );
-            return Err(Error::columns(&table, problem));
-        }
+        Self::labelled(table, labels, options, Missing::Error)
+    }
+
+    /// The same, but [`Missing::Drop`] leaves rows out, as it does in [`new`](Self::new).
+    ///
+    /// # Errors
+    /// As [`with_labels`](Self::with_labels).
+    pub fn with_labels_dropping_rows(
+        table: Table,
+        labels: Labels,
+        options: &DataOptions,
+    ) -> Result<Self, Error> {
+        Self::labelled(table, labels, options, options.missing)
+    }
+
+    /// `dropping` is the rule by which rows are left out.
+    fn labelled(
+        table: Table,
+        labels: Labels,
+        options: &DataOptions,
+        dropping: Missing,
+    ) -> Result<Self, Error> {
         let mut notes = reading_notes(&table);
-        let table = without_weightless(table, |row| labels.outcomes.weights.of(row), &mut notes)?;
-        let labels = labels.without_weightless();
+        let (table, labels) = weighty_rows(table, labels, &mut notes)?;
         let selection = select(&table, &[], options, &mut notes)?;
+        let (table, labels) = whole_rows(table, labels, &selection.columns, dropping, &mut notes)?;
         Self::assemble(
             Target::unnamed(labels.task()),
             Ok(labels),
@@ -203,6 +217,24 @@ impl Dataset {
         })
     }
 
+    /// A table of features read by the encoder of other rows, with labels given apart.
+    pub(crate) fn following_with_labels(
+        encoder: Encoder,
+        table: Table,
+        labels: Labels,
+    ) -> Result<Self, Error> {
+        let mut notes = reading_notes(&table);
+        let (table, labels) = weighty_rows(encoder.layout.with_marks(table)?, labels, &mut notes)?;
+        let features = encoder.locate(&table, &[])?;
+        let (table, labels) = whole_rows(table, labels, &features, encoder.missing, &mut notes)?;
+        Self::assemble(
+            Target::unnamed(labels.task()),
+            Ok(labels),
+            notes,
+            |weights, notes| Encoded::following(table, weights, encoder, Vec::new(), notes),
+        )
+    }
+
     fn assemble(
         target: Target,
         labels: Result<Labels, Error>,
@@ -253,6 +285,39 @@ impl Dataset {
     pub fn notes(&self) -> &[String] {
         &self.notes.all
     }
+}
+
+/// The rows and the labels whose weight is not 0, if there is a label for each row.
+fn weighty_rows(
+    table: Table,
+    labels: Labels,
+    notes: &mut Vec<String>,
+) -> Result<(Table, Labels), Error> {
+    if labels.len() != table.rows() {
+        let problem = format!(
+            "it has {}, but there are {}",
+            count(table.rows(), "row"),
+            count(labels.len(), "label")
+        );
+        return Err(Error::columns(&table, problem));
+    }
+    let table = without_weightless(table, |row| labels.outcomes.weights.of(row), notes)?;
+    Ok((table, labels.without_weightless()))
+}
+
+/// The rows and the labels that the `rule` for missing values keeps.
+fn whole_rows(
+    table: Table,
+    labels: Labels,
+    features: &[usize],
+    rule: Missing,
+    notes: &mut Vec<String>,
+) -> Result<(Table, Labels), Error> {
+    let Some(whole) = complete_rows(&table, &[], features, rule, notes)? else {
+        return Ok((table, labels));
+    };
+    let kept = Vec::from_iter((0..whole.len()).filter(|&row| whole[row]));
+    Ok((table.partition(|row| whole[row])?.0, labels.select(&kept)))
 }
 
 fn select(

@@ -1,8 +1,11 @@
 //! Holding rows out, so that nothing is learned from them.
 
-use super::rows::{Dataset, Notes};
+use super::{
+    latest::{Cut, require_fraction},
+    rows::{Dataset, Notes},
+};
 use crate::{
-    error::{Error, require},
+    error::{Error, count},
     preprocess::names_of_the_parts,
 };
 
@@ -16,15 +19,38 @@ impl Dataset {
     /// # Errors
     /// Unless 0 < `fraction` < 1, and both parts form tuples.
     pub fn split(self, fraction: f64, seed: u64) -> Result<(Self, Self), Error> {
-        require(
-            "holdout",
-            fraction,
-            "between 0 and 1",
-            0.0 < fraction && fraction < 1.0,
-        )?;
+        require_fraction(fraction)?;
         let places = self.labels.places(seed);
         let held: Vec<bool> = places.into_iter().map(|place| place < fraction).collect();
         self.partition(&held)
+    }
+
+    /// The same, where the rows set aside are the [latest](crate::latest_rows) by a column. That may
+    /// be a feature or be ignored. If it is ignored, tell the reader that it is
+    /// [needed](crate::ReadOptions::needing).
+    ///
+    /// # Errors
+    /// As [`latest_rows`](crate::latest_rows), or unless both parts form tuples.
+    pub fn split_by(self, column: &str, fraction: f64) -> Result<(Self, Self), Error> {
+        let table = &self.encoded.table;
+        let column = table.find(column)?;
+        let cut = Cut::find(table, column, &self.labels.outcomes.groups, fraction)?;
+        let held = cut.held.iter().filter(|&&is_held| is_held).count();
+        let note = format!(
+            "the holdout is the {} ({:.1}%) {} `{}` is {} or later",
+            count(held, "row"),
+            100.0 * held as f64 / table.rows() as f64,
+            if self.labels.outcomes.has_groups() {
+                "of the groups whose last"
+            } else {
+                "whose"
+            },
+            table.names()[column],
+            table.texts(column).nth(cut.first_row).unwrap_or_default()
+        );
+        let (train, mut test) = self.partition(&cut.held)?;
+        test.notes = Notes::new(vec![note], test.notes().to_vec());
+        Ok((train, test))
     }
 
     /// The rows that are not `held`, then those that are. A holdout and each fold are made so.

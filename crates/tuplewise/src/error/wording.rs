@@ -134,6 +134,10 @@ pub enum Remedy {
     UseAllTriplets,
     /// Let cross-validation choose λ, or use fewer levels.
     CrossValidate,
+    /// Say whether a date's day or its month comes first.
+    NameDateOrder,
+    /// Leave out the rows that a holdout cannot place in time.
+    DropUntimed,
 }
 
 impl Remedy {
@@ -182,6 +186,15 @@ impl Remedy {
             Self::CrossValidate => format!(
                 "give {}, or leave out the columns of many levels",
                 set("l2", "auto")
+            ),
+            Self::NameDateOrder => format!(
+                "give {} or {}",
+                set("date-order", "day-first"),
+                set("date-order", "month-first")
+            ),
+            Self::DropUntimed => format!(
+                "{} leaves such rows out, if the column is a feature",
+                set("missing", "drop")
             ),
             Self::SetRadius => format!("give {}", name("radius")),
             Self::RaisePenalty => format!("raise {}", name("l2")),

@@ -12,9 +12,11 @@ use crate::{
     objective::{Exact, Objective, Point},
 };
 
-/// The search ends at an estimated gap of this share of the tolerance, which is about where a
-/// certified fit ends.
-const ESTIMATED_SHARE: f64 = 0.01;
+/// A step whose estimated gain is under this share of the tolerance is the last, and is taken
+/// unchecked. It leaves about a hundredth of the tolerance, as a certified fit does.
+const LAST_GAIN: f64 = 0.3;
+/// The same where a diagonal stands in for the Hessian, so that a step gains far less of the gap.
+const LAST_GAIN_BY_DIAGONAL: f64 = 0.01;
 const MOST_STEPS: usize = 200;
 /// A step must gain this share of what its slope promises (Armijo), or is halved up to so many times.
 const LEAST_GAIN: f64 = 1e-4;
@@ -27,13 +29,35 @@ const FEATURES_PER_STEP: usize = 8;
 /// What is carried from one penalty to the next.
 #[derive(Clone, Default)]
 pub(crate) struct Path {
-    /// The last minimiser.
+    /// The last minimiser, where SGD finds them.
     theta: Option<Vec<f64>>,
-    /// That of the mean loss there, if these steps found it.
-    loss_gradient: Option<Vec<f64>>,
+    /// Where the last checked step ended, where these steps do.
+    station: Option<Station>,
     curvature: Option<LossCurvature>,
     steps_since_measuring: usize,
     secants: Secants,
+}
+
+/// The mean loss at one θ, which is the same under any penalty.
+#[derive(Clone)]
+struct Station {
+    theta: Vec<f64>,
+    loss: f64,
+    loss_gradient: Vec<f64>,
+}
+
+impl Station {
+    fn at(exact: Exact<'_>, point: &Point) -> Self {
+        Self {
+            loss_gradient: exact.loss_gradient(point).values,
+            loss: point.value - penalty(exact.objective, &point.theta),
+            theta: point.theta.clone(),
+        }
+    }
+}
+
+fn penalty(objective: &Objective, theta: &[f64]) -> f64 {
+    0.5 * objective.l2 * dot(theta, theta)
 }
 
 /// The Hessian of the mean loss at some earlier point.
@@ -67,58 +91,80 @@ impl Path {
         objective: &Objective,
         options: &SolveOptions,
         monitor: &mut Monitor<'_>,
-    ) -> Result<&[f64], Error> {
-        let start = self.theta.take().unwrap_or_else(|| objective.start());
+    ) -> Result<Vec<f64>, Error> {
         let is_free = matches!(objective.constraint.region(), Region::Everywhere);
-        let end = match objective.exact() {
+        let theta = match objective.exact() {
             Some(exact) if is_free && options.polynomial.is_none() => {
-                let start = objective.first_point(start)?;
-                self.descend(exact, start, ESTIMATED_SHARE * options.tolerance, monitor)
+                self.descend(exact, options.tolerance, monitor)?
             }
             // A constraint needs projected steps, and a chosen schedule is part of what is judged.
-            _ => solve_objective(objective, start, options, monitor)?.point,
+            _ => {
+                let start = self.theta.take().unwrap_or_else(|| objective.start());
+                let solved = solve_objective(objective, start, options, monitor)?;
+                self.theta.insert(solved.point.theta).clone()
+            }
         };
         if monitor.is_interrupted {
             return Err(Error::Interrupted);
         }
-        Ok(self.theta.insert(end.theta))
+        Ok(theta)
     }
 
     fn descend(
         &mut self,
         exact: Exact<'_>,
-        mut point: Point,
-        wanted_gap: f64,
+        tolerance: f64,
         monitor: &mut Monitor<'_>,
-    ) -> Point {
-        let l2 = exact.objective.l2;
-        let known = self.loss_gradient.take();
-        let mut loss_gradient = known.unwrap_or_else(|| exact.loss_gradient(&point).values);
-        let mut factor = None;
+    ) -> Result<Vec<f64>, Error> {
+        let objective = exact.objective;
+        let last_gain = if exact.has_hessian() {
+            LAST_GAIN
+        } else {
+            LAST_GAIN_BY_DIAGONAL
+        };
+        let mut station = match self.station.take() {
+            Some(station) => station,
+            None => Station::at(exact, &objective.first_point(objective.start())?),
+        };
+        let mut factor = self.factor(exact, &station)?;
+        let mut last_step = vec![0.0; objective.dimension()];
         for _ in 0..MOST_STEPS {
-            if self.is_stale(exact) {
-                self.curvature = None;
-                factor = None;
-            }
-            let factor = factor.get_or_insert_with(|| self.curvature(exact, &point).factor(l2));
-            let gradient = plus(&loss_gradient, l2, &point.theta);
-            let step = self.secants.solve(&gradient, l2, |rest| factor.solve(rest));
+            let gradient = plus(&station.loss_gradient, objective.l2, &station.theta);
+            let step = self
+                .secants
+                .solve(&gradient, objective.l2, |rest| factor.solve(rest));
             let slope = dot(&gradient, &step);
-            if monitor.look_up() || !(slope / 2.0 > wanted_gap) {
+            if slope / 2.0 <= last_gain * tolerance {
+                last_step = step;
                 break;
             }
-            let Some(next) = search_line(exact.objective, &point, &step, slope) else {
+            let next = search_line(objective, &station, &step, slope);
+            let Some(next) = next.filter(|_| !monitor.look_up()) else {
                 break;
             };
-            let next_gradient = exact.loss_gradient(&next).values;
-            let change = minus(&next_gradient, &loss_gradient);
-            self.secants.push(minus(&next.theta, &point.theta), change);
-            self.steps_since_measuring += 1;
-            point = next;
-            loss_gradient = next_gradient;
+            let previous = std::mem::replace(&mut station, Station::at(exact, &next));
+            self.remember(&previous, &station);
+            if self.is_stale(exact) {
+                factor = self.measure(exact, &next).factor(objective.l2);
+            }
         }
-        self.loss_gradient = Some(loss_gradient);
-        point
+        Ok(minus(&self.station.insert(station).theta, &last_step))
+    }
+
+    /// That of the last curvature, or else of the one at `station`, under this penalty.
+    fn factor(&mut self, exact: Exact<'_>, station: &Station) -> Result<Factor, Error> {
+        let curvature = match &self.curvature {
+            Some(curvature) => curvature,
+            None => self.measure(exact, &exact.objective.first_point(station.theta.clone())?),
+        };
+        Ok(curvature.factor(exact.objective.l2))
+    }
+
+    fn remember(&mut self, from: &Station, to: &Station) {
+        let step = minus(&to.theta, &from.theta);
+        self.secants
+            .push(step, minus(&to.loss_gradient, &from.loss_gradient));
+        self.steps_since_measuring += 1;
     }
 
     fn is_stale(&self, exact: Exact<'_>) -> bool {
@@ -130,24 +176,22 @@ impl Path {
         self.steps_since_measuring >= STEPS_PER_HESSIAN + features / FEATURES_PER_STEP
     }
 
-    /// The last one, or else that at `point`.
-    fn curvature(&mut self, exact: Exact<'_>, point: &Point) -> &LossCurvature {
-        self.curvature.get_or_insert_with(|| {
-            self.steps_since_measuring = 0;
-            // A whole Hessian knows all that the secants did.
-            if exact.has_hessian() {
-                self.secants = Secants::default();
-            }
-            LossCurvature::measure(exact, point)
-        })
+    fn measure(&mut self, exact: Exact<'_>, point: &Point) -> &LossCurvature {
+        self.steps_since_measuring = 0;
+        // A whole Hessian knows all that the secants did.
+        if exact.has_hessian() {
+            self.secants = Secants::default();
+        }
+        self.curvature.insert(LossCurvature::measure(exact, point))
     }
 }
 
 /// The longest of `step`, its half, its quarter, … that gains enough when it is taken off `from`.
-fn search_line(objective: &Objective, from: &Point, step: &[f64], slope: f64) -> Option<Point> {
+fn search_line(objective: &Objective, from: &Station, step: &[f64], slope: f64) -> Option<Point> {
+    let value = from.loss + penalty(objective, &from.theta);
     (0..=HALVINGS).find_map(|halvings| {
         let share = 0.5f64.powi(halvings);
         let point = objective.point(plus(&from.theta, -share, step))?;
-        (point.value <= from.value - LEAST_GAIN * share * slope).then_some(point)
+        (point.value <= value - LEAST_GAIN * share * slope).then_some(point)
     })
 }

@@ -3,6 +3,7 @@
 
 mod calibration;
 mod groups;
+mod hazard;
 mod identification;
 mod influence;
 mod intervals;
@@ -14,6 +15,7 @@ mod standardizer;
 
 pub use calibration::Calibration;
 pub(crate) use groups::{Shares, sample_correction};
-pub(crate) use intervals::{half_width, wilson_interval};
+pub(crate) use hazard::{Hazard, HazardAt};
+pub(crate) use intervals::{half_width, two_sided_p_value, wilson_interval};
 pub(crate) use optimism::left_out_scores;
 pub(crate) use standard_errors::{StandardErrors, standard_errors};

@@ -6,6 +6,7 @@ use tuplewise_core::{OrderedPairs, TupleSpace};
 
 use super::ranked::Ranked;
 use crate::{
+    data::Outcomes,
     error::Error,
     inference::{Shares, half_width, sample_correction},
     objective::degrees,
@@ -31,12 +32,12 @@ const LEAST_ERROR: f64 = 1e-13;
 pub fn concordance(labels: &Labels, scores: &[f64]) -> Result<f64, Error> {
     require_scores(labels, scores)?;
     let pairs = labels.outcomes.pairs(0..labels.len())?;
-    Ok(concordance_of(labels, &pairs, scores))
+    Ok(concordance_of(&labels.outcomes, &pairs, scores))
 }
 
-/// The same, given the labels' `pairs`.
-pub(crate) fn concordance_of(labels: &Labels, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
-    let wins = Ranked::new(&labels.outcomes, pairs, scores).wins();
+/// The same, given the `pairs` of the outcomes.
+pub(crate) fn concordance_of(outcomes: &Outcomes, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
+    let wins = Ranked::new(outcomes, pairs, scores).wins();
     (wins.iter().sum::<f64>() / pairs.mass()).min(1.0)
 }
 

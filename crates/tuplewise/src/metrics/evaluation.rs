@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tuplewise_core::OrderedPairs;
 
-use super::ranked::Ranked;
-use crate::task::{Labels, Measure};
+use super::{ranked::Ranked, timed::Censored};
+use crate::{
+    error::Error,
+    task::{Labels, Measure},
+};
 
 /// A model's quality on one data set. A measure that does not apply to the task is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +46,15 @@ pub struct Evaluation {
     /// The times that ended in the event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub events: Option<usize>,
+    /// The survival times that were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub times: Vec<f64>,
+    /// Uno's C, on the events before the latest of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uno_concordance: Option<f64>,
+    /// For each of them, the AUC of the events by then against the rows that outlast it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub time_auc: Vec<f64>,
     /// The accuracy of the three nearest neighbours' vote, under the learned metric.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub knn_accuracy: Option<f64>,
@@ -56,13 +68,15 @@ pub struct Evaluation {
 
 impl Evaluation {
     /// The concordance of `scores`, which are by row, and the other measures that the labels have.
-    /// `pairs` are those of all the labels, and `cutoff` is the k of NDCG@k.
+    /// `pairs` are those of all the labels, `cutoff` is the k of NDCG@k, and any `times` have
+    /// been [checked](super::check_times).
     pub(crate) fn of_scores(
         labels: &Labels,
         pairs: &OrderedPairs,
         scores: &[f64],
         cutoff: usize,
-    ) -> Self {
+        times: &[f64],
+    ) -> Result<Self, Error> {
         let ranked = Ranked::new(&labels.outcomes, pairs, scores);
         let concordance = ranked.concordance();
         let mut evaluation = Self {
@@ -91,6 +105,13 @@ impl Evaluation {
                 Measure::EventCount => evaluation.events = Some(labels.outcomes.event_count()),
             }
         }
-        evaluation
+        if let Some(horizon) = times.iter().copied().reduce(f64::max) {
+            let censored = Censored::new(&labels.outcomes, scores);
+            evaluation.times = times.to_vec();
+            evaluation.uno_concordance = Some(censored.uno_concordance(&ranked, horizon)?);
+            let aucs = times.iter().map(|&time| censored.auc_at(time));
+            evaluation.time_auc = aucs.collect::<Result<_, _>>()?;
+        }
+        Ok(evaluation)
     }
 }

@@ -11,16 +11,16 @@ use crate::{
     dataset::Dataset,
     error::Error,
     inference::wilson_interval,
-    metrics::{Classified, Evaluation, neighbour_accuracy},
+    metrics::{Classified, Evaluation, check_times, neighbour_accuracy},
     preprocess::{Binding, Encoder, Scaling},
     task::{Labels, Task},
 };
 
 /// A data set as a model's own encoder reads it.
 pub(crate) struct LabelledRows<'a> {
-    table: &'a Table,
-    binding: Cow<'a, Binding>,
-    labels: &'a Labels,
+    pub(super) table: &'a Table,
+    pub(super) binding: Cow<'a, Binding>,
+    pub(super) labels: &'a Labels,
 }
 
 impl<'a> LabelledRows<'a> {
@@ -50,25 +50,23 @@ impl<'a> LabelledRows<'a> {
 }
 
 impl Predictor {
-    /// A score is measured with NDCG@`cutoff`. A metric looks for the neighbours of up to `queries`
+    /// A score is measured with NDCG@`cutoff`, and at any survival `times`. A metric
+    /// looks for the neighbours of up to `queries`
     /// rows, in `reference` or, without one, among the other rows.
     pub(crate) fn evaluate(
         &self,
         sample: &LabelledRows<'_>,
         reference: Option<&LabelledRows<'_>>,
         cutoff: usize,
+        times: &[f64],
         queries: usize,
     ) -> Result<Evaluation, Error> {
+        check_times(&sample.labels.outcomes, times, sample.table.name())?;
         match self {
             Self::Score { .. } => {
                 let pairs = sample.labels.outcomes.pairs(0..sample.labels.len())?;
                 let scores = self.apply(sample.table, &sample.binding)?;
-                Ok(Evaluation::of_scores(
-                    sample.labels,
-                    &pairs,
-                    &scores,
-                    cutoff,
-                ))
+                Evaluation::of_scores(sample.labels, &pairs, &scores, cutoff, times)
             }
             Self::Transform { factors, .. } => {
                 let vote = Vote {
@@ -83,7 +81,7 @@ impl Predictor {
                     rows: sample.labels.len(),
                     queries: Some(vote.queries),
                     knn_accuracy: Some(learned),
-                    interval: Some(wilson_interval(learned, vote.queries)),
+                    interval: Some(wilson_interval(learned, vote.queries as f64)),
                     euclidean_knn_accuracy: Some(vote.euclidean_accuracy(factors)?),
                     ..Evaluation::default()
                 })

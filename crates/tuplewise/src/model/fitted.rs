@@ -1,37 +1,18 @@
-//! A fitted model: what it knows, and what it gives for new rows.
+//! A fitted model: what it knows, and how it reads new rows.
 
 use std::ops::Range;
 
 use tuplewise_io::{ReadOptions, Table};
 
-use super::{evaluate::LabelledRows, predictor::Predictor, summary::Summary};
+use super::{predictor::Predictor, summary::Summary};
 use crate::{
-    data::{Totals, doubt_on_weighted_labels, reading_notes},
+    data::Level,
     dataset::{Dataset, reading_like},
     error::Error,
-    inference::{Calibration, half_width},
-    metrics::Evaluation,
-    preprocess::{Binding, Encoder, Missing},
-    task::{DataOptions, Target, Task},
+    inference::{Calibration, Hazard, half_width},
+    preprocess::{Encoder, Missing},
+    task::{DataOptions, Labels, Target, Task},
 };
-
-/// A metric is evaluated on at most this many rows, evenly spaced.
-const QUERIES: usize = 20_000;
-/// Why a score that is fitted within groups gives no probability.
-pub(crate) const NO_PROBABILITY: &str =
-    "only differences within a group were fitted, so a score does not tell how likely a class is";
-
-/// A model's outputs for a table.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Prediction {
-    /// For each row in turn, its score or, for a metric, its transformed coordinates.
-    pub values: Vec<f64>,
-    /// The values in one row.
-    pub width: usize,
-    /// What was assumed of missing values, unseen levels and unknown features.
-    pub notes: Vec<String>,
-}
 
 /// All that is needed to score new rows: how to read them, and the coefficients.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +36,9 @@ impl Model {
             .flatten()
             .chain(&calibration)
             .chain([&summary.objective]);
-        if numbers.all(|number| number.is_finite()) {
+        if numbers.all(|number| number.is_finite())
+            && self.predictor.hazard().is_none_or(Hazard::is_sound)
+        {
             return Ok(());
         }
         let problem =
@@ -82,6 +65,15 @@ impl Model {
     pub fn column_names(&self) -> Option<Vec<String>> {
         let names = self.encoder.columns().map(|column| column.name.clone());
         self.encoder.layout.header.then(|| names.collect())
+    }
+
+    /// What gives the features: columns, by their names or their numbers, or else sparse indices.
+    pub fn input_names(&self) -> Vec<String> {
+        self.encoder
+            .spans()
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect()
     }
 
     /// The column of groups in the training file, as a name or a number from 1.
@@ -152,7 +144,21 @@ impl Model {
         self.target.two_classes()
     }
 
-    /// Names the classes of an AUC model that was fitted to [`Labels::binary`](crate::Labels::binary).
+    /// Each value that is positive, or that marks an event, if any is named. Of several,
+    /// [`classes`](Self::classes) gives one text.
+    pub fn positives(&self) -> Vec<String> {
+        self.target.positives().map(Level::to_string).collect()
+    }
+
+    /// Names the values that are all positive, against the rest, for an AUC model that was fitted
+    /// to [`Labels::binary`].
+    #[must_use]
+    pub fn with_positives(mut self, values: &[&str]) -> Self {
+        self.target.name_positives(values);
+        self
+    }
+
+    /// Names the classes of an AUC model that was fitted to [`Labels::binary`].
     #[must_use]
     pub fn with_classes(mut self, positive: &str, negative: &str) -> Self {
         self.target.name_classes([positive, negative], None);
@@ -179,6 +185,11 @@ impl Model {
         reading_like(&self.target, &self.encoder, reading)
     }
 
+    /// Its rule for missing values.
+    pub fn missing(&self) -> Missing {
+        self.encoder.missing
+    }
+
     /// Changes the rule for missing values in the tables that it reads.
     #[must_use]
     pub fn with_missing(mut self, rule: Missing) -> Self {
@@ -193,58 +204,33 @@ impl Model {
         self
     }
 
-    /// One output for every row of `table`. Columns are matched by name where there are names.
-    /// Read a file with the options of [`reading`](Self::reading).
-    ///
-    /// # Errors
-    /// If a column is absent, or a cell does not suit it.
-    pub fn predict(&self, table: &Table) -> Result<Prediction, Error> {
-        let mut notes = reading_notes(table);
-        notes.extend(
-            doubt_on_weighted_labels(table).map(|doubt| format!("{}: {doubt}", table.name())),
-        );
-        notes.extend(Totals::of(table).map(|totals| totals.note(table)));
-        if self.has_groups() && self.calibration().is_some() {
-            notes.push(format!(
-                "do not rely on the probabilities: {NO_PROBABILITY}"
-            ));
-        }
-        let table = &self.encoder.layout.with_marks(table.clone())?;
-        let binding = Binding::new(&self.encoder, table, &[], &mut notes)?;
-        Ok(Prediction {
-            values: self.predictor.apply(table, &binding)?,
-            width: self.weights().len(),
-            notes,
-        })
-    }
-
     /// Reads a labelled table the way the training file was read. A label, positive class, group,
-    /// time or event in `options` takes the place of the model's own.
+    /// time, event or weight in `options` takes the place of the model's own.
     ///
     /// # Errors
     /// As [`Dataset::new`], or if one of those does not apply to the model's task.
     pub fn dataset(&self, table: Table, options: &DataOptions) -> Result<Dataset, Error> {
         let data = Dataset::following(self.target.clone(), self.encoder.clone(), table, options)?;
+        self.require_groups(data)
+    }
+
+    /// The same for a table of features alone, with `labels` given apart.
+    ///
+    /// # Errors
+    /// If there is not one label for each row, or as [`predict`](Self::predict).
+    pub fn dataset_with_labels(&self, table: Table, labels: Labels) -> Result<Dataset, Error> {
+        self.require_groups(Dataset::following_with_labels(
+            self.encoder.clone(),
+            table,
+            labels,
+        )?)
+    }
+
+    fn require_groups(&self, data: Dataset) -> Result<Dataset, Error> {
         if self.has_groups() && data.labels().group_count() == 0 {
             let problem = "is needed, since the model was trained within groups";
             return Err(Error::option("group", problem));
         }
         Ok(data)
-    }
-
-    /// The model's quality on a [`dataset`](Self::dataset). A metric finds each row's neighbours in
-    /// `reference` or, without one, among the other rows.
-    ///
-    /// # Errors
-    /// If the data are of another task or have other features, or an output overflows.
-    pub fn evaluate(
-        &self,
-        data: &Dataset,
-        reference: Option<&Dataset>,
-    ) -> Result<Evaluation, Error> {
-        let read = |data| LabelledRows::new(data, self.task(), &self.encoder);
-        let reference = reference.map(read).transpose()?;
-        self.predictor
-            .evaluate(&read(data)?, reference.as_ref(), self.cutoff, QUERIES)
     }
 }

@@ -6,7 +6,7 @@ use tuplewise_io::Table;
 
 use crate::{
     error::{Error, require_memory},
-    inference::Calibration,
+    inference::{Calibration, Hazard},
     linalg::add_scaled,
     preprocess::Binding,
     task::Output,
@@ -21,6 +21,12 @@ pub(crate) enum Predictor {
     Score {
         coefficients: Vec<f64>,
         calibration: Option<Calibration>,
+        /// For survival without groups.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        hazard: Option<Hazard>,
+        /// Each feature's training mean, unless the features are sparse indices.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        means: Option<Vec<f64>>,
     },
     Transform {
         /// The rows of L, where the metric is LᵀL, the longest first.
@@ -46,6 +52,20 @@ impl Predictor {
         }
     }
 
+    pub(super) fn hazard(&self) -> Option<&Hazard> {
+        match self {
+            Self::Score { hazard, .. } => hazard.as_ref(),
+            Self::Transform { .. } => None,
+        }
+    }
+
+    pub(super) fn means(&self) -> Option<&[f64]> {
+        match self {
+            Self::Score { means, .. } => means.as_deref(),
+            Self::Transform { .. } => None,
+        }
+    }
+
     /// Whether a predictor read from a file gives this output from this many features.
     pub(super) fn is_sound(&self, output: Output, features: usize) -> bool {
         let is_whole = match self {
@@ -56,6 +76,8 @@ impl Predictor {
             } => output == Output::Transform && factors.len() == features && !components.is_empty(),
         };
         is_whole
+            && self.hazard().is_none_or(Hazard::is_sound)
+            && self.means().is_none_or(|means| means.len() == features)
             && self
                 .weights()
                 .iter()

@@ -2,7 +2,7 @@
 
 use tuplewise_io::{Row, Table};
 
-use super::{encoder::Encoder, slots::Slots, source::Source};
+use super::{encoder::Encoder, slots::Slots, source::Source, surprises::Surprises};
 use crate::{
     error::{Error, Faults, Remedy},
     linalg::in_lanes,
@@ -31,6 +31,20 @@ impl Binding {
         skipped: &[usize],
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
+        let mut surprises = Surprises::default();
+        let binding = Self::of_part(encoder, table, skipped, notes, &mut surprises);
+        notes.extend(surprises.notes());
+        binding
+    }
+
+    /// The same for one of several parts of a table, whose `surprises` add up.
+    pub(crate) fn of_part(
+        encoder: &Encoder,
+        table: &Table,
+        skipped: &[usize],
+        notes: &mut Vec<String>,
+        surprises: &mut Surprises,
+    ) -> Result<Self, Error> {
         let columns = encoder.locate(table, skipped)?;
         notes.extend(encoder.layout.note_on_unused_names(table, &columns));
         let mut binding = Self {
@@ -42,18 +56,17 @@ impl Binding {
         let mut faults = Faults::default();
         for source in &mut binding.sources {
             if !source.is_plain(table) {
-                faults.keep(source.check(table, encoder, notes));
+                faults.keep(source.check(table, encoder, surprises));
                 binding.is_plain = false;
             }
         }
-        if Self::has_faulty_sizes(table) {
-            for source in binding
-                .sources
-                .iter()
-                .filter(|source| source.is_of_numbers())
-            {
-                faults.keep(check_cells(table, source.column));
+        let has_faulty_sizes = Self::has_faulty_sizes(table);
+        for source in &binding.sources {
+            if source.is_notated() || has_faulty_sizes && source.is_of_numbers() {
+                faults.keep(check_sizes(table, source));
             }
+        }
+        if has_faulty_sizes {
             faults.keep(binding.check_entries(table));
         }
         faults.finish(Ok(binding))
@@ -113,10 +126,10 @@ impl Binding {
 }
 
 /// Refuses the first number of a column that is too large.
-fn check_cells(table: &Table, column: usize) -> Result<(), Error> {
-    let cells = table.iter(0..table.rows()).map(|row| row.numbers()[column]);
+fn check_sizes(table: &Table, source: &Source) -> Result<(), Error> {
+    let cells = table.iter(0..table.rows()).map(|row| source.number(row));
     match cells.enumerate().find(|&(_, cell)| is_too_large(cell)) {
-        Some((row, cell)) => Err(Error::cell(table, row, column, too_large(cell))),
+        Some((row, cell)) => Err(Error::cell(table, row, source.column, too_large(cell))),
         None => Ok(()),
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{MAX_INDEX, Table};
 
 use super::{
+    census::Kind,
     input::{Encoding, Input},
     options::Missing,
     selection::{ALL_INDICES, Selection},
@@ -41,15 +42,11 @@ impl Encoder {
     ) -> Self {
         let mut inputs = Vec::new();
         for &column in &selection.columns {
-            let categorical = selection.categorical.get(&column).copied();
-            inputs.extend(faults.keep(Input::fit(
-                table,
-                weights,
-                column,
-                categorical,
-                missing,
-                notes,
-            )));
+            let settled = selection.kinds.get(&column).copied();
+            let kind = settled.map_or_else(|| Kind::of(table, column, notes), Ok);
+            let input =
+                kind.and_then(|kind| Input::fit(table, weights, column, kind, missing, notes));
+            inputs.extend(faults.keep(input));
         }
         Self {
             layout,
@@ -62,11 +59,15 @@ impl Encoder {
     /// What to fit anew to a `part` of the same rows. Each column stays the kind that the whole
     /// showed it to be, and nothing else is kept.
     pub(super) fn selection_for(&self, part: &Table, notes: &mut Vec<String>) -> Selection {
-        let with_levels = self.inputs.iter().filter(|input| input.has_levels());
+        // What plain numbers are is told again, for its notes.
+        let of_texts = self
+            .inputs
+            .iter()
+            .filter(|input| input.has_levels() || input.notation.is_some());
         let mut selection = Selection {
             columns: self.columns().map(|column| column.position).collect(),
-            categorical: with_levels
-                .map(|input| (input.column.position, input.matching))
+            kinds: of_texts
+                .map(|input| (input.column.position, input.kind()))
                 .collect(),
             indices: self.indices.clone(),
         };
@@ -162,6 +163,37 @@ impl Encoder {
 
     pub(crate) fn features(&self) -> usize {
         self.indices.len() + self.inputs.iter().map(Input::width).sum::<usize>()
+    }
+
+    /// The name of each column or sparse index, and the features that it gives.
+    pub(crate) fn spans(&self) -> Vec<(String, Range<usize>)> {
+        let of_indices = self.indices.iter().map(|index| (index.to_string(), 1));
+        let of_columns = self
+            .inputs
+            .iter()
+            .map(|input| (input.column.name.clone(), input.width()));
+        let mut end = 0;
+        let span = |(name, width): (String, usize)| {
+            end += width;
+            (name, end - width..end)
+        };
+        of_indices.chain(of_columns).map(span).collect()
+    }
+
+    /// For each feature, the mean of its column if that is of numbers, and otherwise 0.
+    pub(crate) fn known_means(&self) -> Vec<f64> {
+        let mut means = vec![0.0; self.features()];
+        for (input, (_, features)) in self.inputs.iter().zip(self.spans()) {
+            if let Encoding::Mean(mean) = input.encoding {
+                means[features.start] = mean;
+            }
+        }
+        means
+    }
+
+    /// Whether its features are the indices of sparse data.
+    pub(crate) fn is_of_indices(&self) -> bool {
+        !self.indices.is_empty()
     }
 
     pub(crate) fn feature_names(&self) -> Vec<String> {

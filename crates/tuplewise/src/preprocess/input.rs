@@ -1,20 +1,16 @@
 //! The features that one column gives.
 
 use serde::{Deserialize, Serialize};
-use tuplewise_io::{Row, Table, Value, is_code};
+use tuplewise_io::{Table, Value};
 
-use super::options::Missing;
+use super::{
+    census::{Kind, sorted_levels},
+    options::Missing,
+};
 use crate::{
-    data::{FileColumn, Level, Levels, Matching, Weights},
+    data::{FileColumn, Level, Levels, Matching, Notation, Weights},
     error::{Error, Remedy, count},
 };
-
-/// The most levels of one column.
-const MAX_LEVELS: usize = 10_000;
-/// A text column is taken for an identifier if its levels are at least this many, and are more than
-/// this percentage of its cells.
-const IDENTIFIER_LEVELS: usize = 4;
-const IDENTIFIER_PERCENT: usize = 80;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Input {
@@ -26,6 +22,9 @@ pub(super) struct Input {
     pub(super) indicator: bool,
     #[serde(default)]
     pub(super) matching: Matching,
+    /// How its numbers are written, unless plainly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) notation: Option<Notation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,13 +37,13 @@ pub(super) enum Encoding {
 }
 
 impl Input {
-    /// Decides what a column holds. The mean of one that lacks no value is left at 0, to be taken
-    /// from the pass that measures all features at once. It has levels if it is `categorical`.
+    /// Learns a column of this `kind`. The mean of one that lacks no value is left at 0, to be taken
+    /// from the pass that measures all features at once.
     pub(super) fn fit(
         table: &Table,
         weights: &Weights,
         column: usize,
-        categorical: Option<Matching>,
+        kind: Kind,
         missing: Missing,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
@@ -52,57 +51,62 @@ impl Input {
             column: FileColumn::at(table, column),
             encoding: Encoding::Mean(0.0),
             indicator: false,
-            matching: categorical.unwrap_or_default(),
+            matching: Matching::default(),
+            notation: None,
         };
-        let is_categorical = categorical.is_some();
-        if !is_categorical {
-            notes.extend(note_on_leading_zeros(table, column));
-        }
-        if table.is_numeric(column) && !is_categorical {
-            return Ok(input);
-        }
-
-        let census = Census::take(table, column);
-        if missing == Missing::Mean && census.missing > 0 {
+        let gaps = missing_cells(table, column);
+        if missing == Missing::Mean && gaps > 0 {
             input.indicator = true;
-            let name = &input.column.name;
-            let cells = count(census.missing, "missing value");
-            let mut note = format!("column `{name}` has {cells}; a feature marks them");
-            if census.texts > 0 {
-                note += &format!("; {}", Remedy::UnmarkMissing);
+            notes.push(input.note_on_gaps(gaps, kind));
+        }
+        match kind {
+            Kind::Numbers(notation) => {
+                input.notation = notation;
+                if gaps > 0 {
+                    input.encoding = Encoding::Mean(mean(table, weights, column, notation));
+                }
             }
-            notes.push(note);
-        }
-        if !is_categorical {
-            if census.texts == 0 {
-                input.encoding = Encoding::Mean(mean(table, weights, column));
-                return Ok(input);
+            Kind::Levels(matching) => {
+                input.matching = matching;
+                let levels = sorted_levels(table, column, matching)?;
+                if !levels.is_empty() {
+                    notes.push(input.note_on_levels(&levels));
+                    notes.extend(matching.note_on_spellings(table, column));
+                    input.encoding = Encoding::Levels(levels);
+                }
             }
-            census.refuse_mistyped_numbers(table, column)?;
-        }
-
-        let levels = sorted_levels(table, column, input.matching)?;
-        if !is_categorical && census.is_like_an_identifier(levels.len()) {
-            return Err(identifier(
-                table,
-                column,
-                "is different in nearly every row",
-            ));
-        }
-        if let Some(reference) = levels.first() {
-            let name = &input.column.name;
-            notes.push(match levels.len() {
-                1 => format!(
-                    "column `{name}` has the one level `{reference}`, which gives no feature"
-                ),
-                many => format!(
-                    "column `{name}` is one-hot encoded: {many} levels, against `{reference}`"
-                ),
-            });
-            notes.extend(input.matching.note_on_spellings(table, column));
-            input.encoding = Encoding::Levels(levels);
         }
         Ok(input)
+    }
+
+    fn note_on_gaps(&self, gaps: usize, kind: Kind) -> String {
+        let name = &self.column.name;
+        let note = format!(
+            "column `{name}` has {}; a feature marks them",
+            count(gaps, "missing value")
+        );
+        match kind {
+            Kind::Numbers(_) => note,
+            Kind::Levels(_) => format!("{note}; {}", Remedy::UnmarkMissing),
+        }
+    }
+
+    fn note_on_levels(&self, levels: &[Level]) -> String {
+        let name = &self.column.name;
+        let reference = &levels[0];
+        match levels.len() {
+            1 => format!("column `{name}` has the one level `{reference}`, which gives no feature"),
+            many => {
+                format!("column `{name}` is one-hot encoded: {many} levels, against `{reference}`")
+            }
+        }
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        match self.encoding {
+            Encoding::Mean(_) => Kind::Numbers(self.notation),
+            Encoding::Levels(_) => Kind::Levels(self.matching),
+        }
     }
 
     /// The number of its features.
@@ -154,12 +158,23 @@ impl Input {
     }
 }
 
+fn missing_cells(table: &Table, column: usize) -> usize {
+    if table.is_numeric(column) {
+        return 0;
+    }
+    table
+        .column(column)
+        .filter(|&value| value == Value::Missing)
+        .count()
+}
+
 /// The mean of a column's numbers, or 0 if it has none.
-fn mean(table: &Table, weights: &Weights, column: usize) -> f64 {
+fn mean(table: &Table, weights: &Weights, column: usize, notation: Option<Notation>) -> f64 {
     let mut sum = 0.0;
     let mut total_weight = 0.0;
     for (row, value) in table.column(column).enumerate() {
-        if let Value::Number(number) = value {
+        let read = notation.and_then(|notation| notation.read(value));
+        if let Value::Number(number) = read.map_or(value, Value::Number) {
             sum += weights.of(row) * number;
             total_weight += weights.of(row);
         }
@@ -169,111 +184,4 @@ fn mean(table: &Table, weights: &Weights, column: usize) -> f64 {
     } else {
         0.0
     }
-}
-
-/// How many cells of each kind a column has.
-#[derive(Default)]
-struct Census<'a> {
-    numbers: usize,
-
-    texts: usize,
-    /// The texts that are numbers with a unit, a currency or grouped digits.
-    dressed_numbers: usize,
-    /// The row and the content of the first text.
-    first_text: Option<(usize, &'a str)>,
-    missing: usize,
-}
-
-impl<'a> Census<'a> {
-    fn take(table: &'a Table, column: usize) -> Self {
-        let mut census = Self::default();
-        for (row, value) in table.column(column).enumerate() {
-            match value {
-                Value::Number(_) => census.numbers += 1,
-                Value::Text(text) => {
-                    census.texts += 1;
-                    census.dressed_numbers += usize::from(is_dressed_number(text));
-                    census.first_text.get_or_insert((row, text));
-                }
-                Value::Missing => census.missing += 1,
-            }
-        }
-        census
-    }
-
-    /// Text beside numbers, or text that is mostly like numbers, was hardly meant as levels.
-    fn refuse_mistyped_numbers(&self, table: &Table, column: usize) -> Result<(), Error> {
-        let is_numeric = self.numbers > 0 || 2 * self.dressed_numbers > self.texts;
-        let Some((row, text)) = self.first_text.filter(|_| is_numeric) else {
-            return Ok(());
-        };
-        let remedy = if text.contains(',') {
-            Remedy::MendNumberOrDecimalMark
-        } else {
-            Remedy::MendNumber
-        };
-        let problem = format!(
-            "`{text}` is not a plain number ({} in the column like it); {remedy}{}",
-            count(self.texts, "cell"),
-            remark_on_units(table, row)
-        );
-        Err(Error::cell(table, row, column, problem))
-    }
-
-    fn is_like_an_identifier(&self, levels: usize) -> bool {
-        levels >= IDENTIFIER_LEVELS && 100 * levels > IDENTIFIER_PERCENT * self.texts
-    }
-}
-
-/// What to add to the fault of a text among numbers, if its row is the first and has no number.
-pub(super) fn remark_on_units(table: &Table, row: usize) -> String {
-    let has_number = |row: Row<'_>| row.numbers().iter().any(|cell| !cell.is_nan());
-    if row > 0 || table.iter(0..1).any(has_number) {
-        return String::new();
-    }
-    format!("; {}", Remedy::RemoveUnits)
-}
-
-fn note_on_leading_zeros(table: &Table, column: usize) -> Option<String> {
-    if !table.keeps_spelling(column) {
-        return None;
-    }
-    let mut rows = table.iter(0..table.rows());
-    let padded = |row: Row<'_>| match (row.value(column), row.typed(column)) {
-        (Value::Number(_), Value::Text(typed)) if typed.starts_with('0') && is_code(typed) => {
-            Some(typed.to_owned())
-        }
-        _ => None,
-    };
-    let example = rows.find_map(padded)?;
-    Some(format!(
-        "column `{}` is read as numbers, though `{example}` has leading zeros; if it holds codes, {}",
-        table.names()[column],
-        Remedy::NameCategorical
-    ))
-}
-
-fn is_dressed_number(text: &str) -> bool {
-    let is_dress = |c: char| c.is_whitespace() || ",.'’%$€£¥()".contains(c);
-    text.contains(|c: char| c.is_ascii_digit()) && text.replace(is_dress, "").parse::<f64>().is_ok()
-}
-
-fn sorted_levels(table: &Table, column: usize, matching: Matching) -> Result<Vec<Level>, Error> {
-    let mut levels = Levels::default();
-    for value in matching.cells(table, column) {
-        if levels.add(value) == Some(MAX_LEVELS) {
-            let sign = format!("has over {MAX_LEVELS} levels");
-            return Err(identifier(table, column, &sign));
-        }
-    }
-    Ok(levels.sorted())
-}
-
-fn identifier(table: &Table, column: usize, sign: &str) -> Error {
-    let name = &table.names()[column];
-    let remedy = Remedy::IgnoreColumn;
-    Error::columns(
-        table,
-        format!("column `{name}` {sign}, like an identifier; {remedy}"),
-    )
 }

@@ -1,6 +1,7 @@
 //! From a table's cells to the rows that SGD reads. See [`Pipeline`].
 
 mod binding;
+mod census;
 mod encoded;
 mod encoder;
 mod input;
@@ -13,6 +14,7 @@ mod scaling;
 mod selection;
 mod slots;
 mod source;
+mod surprises;
 
 pub(crate) use binding::Binding;
 pub(crate) use encoded::{Encoded, names_of_the_parts};
@@ -21,3 +23,4 @@ pub use options::{Missing, Precision, Scale};
 pub(crate) use pipeline::{Pipeline, Recipe};
 pub(crate) use scaling::Scaling;
 pub(crate) use selection::Selection;
+pub(crate) use surprises::Surprises;

@@ -126,6 +126,11 @@ impl Pipeline {
         self.scaling.scale
     }
 
+    /// Each encoded feature's mean over the training rows.
+    pub(crate) fn means(&self) -> &[f64] {
+        &self.scaling.means
+    }
+
     /// What each encoded feature is multiplied by.
     pub(crate) fn factors(&self) -> &[f64] {
         &self.scaling.factors

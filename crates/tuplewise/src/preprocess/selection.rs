@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use tuplewise_io::{Table, Value};
 
+use super::census::Kind;
 use crate::{
     data::Matching,
     error::{Error, Remedy},
@@ -17,8 +18,8 @@ const COUNTED_ROWS: usize = 10;
 pub(crate) struct Selection {
     /// For a table with columns.
     pub(crate) columns: Vec<usize>,
-    /// Those whose values are levels, whatever they look like, and how their numerals are compared.
-    pub(super) categorical: FxHashMap<usize, Matching>,
+    /// Those whose kind is settled, whatever their cells look like.
+    pub(super) kinds: FxHashMap<usize, Kind>,
     /// For a sparse table, in increasing order.
     pub(super) indices: Vec<u32>,
 }
@@ -67,10 +68,10 @@ impl Selection {
                 columns.push(column);
             }
         }
-        let with_matching = |column: usize| (column, Matching::of(table, column));
+        let with_kind = |column: usize| (column, Kind::Levels(Matching::of(table, column)));
         Ok(Self {
             columns,
-            categorical: categorical.into_iter().map(with_matching).collect(),
+            kinds: categorical.into_iter().map(with_kind).collect(),
             indices: Vec::new(),
         })
     }

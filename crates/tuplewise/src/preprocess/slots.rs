@@ -78,7 +78,7 @@ impl Known {
         let inputs = &encoder.inputs;
         let are_plain = inputs
             .iter()
-            .all(|input| !input.has_levels() && !input.indicator);
+            .all(|input| !input.has_levels() && !input.indicator && input.notation.is_none());
         if encoder.layout.header || !are_plain || range.len() > inputs.len() {
             let problem =
                 "it is in a sparse format, and the model was trained on a table with other columns";

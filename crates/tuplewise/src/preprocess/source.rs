@@ -3,12 +3,14 @@
 use tuplewise_io::{Decimal, Row, Table, Value};
 
 use super::{
+    census::remark_on_units,
     encoder::Encoder,
-    input::{Encoding, Input, remark_on_units},
+    input::{Encoding, Input},
     options::Missing,
+    surprises::{Occurrence, Surprise, Surprises},
 };
 use crate::{
-    data::{Layout, Levels, Matching},
+    data::{Layout, Levels, Matching, Misfit, Notation},
     error::{Error, Remedy, count},
 };
 
@@ -28,6 +30,11 @@ enum Reading {
     Numbers {
         mean: f64,
     },
+    /// Numbers that are written as dates or as amounts.
+    Notated {
+        mean: f64,
+        notation: Notation,
+    },
     Levels {
         /// The encoder's levels, then those met only in this table.
         met: Levels,
@@ -39,7 +46,10 @@ enum Reading {
 impl Source {
     pub(super) fn new(input: &Input, column: usize, feature: usize) -> Self {
         let reading = match &input.encoding {
-            &Encoding::Mean(mean) => Reading::Numbers { mean },
+            &Encoding::Mean(mean) => match input.notation {
+                Some(notation) => Reading::Notated { mean, notation },
+                None => Reading::Numbers { mean },
+            },
             Encoding::Levels(levels) => Reading::Levels {
                 met: Levels::of(levels),
                 known: levels.len(),
@@ -66,12 +76,26 @@ impl Source {
     }
 
     pub(super) fn is_of_numbers(&self) -> bool {
-        matches!(self.reading, Reading::Numbers { .. })
+        !matches!(self.reading, Reading::Levels { .. })
+    }
+
+    /// A row's number before any mean fills it in, or NaN.
+    pub(super) fn number(&self, row: Row<'_>) -> f64 {
+        match self.reading {
+            Reading::Notated { notation, .. } => {
+                notation.read(row.value(self.column)).unwrap_or(f64::NAN)
+            }
+            _ => row.numbers()[self.column],
+        }
+    }
+
+    pub(super) fn is_notated(&self) -> bool {
+        matches!(self.reading, Reading::Notated { .. })
     }
 
     /// Whether its one feature is each cell as it stands.
     pub(super) fn is_plain(&self, table: &Table) -> bool {
-        self.is_of_numbers() && table.is_numeric(self.column)
+        matches!(self.reading, Reading::Numbers { .. }) && table.is_numeric(self.column)
     }
 
     /// Calls `visit` with the features of a row's cell that are not zero.
@@ -84,6 +108,9 @@ impl Source {
                 visit(self.feature, truth(text).unwrap_or(*mean))
             }
             (Reading::Numbers { mean }, Value::Missing) => visit(self.feature, *mean),
+            (Reading::Notated { mean, notation }, _) => {
+                visit(self.feature, notation.read(value).unwrap_or(*mean))
+            }
             (Reading::Levels { met, known }, _) => {
                 // The reference level has no feature, and an unseen one scores as it does.
                 if let Some(level) = met.get(value).filter(|level| (1..*known).contains(level)) {
@@ -101,9 +128,13 @@ impl Source {
         &mut self,
         table: &Table,
         encoder: &Encoder,
-        notes: &mut Vec<String>,
+        surprises: &mut Surprises,
     ) -> Result<(), Error> {
-        notes.extend(self.learn_other_spellings(table, &encoder.layout)?);
+        if let Reading::Notated { notation, .. } = &mut self.reading {
+            let fault = |Misfit { row, problem }| Error::cell(table, row, self.column, problem);
+            *notation = notation.settled(table, self.column).map_err(fault)?;
+        }
+        let respelled = self.learn_other_spellings(table, &encoder.layout)?;
         let mut missing_rows = 0;
         let mut first_missing = None;
         let mut unseen_rows = 0;
@@ -124,7 +155,7 @@ impl Source {
                     );
                     return Err(Error::cell(table, row, self.column, problem));
                 }
-                (Reading::Numbers { .. }, _) => {}
+                (Reading::Numbers { .. } | Reading::Notated { .. }, _) => {}
             }
         }
         if let (Some(row), Missing::Error) = (first_missing, encoder.missing) {
@@ -138,8 +169,16 @@ impl Source {
             }
             return Err(Error::cell(table, row, self.column, problem));
         }
-        notes.extend(self.note_on_missing(table, missing_rows));
-        notes.extend(self.note_on_unseen(table, unseen_rows));
+        let found = [
+            (Surprise::Respelled, respelled),
+            (Surprise::Missing, self.unmarked_gaps(table, missing_rows)),
+            (Surprise::Unseen, self.unseen_levels(table, unseen_rows)),
+        ];
+        for (kind, occurrence) in found {
+            if let Some(occurrence) = occurrence {
+                surprises.add(self.column, kind, occurrence);
+            }
+        }
         Ok(())
     }
 
@@ -149,7 +188,7 @@ impl Source {
         &mut self,
         table: &Table,
         training: &Layout,
-    ) -> Result<Option<String>, Error> {
+    ) -> Result<Option<Occurrence>, Error> {
         let subject = self.subject(table);
         let Reading::Levels { met, .. } = &mut self.reading else {
             return Ok(None);
@@ -161,16 +200,23 @@ impl Source {
         let has_lost_spelling =
             self.matching == Matching::AsTyped && !table.keeps_spelling(self.column);
         let decimal = table.decimal().filter(|&mark| mark == Decimal::Comma);
-        let mut respelled = Vec::new();
+        let as_trained = met.clone();
+        let mut respelled: Option<Occurrence> = None;
         for (row, value) in self.matching.cells(table, self.column).enumerate() {
-            if !has_lost_spelling && met.get(value).is_some() {
+            let is_known = as_trained.get(value).is_some();
+            if !has_lost_spelling && is_known {
                 continue;
             }
             match *by_number.like(value, decimal) {
-                [only] if met.get(value).is_none() => {
+                [only] if !is_known => {
                     met.alias(value, only);
-                    let level = &met.list[only];
-                    respelled.push(format!("`{value}`, which is taken for the level `{level}`"));
+                    let first = || Occurrence {
+                        subject: subject.clone(),
+                        rows: 0,
+                        example: value.to_string(),
+                        stand_in: format!("`{}`", met.list[only]),
+                    };
+                    respelled.get_or_insert_with(first).rows += 1;
                 }
                 [first, second, ..] if has_lost_spelling => {
                     let problem = format!(
@@ -184,39 +230,34 @@ impl Source {
                 _ => {}
             }
         }
-        Ok(match &respelled[..] {
-            [] => None,
-            [only] => Some(format!("{subject} has {only}")),
-            [first, rest @ ..] => Some(format!(
-                "{subject} has {first}, and {} like it",
-                count(rest.len(), "other spelling")
-            )),
-        })
+        Ok(respelled)
     }
 
-    /// Missing values need a note unless a feature marks them, as in training.
-    fn note_on_missing(&self, table: &Table, rows: usize) -> Option<String> {
-        let stand_in = match self.reading {
-            Reading::Numbers { .. } => "the training mean",
-            Reading::Levels { .. } => "the reference level",
+    /// Missing values are no surprise where a feature marks them, as in training.
+    fn unmarked_gaps(&self, table: &Table, rows: usize) -> Option<Occurrence> {
+        let stand_in = if self.is_of_numbers() {
+            "the training mean"
+        } else {
+            "the reference level"
         };
-        (rows > 0 && self.indicator.is_none()).then(|| {
-            let cells = count(rows, "missing value");
-            format!("{} has {cells}, scored as {stand_in}", self.subject(table))
+        (rows > 0 && self.indicator.is_none()).then(|| Occurrence {
+            subject: self.subject(table),
+            rows,
+            example: String::new(),
+            stand_in: stand_in.into(),
         })
     }
 
-    fn note_on_unseen(&self, table: &Table, rows: usize) -> Option<String> {
+    fn unseen_levels(&self, table: &Table, rows: usize) -> Option<Occurrence> {
         let Reading::Levels { met, known } = &self.reading else {
             return None;
         };
-        let example = met.list.get(*known)?;
-        Some(format!(
-            "{} has {} with a level unseen in training, such as `{example}`, scored as `{}`",
-            self.subject(table),
-            count(rows, "row"),
-            met.list[0]
-        ))
+        Some(Occurrence {
+            example: met.list.get(*known)?.to_string(),
+            subject: self.subject(table),
+            rows,
+            stand_in: format!("`{}`", met.list[0]),
+        })
     }
 
     fn subject(&self, table: &Table) -> String {

@@ -50,16 +50,19 @@ impl Definition for Auc {
         if let Some(negative) = names.classes.first() {
             refuse_a_third_class(table, roles.outcome, &tally, [&positive, negative])?;
         }
-        let number = tally.require("positive class", &positive)?;
         names.positive = Some(positive);
+        let positives = tally.require("positive class", names.positives())?;
         // Other files are held to two classes if this one has only two.
         if let both @ [_, _] = &tally.levels().list[..]
             && names.classes.is_empty()
+            && names.also_positive.is_empty()
         {
-            names.classes.push(both[1 - number].clone());
+            names.classes.push(both[1 - positives[0]].clone());
         }
-        notes.extend(tally.note_on_the_rest(number, "negative"));
-        let values = tally.rows().map(|level| f64::from(level == number));
+        notes.extend(tally.note_on_the_rest(&positives, "negative"));
+        let values = tally
+            .rows()
+            .map(|level| f64::from(positives.contains(&level)));
         Ok(Outcomes::graded(values.collect()))
     }
 
@@ -77,7 +80,7 @@ impl Definition for Auc {
             .filter(|&&value| value == 1.0)
             .count();
         let negatives = outcomes.len() - positives;
-        let Some(positive) = &names.positive else {
+        let Some(positive) = names.positives_in_words() else {
             return format!("{positives} positive, {negatives} negative");
         };
         let negative = names

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{Table, Value};
 
 use crate::{
-    data::{Level, Matching, Outcomes, Roles},
+    data::{Level, Matching, Outcomes, Roles, plain_cells},
     error::Error,
 };
 
@@ -58,6 +58,9 @@ pub(crate) enum Measure {
 pub(super) struct Names {
     /// The positive class, or the mark of an event.
     pub(super) positive: Option<Level>,
+    /// The other values that mean the same.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) also_positive: Vec<Level>,
     /// For two classes, the other one. For a metric, the classes met so far.
     pub(super) classes: Vec<Level>,
     #[serde(default)]
@@ -65,6 +68,26 @@ pub(super) struct Names {
     /// The type that a front end's classes had, in its own words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) class_type: Option<String>,
+}
+
+impl Names {
+    pub(super) fn of(mut positives: impl Iterator<Item = Level>, matching: Matching) -> Self {
+        Self {
+            positive: positives.next(),
+            also_positive: positives.collect(),
+            matching,
+            ..Self::default()
+        }
+    }
+    pub(super) fn positives(&self) -> impl Iterator<Item = &Level> {
+        self.positive.iter().chain(&self.also_positive)
+    }
+
+    /// All of them in words, if there is any.
+    pub(super) fn positives_in_words(&self) -> Option<String> {
+        let names: Vec<String> = self.positives().map(Level::to_string).collect();
+        (!names.is_empty()).then(|| names.join(" or "))
+    }
 }
 
 pub(super) trait Definition {
@@ -137,5 +160,5 @@ pub(super) fn read_numbers(
             format!("`{value}` is not {wanted}"),
         )),
     };
-    table.column(column).enumerate().map(number).collect()
+    plain_cells(table, column).enumerate().map(number).collect()
 }

@@ -30,8 +30,11 @@ pub struct DataOptions {
     /// The class or grade. A LIBSVM file has its own.
     pub label: Option<String>,
     /// The label of the positive class, against all others; by default the one that sorts last.
-    /// For survival, the value that marks an event.
+    /// For survival, the value that marks an event. If no row has the whole of it, commas in it
+    /// separate several values.
     pub positive: Option<String>,
+    /// More such values, beside [`positive`](Self::positive).
+    pub also_positive: Vec<String>,
     /// The groups within which rows are compared.
     pub group: Option<String>,
     /// The survival time.
@@ -72,6 +75,15 @@ impl DataOptions {
     #[must_use]
     pub fn with_positive<'a>(mut self, value: impl Into<Option<&'a str>>) -> Self {
         self.positive = value.into().map(str::to_owned);
+        self
+    }
+
+    /// Names several values that are all positive, or all mark an event.
+    #[must_use]
+    pub fn with_positives(mut self, values: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let mut values = values.into_iter().map(Into::into);
+        self.positive = values.next();
+        self.also_positive = values.collect();
         self
     }
 
@@ -128,7 +140,7 @@ impl DataOptions {
     }
 
     /// Adds to `reading` what these options tell of a file: the names in its header, and the columns
-    /// whose spelling matters.
+    /// whose spelling matters or that need not be read.
     pub fn reading(&self, mut reading: ReadOptions) -> ReadOptions {
         let classes = self.label.iter().filter(|_| self.task != Some(Task::Rank));
         let keys = classes.chain(&self.event).chain(&self.group);
@@ -161,6 +173,8 @@ impl DataOptions {
         ]
         .into_iter()
         .flatten();
+        reading.needed.extend(columns.clone().cloned());
+        reading.unneeded.extend_from_slice(&self.ignore);
         let names = columns.filter(|column| column.trim().parse::<usize>().is_err());
         reading.known_names.extend(names.cloned());
         reading
@@ -171,6 +185,10 @@ impl DataOptions {
     /// # Errors
     /// The first option that contradicts another.
     pub fn check(&self) -> Result<(), Error> {
+        if self.positive.is_none() && !self.also_positive.is_empty() {
+            let problem = format!("needs {}", option_name("positive"));
+            return Err(Error::option("also-positive", problem));
+        }
         if self.time.is_some() {
             self.check_beside_time()?;
         } else if self.event.is_some() || self.task.is_some_and(|task| task.takes(Role::Time)) {

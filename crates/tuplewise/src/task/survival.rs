@@ -4,7 +4,7 @@ use tuplewise_io::{Table, Value, fold};
 
 use super::definition::{Definition, Measure, Names, Role, read_numbers};
 use crate::{
-    data::{Level, Outcomes, Roles, Tally},
+    data::{Outcomes, Roles, Tally},
     error::{Error, Remedy, count},
 };
 
@@ -45,7 +45,7 @@ impl Definition for Survival {
             .ok_or_else(|| Error::option("event", "is needed for survival"))?;
         let times = read_numbers(table, roles.outcome, 0.0, "a time of at least 0")?;
         let events = match &names.positive {
-            Some(mark) => marked_events(&Tally::new(table, column, names.matching), mark, notes)?,
+            Some(_) => marked_events(&Tally::new(table, column, names.matching), names, notes)?,
             None => plain_events(table, column)?,
         };
         Ok(Outcomes::timed(times, events))
@@ -85,12 +85,12 @@ impl Definition for Survival {
 
 fn marked_events(
     tally: &Tally<'_>,
-    mark: &Level,
+    names: &Names,
     notes: &mut Vec<String>,
 ) -> Result<Vec<bool>, Error> {
-    let event = tally.require("event", mark)?;
-    notes.extend(tally.note_on_the_rest(event, "censored"));
-    Ok(tally.rows().map(|level| level == event).collect())
+    let events = tally.require("event", names.positives())?;
+    notes.extend(tally.note_on_the_rest(&events, "censored"));
+    Ok(tally.rows().map(|level| events.contains(&level)).collect())
 }
 
 fn plain_events(table: &Table, column: usize) -> Result<Vec<bool>, Error> {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     choice::{self, Choice},
-    data::{FileColumn, Layout, Level, Matching, Roles, read_weights},
+    data::{FileColumn, Layout, Level, Matching, Roles, Tally, read_weights},
     error::{Error, Remedy, count, option_set_to},
 };
 
@@ -81,7 +81,7 @@ impl Target {
             event: event.map(column),
             group: group.map(column),
             weight: roles.weight.map(column),
-            names: names_in(table, &roles, options),
+            names: names_in(table, &roles, options, notes),
         };
         Ok((target, roles))
     }
@@ -145,7 +145,7 @@ impl Target {
         };
         // A model that was fitted to labels apart from a table may know nothing of their spelling.
         if options.positive.is_some() || self.outcome.is_none() && self.names == Names::default() {
-            self.names = names_in(table, &roles, options);
+            self.names = names_in(table, &roles, options, notes);
         }
         Ok(roles)
     }
@@ -160,9 +160,21 @@ impl Target {
         classes.into_iter().chain(&self.group)
     }
 
+    /// All of its columns.
+    pub(crate) fn all_columns(&self) -> impl Iterator<Item = &FileColumn> {
+        [&self.outcome, &self.event, &self.group, &self.weight]
+            .into_iter()
+            .flatten()
+    }
+
+    /// The values that are positive, or that mark an event.
+    pub(crate) fn positives(&self) -> impl Iterator<Item = &Level> {
+        self.names.positives()
+    }
+
     /// The classes that it has met.
     pub(crate) fn levels(&self) -> impl Iterator<Item = &Level> {
-        self.names.positive.iter().chain(&self.names.classes)
+        self.names.positives().chain(&self.names.classes)
     }
 
     pub(crate) fn note_on_spellings(&self, table: &Table, roles: &Roles) -> Option<String> {
@@ -228,11 +240,10 @@ impl Target {
     pub(crate) fn two_classes(&self) -> Option<(String, Option<String>)> {
         let positive = self
             .names
-            .positive
-            .as_ref()
+            .positives_in_words()
             .filter(|_| self.task.is_binary())?;
         let negative = self.names.classes.first();
-        Some((positive.to_string(), negative.map(Level::to_string)))
+        Some((positive, negative.map(Level::to_string)))
     }
 
     /// Names the classes of binary labels, and does nothing to others. With a `class_type` the names
@@ -251,6 +262,7 @@ impl Target {
         if self.task.is_binary() {
             self.names = Names {
                 positive: Some(level(positive)),
+                also_positive: Vec::new(),
                 classes: vec![level(negative)],
                 matching: if has_code || are_one_number {
                     Matching::AsTyped
@@ -258,6 +270,21 @@ impl Target {
                     Matching::ByValue
                 },
                 class_type: class_type.map(str::to_owned),
+            };
+        }
+    }
+
+    /// Names several values that are all the positive class of binary labels, against the rest.
+    pub(crate) fn name_positives(&mut self, values: &[&str]) {
+        let matching = if values.iter().any(|value| is_code(value)) {
+            Matching::AsTyped
+        } else {
+            Matching::ByValue
+        };
+        if self.task.is_binary() {
+            self.names = Names {
+                class_type: self.names.class_type.take(),
+                ..Names::of(values.iter().map(|value| matching.level(value)), matching)
             };
         }
     }
@@ -286,11 +313,32 @@ fn fixed_column(table: &Table, role: Role) -> Option<usize> {
 }
 
 /// What is known of a table's classes before they are read.
-fn names_in(table: &Table, roles: &Roles, options: &DataOptions) -> Names {
+fn names_in(table: &Table, roles: &Roles, options: &DataOptions, notes: &mut Vec<String>) -> Names {
     let matching = Matching::of(table, roles.classes());
-    Names {
-        positive: options.positive.as_deref().map(|text| matching.level(text)),
-        matching,
-        ..Names::default()
+    let given: Vec<&String> = options
+        .positive
+        .iter()
+        .chain(&options.also_positive)
+        .collect();
+    if given.len() < 2 && !given.iter().any(|text| text.contains(',')) {
+        return Names::of(given.iter().map(|text| matching.level(text)), matching);
     }
+
+    let tally = Tally::new(table, roles.classes(), matching);
+    let mut positives = Vec::new();
+    for text in given {
+        match matching.level(text) {
+            whole if tally.find(&whole).is_some() => positives.push(whole),
+            _ => positives.extend(text.split(',').map(|part| matching.level(part))),
+        }
+    }
+    // One that is absent may be a slip, or another file's spelling.
+    for absent in positives.iter().filter(|level| tally.find(level).is_none()) {
+        notes.push(format!(
+            "{}: no row has `{absent}` in column `{}`",
+            table.name(),
+            tally.name()
+        ));
+    }
+    Names::of(positives.into_iter(), matching)
 }

@@ -5,7 +5,7 @@ use crate::{
     dataset::Dataset,
     error::Error,
     fit::Solved,
-    inference::{Calibration, StandardErrors, standard_errors},
+    inference::{Calibration, Hazard, StandardErrors, standard_errors},
     metrics::Evaluation,
     model::{LabelledRows, Model, NO_PROBABILITY, Predictor, Summary},
     objective::{Objective, Point},
@@ -58,24 +58,25 @@ fn score(
     let scores = sums.in_row_order(&point.scores);
 
     let coefficients = pipeline.before_scaling(&point.theta);
+    let outcomes = &labels.outcomes;
     let is_binary = labels.task().is_binary();
-    let has_groups = labels.outcomes.has_groups();
-    if is_binary && has_groups {
+    let has_groups = outcomes.has_groups();
+    if (is_binary || outcomes.are_times()) && has_groups {
         notes.push(format!(
             "there are no probabilities, since {NO_PROBABILITY}"
         ));
     }
-    let calibration = (is_binary && !has_groups).then(|| {
-        Calibration::fit(&scores, &labels.outcomes).shifted(pipeline.score_offset(&coefficients))
-    });
+    let offset = pipeline.score_offset(&coefficients);
     let predictor = Predictor::Score {
         coefficients,
-        calibration,
+        calibration: (is_binary && !has_groups)
+            .then(|| Calibration::fit(&scores, outcomes).shifted(offset)),
+        hazard: (outcomes.are_times() && !has_groups)
+            .then(|| Hazard::fit(&scores, outcomes).shifted(offset)),
+        means: (!pipeline.encoder().is_of_indices()).then(|| pipeline.means().to_vec()),
     };
-    Ok((
-        predictor,
-        Evaluation::of_scores(labels, &sums.pairs, &scores, options.cutoff),
-    ))
+    let train = Evaluation::of_scores(labels, &sums.pairs, &scores, options.cutoff, &options.at)?;
+    Ok((predictor, train))
 }
 
 /// A metric and its training quality, for which each of the `rows` has the others as neighbours.
@@ -101,7 +102,7 @@ fn transform(
         factors: pipeline.factors().to_vec(),
     };
     let sample = LabelledRows::new(rows, rows.task(), pipeline.encoder())?;
-    let train = predictor.evaluate(&sample, None, options.cutoff, TRAINING_QUERIES)?;
+    let train = predictor.evaluate(&sample, None, options.cutoff, &[], TRAINING_QUERIES)?;
     Ok((predictor, train))
 }
 

@@ -129,7 +129,7 @@ impl<'a> Folds<'a> {
                 continue;
             };
             let path = &mut self.folds[fold].path;
-            total += held.value(path.advance(&train.with_l2(l2), &solving, monitor)?)?;
+            total += held.value(&path.advance(&train.with_l2(l2), &solving, monitor)?)?;
         }
         Ok(total / self.folds.len() as f64)
     }

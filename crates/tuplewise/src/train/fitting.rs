@@ -15,7 +15,7 @@ use crate::{
     dataset::Dataset,
     error::Error,
     fit::{Checkpoint, Ending, Monitor, Progress, solve_objective},
-    metrics::Evaluation,
+    metrics::{Evaluation, check_times},
     model::Model,
     objective::{Objective, Penalty},
 };
@@ -54,12 +54,13 @@ pub struct Fit {
 
 impl Fit {
     /// The model's quality on [matching](Dataset::matching) data. A metric's neighbours are
-    /// training rows.
+    /// training rows, and survival times are those of the options.
     ///
     /// # Errors
-    /// As [`Model::evaluate`].
+    /// As [`Model::evaluate_at`].
     pub fn evaluate(&self, data: &Dataset) -> Result<Evaluation, Error> {
-        self.model.evaluate(data, self.reference.as_ref())
+        let times = &self.model.summary().train.times;
+        self.model.evaluate_at(data, self.reference.as_ref(), times)
     }
 }
 
@@ -87,6 +88,11 @@ pub fn fit_observed(
     options.check()?;
     let output = data.task().output();
     output.check_components(options.components, data.features())?;
+    check_times(
+        &data.labels.outcomes,
+        &options.at,
+        data.encoded.table.name(),
+    )?;
     let started = Instant::now();
     let mut monitor = Monitor::new(&mut observer);
 

@@ -42,6 +42,8 @@ pub struct FitOptions {
     pub components: Option<usize>,
     /// The k of NDCG@k; 10 by default.
     pub cutoff: usize,
+    /// Survival times at which the score is also [measured](crate::Model::evaluate_at).
+    pub at: Vec<f64>,
 }
 
 impl Default for FitOptions {
@@ -57,6 +59,7 @@ impl Default for FitOptions {
             seed: solving.seed,
             components: None,
             cutoff: CUTOFF,
+            at: Vec::new(),
         }
     }
 }
@@ -129,6 +132,13 @@ impl FitOptions {
     #[must_use]
     pub fn with_cutoff(mut self, cutoff: usize) -> Self {
         self.cutoff = cutoff;
+        self
+    }
+
+    /// Sets the survival times at which the score is measured.
+    #[must_use]
+    pub fn with_at(mut self, times: impl Into<Vec<f64>>) -> Self {
+        self.at = times.into();
         self
     }
 

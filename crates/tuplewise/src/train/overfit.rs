@@ -33,7 +33,7 @@ pub(super) fn optimism(
     let scores = exact
         .sums
         .in_row_order(&left_out_scores(exact, &solved.point, hessian));
-    let left_out = concordance_of(&objective.data.labels, &exact.sums.pairs, &scores);
+    let left_out = concordance_of(&objective.data.labels.outcomes, &exact.sums.pairs, &scores);
     Some((trained - left_out).max(0.0))
 }
 

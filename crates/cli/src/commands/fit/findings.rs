@@ -7,7 +7,7 @@ use tuplewise_report::number;
 use super::coefficients::{self, Ranking};
 use crate::output::{grouped, results, row, table, theory};
 
-/// The coefficients that are printed. JSON and the model file have them all.
+/// The coefficients that are printed by default, which leave the summary on the screen.
 const SHOWN: usize = 10;
 /// A bound is printed to four digits. It is first raised by the most that this can take off, so
 /// that the printed one is true as well.
@@ -25,6 +25,8 @@ pub(super) struct Findings {
     /// Those of the data and of the fit, and its warning.
     pub(super) notes: Vec<String>,
     pub(super) load_seconds: f64,
+    /// How many coefficients a table lists, if that was said.
+    pub(super) listed: Option<usize>,
 }
 
 impl Findings {
@@ -65,14 +67,14 @@ impl Findings {
         rows.push(row!["SGD", self.sgd_text()]);
         rows.push(row!["objective", self.objective_text()]);
         rows.extend(self.certificate_rows());
-        rows.push(results::evaluation_row(
+        rows.extend(results::evaluation_rows(
             "train",
             model.task(),
             &model.summary().train,
         ));
         rows.extend(self.optimism_row());
         if let Some(test) = &self.test {
-            rows.push(results::evaluation_row("test", model.task(), test));
+            rows.extend(results::evaluation_rows("test", model.task(), test));
         }
         rows
     }
@@ -161,18 +163,19 @@ impl Findings {
             return String::new();
         };
         let features = [ranking.identified.as_slice(), &ranking.unidentified].concat();
+        let shown = self.listed.unwrap_or(SHOWN);
         let mut text = format!(
             "\n{}",
-            table(&coefficients::rows(&self.fit.model, &features, SHOWN))
+            table(&coefficients::rows(&self.fit.model, &features, shown))
         );
-        if features.len() > SHOWN {
-            let rest = features.len() - SHOWN;
+        if features.len() > shown {
+            let rest = features.len() - shown;
             let kind = if ranking.unidentified.is_empty() {
                 "with smaller effects"
             } else {
                 "smaller or not identified"
             };
-            text += &format!("… and {rest} {kind}; --json lists them all\n");
+            text += &format!("… and {rest} {kind}; --coefficients all lists them\n");
         }
         text
     }

@@ -11,15 +11,26 @@ use crate::{
 
 #[derive(clap::Args)]
 pub(crate) struct Fit {
-    /// A CSV, LIBSVM or .npy file, perhaps compressed; `-` is standard input
-    #[arg(value_name = "DATA")]
-    pub(super) path: PathBuf,
+    /// CSV, Parquet, Arrow, LIBSVM or .npy files, or folders of them, as one table; `-` is standard input
+    #[arg(value_name = "DATA", required = true)]
+    pub(super) paths: Vec<PathBuf>,
     /// Save the model here
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub(super) model: Option<PathBuf>,
-    /// Write a page with the learning curve, the ROC curve and the coefficients
+    /// Write a page with the learning curve, the quality, each column's importance and the coefficients
     #[arg(long, value_name = "FILE.html", help_heading = "Output")]
     pub(super) report: Option<PathBuf>,
+    /// How many coefficients a table lists [default: 10, and 500 in the report]
+    #[arg(long, value_name = "N|all", value_parser = listed, help_heading = "Output")]
+    pub(super) coefficients: Option<usize>,
+    /// For survival, add Uno's C up to the last of these times, and the AUC at each
+    #[arg(
+        long,
+        value_name = "T,…",
+        value_delimiter = ',',
+        help_heading = "Output"
+    )]
+    at: Vec<f64>,
     /// Keep a metric's k leading directions
     #[arg(long, value_name = "K", help_heading = "Output")]
     components: Option<usize>,
@@ -65,6 +76,15 @@ enum Schedule {
     Polynomial,
 }
 
+fn listed(text: &str) -> Result<usize, String> {
+    match text {
+        "all" => Ok(usize::MAX),
+        _ => text
+            .parse()
+            .map_err(|_| "it must be a whole number, or `all`".into()),
+    }
+}
+
 impl Fit {
     /// The options, checked.
     pub(super) fn options(&self) -> Result<FitOptions, Failure> {
@@ -76,7 +96,8 @@ impl Fit {
             .with_tolerance(self.tolerance)
             .with_max_tuples(self.max_tuples)
             .with_delta(self.delta)
-            .with_components(self.components);
+            .with_components(self.components)
+            .with_at(self.at.clone());
         if let Some(cutoff) = self.cutoff {
             options = options.with_cutoff(cutoff);
         }

@@ -19,20 +19,16 @@ use crate::{
 impl Fit {
     pub(crate) fn run(self, output: Output) -> Result<(), Failure> {
         let options = self.options()?;
-        let data_path = Some(&self.path);
-        let test_path = self.testing.test.as_ref();
-        let model_path = self.model.as_ref();
-        let model_file = destination("model", model_path, &[data_path, test_path])?;
-        let report_file = destination(
-            "report",
-            self.report.as_ref(),
-            &[data_path, test_path, model_path],
-        )?;
+        let mut used: Vec<_> = self.paths.iter().map(Some).collect();
+        used.push(self.testing.test.as_ref());
+        let model_file = destination("model", self.model.as_ref(), &used)?;
+        used.push(self.model.as_ref());
+        let report_file = destination("report", self.report.as_ref(), &used)?;
 
         let started = Instant::now();
         let (train, test) = self
             .testing
-            .load(&self.data, &self.path, options.seed, output)?;
+            .load(&self.data, &self.paths, options.seed, output)?;
         check_cutoff(self.cutoff.is_some(), &train)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let data_rows = results::data_rows(&train);
@@ -41,6 +37,8 @@ impl Fit {
             notes.extend_from_slice(test.notes());
         }
 
+        // Without test rows a report shows the training rows, which a fit would otherwise free.
+        let shown_train = (report_file.is_some() && test.is_none()).then(|| train.clone());
         let fit = tuplewise::fit_observed(train, &options, progress::observer(output))?;
         output.notes(&fit.notes);
         let warnings = || fit.warning.iter().chain(&fit.overfit);
@@ -54,15 +52,17 @@ impl Fit {
         }
 
         let findings = Findings {
-            test: test.map(|test| fit.evaluate(&test)).transpose()?,
+            test: test.as_ref().map(|test| fit.evaluate(test)).transpose()?,
             fit,
             options,
             data_rows,
             notes,
             load_seconds,
+            listed: self.coefficients,
         };
-        if let Some(file) = report_file {
-            file.write(report::page(&self.path, &findings).to_html().as_bytes())?;
+        if let Some((file, rows)) = report_file.zip(test.or(shown_train)) {
+            let page = report::page(&self.paths, &findings, &rows)?;
+            file.write(page.to_html().as_bytes())?;
         }
         output.result(|| findings.json(), || findings.text())
     }

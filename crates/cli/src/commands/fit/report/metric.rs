@@ -6,7 +6,7 @@ use tuplewise::{
 };
 use tuplewise_report::{Axis, Mark, Plot, Section, number};
 
-use super::{LISTED, PLOTTED, feature_axis, on_the_unlisted, zero_line};
+use super::{PLOTTED, feature_axis, on_the_unlisted, zero_line};
 use crate::{commands::fit::coefficients::by_size, output::row};
 
 /// The directions whose features are shown: as many as a picture of the data can have.
@@ -46,16 +46,16 @@ struct Direction {
     entries: Vec<f64>,
 }
 
-pub(super) fn section(fit: &Fit) -> Section {
+pub(super) fn section(fit: &Fit, listed: usize) -> Section {
     let metric = Metric::of(fit);
     let mut plots = vec![metric.feature_plot(), eigenvalue_plot(fit, &metric)];
     let leading = (1..).zip(metric.leading());
     plots.extend(leading.map(|(place, direction)| direction.plot(place, &metric.names)));
     Section::new("The metric")
         .with_text([ON_WEIGHTS, ON_EVIDENCE, ON_DIRECTIONS])
-        .with_text(on_the_unlisted(metric.names.len()))
+        .with_text(on_the_unlisted(metric.names.len(), listed))
         .with_plots(&plots)
-        .with_table(metric.rows())
+        .with_table(metric.rows(listed))
 }
 
 impl Metric {
@@ -96,11 +96,11 @@ impl Metric {
     }
 
     /// A header, then each feature's weight and its entries in the leading directions.
-    fn rows(&self) -> Vec<Vec<String>> {
+    fn rows(&self, listed: usize) -> Vec<Vec<String>> {
         let mut header = row!["feature", "weight"];
         header.extend((1..=self.leading().count()).map(|place| format!("direction {place}")));
         let mut rows = vec![header];
-        for feature in by_size(&self.feature_weights).into_iter().take(LISTED) {
+        for feature in by_size(&self.feature_weights).into_iter().take(listed) {
             let mut cells = row![self.names[feature], number(self.feature_weights[feature])];
             cells.extend(
                 self.leading()

@@ -1,12 +1,15 @@
 //! The page of `tuplewise fit --report`.
 
 mod convergence;
+mod gains;
+mod importance;
 mod metric;
+mod risk;
 mod score;
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use tuplewise::Evaluation;
+use tuplewise::{Dataset, Error, Evaluation};
 use tuplewise_report::{Axis, Mark, Page, Plot, Section};
 
 use super::{coefficients::Ranking, findings::Findings};
@@ -14,24 +17,49 @@ use crate::output::under_a_blank_header;
 
 /// The features in a plot, which then still fits on a screen.
 const PLOTTED: usize = 30;
-/// The features in a table, so that a wide file does not make a huge page.
+/// The features in a table by default, so that a wide file does not make a huge page.
 const LISTED: usize = 500;
 
-pub(super) fn page(path: &Path, findings: &Findings) -> Page {
+/// `rows` are the test rows or, if there are none, the training rows.
+pub(super) fn page(paths: &[PathBuf], findings: &Findings, rows: &Dataset) -> Result<Page, Error> {
     let fit = &findings.fit;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut page = Page::new(format!("A fit to {name}"), "Made by tuplewise fit.")
+    let mut page = Page::new(title(paths), "Made by tuplewise fit.")
         .with(summary(findings))
         .with(convergence::section(fit, findings.options.tolerance));
     let train = &fit.model.summary().train;
     if !train.roc.is_empty() {
         page = page.with(roc(train, findings.test.as_ref()));
     }
-    let sections = match Ranking::of(fit) {
-        Some(ranking) => score::sections(fit, &ranking),
-        None => vec![metric::section(fit)],
+    let source = if findings.test.is_some() {
+        "These are the test rows."
+    } else {
+        "These are the training rows, which flatter the model."
     };
-    sections.into_iter().fold(page, Page::with)
+    let listed = findings.listed.unwrap_or(LISTED);
+    let mut sections = gains::sections(&fit.model.deciles(rows)?, source);
+    sections.extend(risk::section(&fit.model.risk_groups(rows)?, source));
+    sections.extend(importance::section(
+        &fit.model.importance(rows)?,
+        findings,
+        listed,
+    ));
+    sections.extend(match Ranking::of(fit) {
+        Some(ranking) => score::sections(fit, &ranking, listed),
+        None => vec![metric::section(fit, listed)],
+    });
+    Ok(sections.into_iter().fold(page, Page::with))
+}
+
+fn title(paths: &[PathBuf]) -> String {
+    let first = &paths[0];
+    let name = first
+        .file_name()
+        .unwrap_or(first.as_os_str())
+        .to_string_lossy();
+    match paths.len() - 1 {
+        0 => format!("A fit to {name}"),
+        more => format!("A fit to {name} and {more} more"),
+    }
 }
 
 fn summary(findings: &Findings) -> Section {
@@ -78,8 +106,14 @@ fn zero_line(rows: usize) -> [[f64; 2]; 2] {
 }
 
 /// What a table of so many features leaves out, if anything.
-fn on_the_unlisted(features: usize) -> Option<String> {
-    (features > LISTED).then(|| {
-        format!("The table has the first {LISTED} of {features}; --json has the whole model.")
+fn on_the_unlisted(features: usize, listed: usize) -> Option<String> {
+    (features > listed).then(|| {
+        format!(
+            "The table has the first {listed} of {features}; --coefficients all lists the rest."
+        )
     })
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
 }

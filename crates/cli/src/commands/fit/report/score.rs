@@ -3,7 +3,7 @@
 use tuplewise::{Fit, Model};
 use tuplewise_report::{Axis, Mark, Plot, Section, number};
 
-use super::{LISTED, PLOTTED, feature_axis, on_the_unlisted, zero_line};
+use super::{PLOTTED, feature_axis, on_the_unlisted, zero_line};
 use crate::{
     commands::fit::coefficients::{self, Ranking},
     output::row,
@@ -17,35 +17,35 @@ const ON_THE_UNIDENTIFIED: &str = "The penalty settles these coefficients, and n
     above say. The model uses them, but their values are no evidence of how much a feature \
     matters, so they are not plotted and have no interval.";
 
-pub(super) fn sections(fit: &Fit, ranking: &Ranking) -> Vec<Section> {
-    let mut sections = vec![identified(fit, &ranking.identified)];
+pub(super) fn sections(fit: &Fit, ranking: &Ranking, listed: usize) -> Vec<Section> {
+    let mut sections = vec![identified(fit, &ranking.identified, listed)];
     if !ranking.unidentified.is_empty() {
-        sections.push(unidentified(&fit.model, &ranking.unidentified));
+        sections.push(unidentified(&fit.model, &ranking.unidentified, listed));
     }
     sections
 }
 
-fn identified(fit: &Fit, features: &[usize]) -> Section {
+fn identified(fit: &Fit, features: &[usize], listed: usize) -> Section {
     let section = Section::new("Coefficients").with_text(on_the_sign(&fit.model));
     if features.is_empty() {
         return section.with_text([NONE_IDENTIFIED]);
     }
     section
         .with_text([ON_UNITS])
-        .with_text(on_the_unlisted(features.len()))
+        .with_text(on_the_unlisted(features.len(), listed))
         .with_plots([&plot(fit, features)])
-        .with_table(coefficients::rows(&fit.model, features, LISTED))
+        .with_table(coefficients::rows(&fit.model, features, listed))
 }
 
-fn unidentified(model: &Model, features: &[usize]) -> Section {
+fn unidentified(model: &Model, features: &[usize], listed: usize) -> Section {
     let names = model.feature_names();
     let mut rows = vec![row!["feature", "coefficient"]];
-    for &feature in features.iter().take(LISTED) {
+    for &feature in features.iter().take(listed) {
         rows.push(row![names[feature], number(model.weights()[0][feature])]);
     }
     Section::new("Coefficients that are not identified")
         .with_text([ON_THE_UNIDENTIFIED])
-        .with_text(on_the_unlisted(features.len()))
+        .with_text(on_the_unlisted(features.len(), listed))
         .with_table(rows)
 }
 

@@ -1,0 +1,79 @@
+//! Numbers that carry a currency or a percent sign.
+
+use tuplewise_io::Decimal;
+
+pub(super) const PERCENT: char = '%';
+const SYMBOLS: [char; 9] = [PERCENT, '$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
+/// The currencies whose countries mostly write a decimal point.
+const WITH_A_POINT: [char; 5] = ['$', '£', '¥', '₹', '₩'];
+const MINUS: [char; 2] = ['-', '−'];
+
+pub(super) fn symbol_in(text: &str) -> Option<char> {
+    text.chars().find(|c| SYMBOLS.contains(c))
+}
+
+/// The number in `$1,200`, `-1.200,50 €` or `12%`, which is 0.12. Brackets make it negative.
+pub(super) fn amount(text: &str, symbol: char, decimal: Decimal) -> Option<f64> {
+    let (is_negated, text) = without_sign(text);
+    let bare = text.strip_prefix(symbol).or(text.strip_suffix(symbol))?;
+    let (is_negative, digits) = without_sign(bare.trim());
+    if is_negated && is_negative {
+        return None;
+    }
+    let size = decimal
+        .parse(digits)
+        .filter(|size| (0.0..f64::INFINITY).contains(size))?;
+    let size = if symbol == PERCENT {
+        size / 100.0
+    } else {
+        size
+    };
+    Some(if is_negated || is_negative {
+        -size
+    } else {
+        size
+    })
+}
+
+/// Whether a text is marked as negative, and the rest of it.
+fn without_sign(text: &str) -> (bool, &str) {
+    let bracketed = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    match bracketed.or(text.strip_prefix(MINUS)) {
+        Some(rest) => (true, rest.trim()),
+        None => (false, text.trim_start_matches('+')),
+    }
+}
+
+/// The decimal mark of an amount that either could read, as `$1,200` or `1.125%`, if one is usual.
+pub(super) fn usual_mark(text: &str, symbol: char) -> Option<Decimal> {
+    let is_a_point = WITH_A_POINT.contains(&symbol) || symbol == PERCENT && !text.contains(',');
+    is_a_point.then_some(Decimal::Point)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_amount_is_read_with_its_sign_wherever_that_stands() {
+        let read = |text: &str, decimal| amount(text, symbol_in(text)?, decimal);
+        for text in [
+            "-$1,200.50",
+            "$-1200.5",
+            "($1,200.50)",
+            "$ (1,200.50)",
+            "−1 200.5 €",
+        ] {
+            assert_eq!(read(text, Decimal::Point), Some(-1200.5), "{text}");
+        }
+        assert_eq!(read("1.200,50\u{a0}€", Decimal::Comma), Some(1200.5));
+        assert_eq!(read("+12.5 %", Decimal::Point), Some(0.125));
+        for text in [
+            "$", "$1,20", "-$-5", "$--5", "$5%", "5$5", "$5k", "$1e999", "$10-$20",
+        ] {
+            assert_eq!(read(text, Decimal::Point), None, "{text}");
+        }
+    }
+}

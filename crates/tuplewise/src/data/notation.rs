@@ -1,0 +1,253 @@
+//! Columns of text in which every cell stands for a number: dates, sums of money and percentages.
+
+use serde::{Deserialize, Serialize};
+use tuplewise_io::{DateOrder, Decimal, Table, Value};
+
+use super::{
+    amounts::{PERCENT, amount, symbol_in, usual_mark},
+    dates::{days, has_short_year},
+};
+use crate::{
+    choice,
+    error::{Remedy, option_name},
+};
+
+const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
+const MARKS: [Decimal; 2] = [Decimal::Point, Decimal::Comma];
+/// A column is looked at whole only if most of this many of its first texts are dates.
+const SAMPLED: usize = 25;
+
+/// How a column writes its numbers. An order or a mark is `None` if no cell depends on it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Notation {
+    Date {
+        #[serde(with = "choice::optional")]
+        order: Option<DateOrder>,
+    },
+    Amount {
+        symbol: char,
+        #[serde(with = "choice::optional")]
+        decimal: Option<Decimal>,
+    },
+}
+
+/// Why a column that is like one notation is not read by it.
+pub(crate) struct Misfit {
+    pub(crate) row: usize,
+    pub(crate) problem: String,
+}
+
+impl Notation {
+    /// That of a column of texts, if it is like any.
+    pub(crate) fn of(table: &Table, column: usize) -> Option<Result<Self, Misfit>> {
+        let sample: Vec<&str> = texts(table, column)
+            .map(|(_, text)| text)
+            .take(SAMPLED)
+            .collect();
+        let is_a_date = |text: &&&str| {
+            ORDERS.iter().any(|&order| days(text, order).is_some()) || has_short_year(text)
+        };
+        if 2 * sample.iter().filter(is_a_date).count() > sample.len() {
+            return Some(Self::Date { order: None }.settled(table, column));
+        }
+        let symbol = symbol_in(sample.first()?)?;
+        let is_an_amount = |(_, value): (usize, Value<'_>)| match value {
+            Value::Text(text) => MARKS
+                .iter()
+                .any(|&mark| amount(text, symbol, mark).is_some()),
+            Value::Number(_) => false,
+            Value::Missing => true,
+        };
+        let agrees = table.column(column).enumerate().all(is_an_amount);
+        agrees.then(|| {
+            Self::Amount {
+                symbol,
+                decimal: None,
+            }
+            .settled(table, column)
+        })
+    }
+
+    /// The same kind of notation as a column has it, which reads every cell there that is not
+    /// missing. What this one knows stands, unless the table says otherwise.
+    pub(crate) fn settled(self, table: &Table, column: usize) -> Result<Self, Misfit> {
+        let settled = match self {
+            Self::Date { order } => Self::Date {
+                order: match table.date_order().or(order) {
+                    Some(order) => Some(order),
+                    None => order_shown(table, column)?,
+                },
+            },
+            Self::Amount { symbol, decimal } => Self::Amount {
+                symbol,
+                decimal: mark_shown(table, column, symbol, decimal)?,
+            },
+        };
+        let is_unread = |&(_, value): &(usize, Value<'_>)| {
+            value != Value::Missing && settled.read(value).is_none()
+        };
+        match table.column(column).enumerate().find(is_unread) {
+            Some((row, value)) => Err(Misfit {
+                row,
+                problem: settled.fault_of(value),
+            }),
+            None => Ok(settled),
+        }
+    }
+
+    /// A bare number is a sum of money. It is no percentage, since 12 could be 12% or 1200%.
+    #[inline]
+    pub(crate) fn read(self, value: Value<'_>) -> Option<f64> {
+        match (self, value) {
+            (Self::Date { order }, Value::Text(text)) => days(text, order.unwrap_or(ORDERS[0])),
+            (Self::Amount { symbol, decimal }, Value::Text(text)) => {
+                amount(text, symbol, decimal.unwrap_or(MARKS[0]))
+            }
+            (Self::Amount { symbol, .. }, Value::Number(number)) if symbol != PERCENT => {
+                Some(number)
+            }
+            _ => None,
+        }
+    }
+
+    fn fault_of(self, value: Value<'_>) -> String {
+        let if_missing = format!("if it marks a missing value, {}", Remedy::MarkMissing);
+        match (self, value) {
+            (Self::Date { .. }, Value::Text(text))
+                if ORDERS.iter().any(|&order| days(text, order).is_some()) =>
+            {
+                format!(
+                    "`{text}` has its day and month in the other order; {}",
+                    Remedy::NameDateOrder
+                )
+            }
+            (Self::Date { .. }, Value::Text(text)) if has_short_year(text) => {
+                format!("`{text}` does not tell its century; write the years in full")
+            }
+            (Self::Date { .. }, _) => format!("`{value}` is not a date; {if_missing}"),
+            (Self::Amount { symbol, .. }, _) => {
+                format!(
+                    "`{value}` is not a number with `{symbol}`, as the column's others are; {if_missing}"
+                )
+            }
+        }
+    }
+
+    /// What its numbers are, for a note on a column that has it.
+    pub(crate) fn describe(self, table: &Table, column: usize) -> String {
+        let example = texts(table, column).next().map_or("", |(_, text)| text);
+        let number = Value::Number(self.read(Value::Text(example)).unwrap_or(f64::NAN));
+        match self {
+            Self::Date { order } => format!(
+                "dates{}, read as days since 1970-01-01",
+                match order {
+                    Some(DateOrder::MonthFirst) => " with the month first",
+                    Some(_) => " with the day first",
+                    None => "",
+                }
+            ),
+            Self::Amount { .. } => format!("numbers such as `{example}`, read as {number}"),
+        }
+    }
+}
+
+/// The cells of a column, as numbers if all are sums of money or percentages.
+pub(crate) fn plain_cells(table: &Table, column: usize) -> impl Iterator<Item = Value<'_>> {
+    let notation = Notation::of(table, column).and_then(Result::ok);
+    let of_amounts = notation.filter(|notation| matches!(notation, Notation::Amount { .. }));
+    table.column(column).map(move |value| {
+        let number = of_amounts.and_then(|notation| notation.read(value));
+        number.map_or(value, Value::Number)
+    })
+}
+
+/// Each text of a column, with its row.
+fn texts(table: &Table, column: usize) -> impl Iterator<Item = (usize, &str)> {
+    let rows = if table.is_numeric(column) {
+        0
+    } else {
+        table.rows()
+    };
+    (0..rows)
+        .zip(table.column(column))
+        .filter_map(|(row, value)| match value {
+            Value::Text(text) => Some((row, text)),
+            Value::Number(_) | Value::Missing => None,
+        })
+}
+
+/// What a column's texts show of two ways to read them.
+enum Evidence<'a, T> {
+    /// Some text can be read in this way alone.
+    For(T),
+    /// The two give different numbers for the text in this row.
+    InDoubt(usize, &'a str),
+    /// They agree on every text.
+    Indifferent,
+}
+
+fn evidence<T: Copy>(
+    table: &Table,
+    column: usize,
+    ways: [T; 2],
+    read: impl Fn(&str, T) -> Option<f64>,
+) -> Evidence<'_, T> {
+    let mut found = Evidence::Indifferent;
+    for (row, text) in texts(table, column) {
+        match (ways.map(|way| read(text, way)), &found) {
+            ([Some(_), None], _) => return Evidence::For(ways[0]),
+            ([None, Some(_)], _) => return Evidence::For(ways[1]),
+            ([a, b], Evidence::Indifferent) if a != b => found = Evidence::InDoubt(row, text),
+            _ => {}
+        }
+    }
+    found
+}
+
+fn order_shown(table: &Table, column: usize) -> Result<Option<DateOrder>, Misfit> {
+    match evidence(table, column, ORDERS, days) {
+        Evidence::For(order) => Ok(Some(order)),
+        Evidence::Indifferent => Ok(None),
+        // Where dates have dots, the day is first.
+        Evidence::InDoubt(_, text) if text.matches('.').count() >= 2 => {
+            Ok(Some(DateOrder::DayFirst))
+        }
+        Evidence::InDoubt(row, text) => Err(Misfit {
+            row,
+            problem: format!(
+                "`{text}` may have its day or its month first; {}",
+                Remedy::NameDateOrder
+            ),
+        }),
+    }
+}
+
+/// `known` is the mark of the same column in training.
+fn mark_shown(
+    table: &Table,
+    column: usize,
+    symbol: char,
+    known: Option<Decimal>,
+) -> Result<Option<Decimal>, Misfit> {
+    if known.is_some() && table.decimal().is_none_or(|own| Some(own) == known) {
+        return Ok(known);
+    }
+    match evidence(table, column, MARKS, |text, mark| {
+        amount(text, symbol, mark)
+    }) {
+        Evidence::For(mark) => Ok(Some(mark)),
+        Evidence::Indifferent => Ok(None),
+        Evidence::InDoubt(row, text) => match table.decimal().or(usual_mark(text, symbol)) {
+            Some(mark) if known.is_none() => Ok(Some(mark)),
+            _ => Err(Misfit {
+                row,
+                problem: format!(
+                    "`{text}` may hold a decimal mark or a thousands mark; give {}, or write it \
+                     with two decimals",
+                    option_name("decimal")
+                ),
+            }),
+        },
+    }
+}
