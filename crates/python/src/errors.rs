@@ -10,6 +10,10 @@ impl Wording for Keywords {
     fn option(&self, name: &str, value: Option<&str>) -> String {
         let keyword = match name {
             "components" => "n_components".into(),
+            "weight" => "sample_weight".into(),
+            "group" => "qid".into(),
+            "holdout" => "fraction".into(),
+            "explain" => "count".into(),
             _ => name.replace('-', "_"),
         };
         match value {
@@ -19,10 +23,15 @@ impl Wording for Keywords {
         }
     }
 
-    /// The estimators have no keywords for columns, which a caller prepares.
+    /// The estimators have no keywords for reading cells or choosing columns, which a caller does.
     fn remedy(&self, remedy: Remedy) -> Option<String> {
         let words = match remedy {
-            Remedy::FillOrDropMissing => "fill them in, or drop their rows",
+            Remedy::FillOrIgnoreMissing => "give missing='mean', or drop the emptiest columns",
+            Remedy::MendNumber | Remedy::MendNumberOrDecimalMark => {
+                "correct it, name the column in categorical, or drop it from X"
+            }
+            Remedy::NameDateOrder => "convert the column to dates first",
+            Remedy::DropUntimed => "drop such rows",
             Remedy::IgnoreColumn => "drop it from X",
             Remedy::MarkMissing => "replace it",
             Remedy::UnmarkMissing => "a text such as 'NA' counts as missing",

@@ -2,9 +2,8 @@
 
 use std::{ops::ControlFlow, sync::atomic::Ordering::Relaxed};
 
-use numpy::PyReadonlyArray1;
 use pyo3::{prelude::*, types::PyDict};
-use tuplewise::{Choice, DataOptions, Dataset, Progress, ReadOptions};
+use tuplewise::{Choice, Dataset, Progress, ReadOptions};
 
 use crate::{
     errors::value_error,
@@ -14,19 +13,29 @@ use crate::{
     threads,
 };
 
-/// Returns the model, why SGD stopped, the notes, and the warning if the tolerance was missed.
+/// The model, why SGD stopped, the notes, the warning of a missed tolerance, and that of an overfit.
+type Fitted = (
+    Model,
+    &'static str,
+    Vec<String>,
+    Option<String>,
+    Option<String>,
+);
+
 #[pyfunction]
 pub(crate) fn fit(
     py: Python<'_>,
     rows: Rows<'_>,
     outcomes: Outcomes<'_>,
     parameters: &Bound<'_, PyDict>,
-) -> PyResult<(Model, &'static str, Vec<String>, Option<String>)> {
-    let options = Parameters(parameters).options()?;
+) -> PyResult<Fitted> {
+    let parameters = Parameters(parameters);
+    let options = parameters.options()?;
+    let data_options = parameters.data_options()?;
     let table = rows.table(ReadOptions::default())?;
     let labels = outcomes.labels()?;
 
-    let fitted = threads::run_until_signal(py, |is_signalled| {
+    let fitted = threads::run_until_signal(py, parameters.threads()?, |is_signalled| {
         let observer = |_: &Progress| {
             if is_signalled.load(Relaxed) {
                 ControlFlow::Break(())
@@ -34,23 +43,17 @@ pub(crate) fn fit(
                 ControlFlow::Continue(())
             }
         };
-        let data = Dataset::with_labels(table, labels, &DataOptions::default())?;
+        let data = Dataset::with_labels_dropping_rows(table, labels, &data_options)?;
         let notes = data.notes().to_vec();
         tuplewise::fit_observed(data, &options, observer).map(|fit| (notes, fit))
     })?;
     let (mut notes, fit) = fitted.map_err(value_error)?;
     notes.extend(fit.notes);
-    Ok((Model(fit.model), fit.ending.name(), notes, fit.warning))
-}
-
-/// The share of rightly ordered pairs, a tie counting half.
-#[pyfunction]
-pub(crate) fn concordance(
-    py: Python<'_>,
-    outcomes: Outcomes<'_>,
-    scores: PyReadonlyArray1<'_, f64>,
-) -> PyResult<f64> {
-    let labels = outcomes.labels()?;
-    let scores = scores.as_array().to_vec();
-    threads::run(py, || tuplewise::concordance(&labels, &scores))?.map_err(value_error)
+    Ok((
+        Model(fit.model),
+        fit.ending.name(),
+        notes,
+        fit.warning,
+        fit.overfit,
+    ))
 }

@@ -24,6 +24,7 @@ pub(crate) enum Rows<'py> {
 #[derive(FromPyObject)]
 pub(crate) enum Cells<'py> {
     Numbers(PyReadonlyArray1<'py, f64>),
+    Integers(PyReadonlyArray1<'py, i64>),
     Texts(Vec<String>),
 }
 
@@ -43,6 +44,10 @@ impl Rows<'_> {
                     Cells::Numbers(numbers) => {
                         Column::numbers(name, numbers.as_array().iter().copied())
                     }
+                    // As a level, a whole number matches as it is printed, to the last digit.
+                    Cells::Integers(numbers) => {
+                        Column::texts(name, numbers.as_array().iter().map(i64::to_string))
+                    }
                     Cells::Texts(texts) => Column::texts(name, texts),
                 };
                 let reading = reading.with_decimal(Decimal::Point);
@@ -54,25 +59,28 @@ impl Rows<'_> {
     }
 }
 
-/// The task, a number for each row, and perhaps its event and its group.
+/// The task, a number for each row, and perhaps its event, its group and its weight.
 #[derive(FromPyObject)]
 pub(crate) struct Outcomes<'py>(
     String,
     PyReadonlyArray1<'py, f64>,
     Option<PyReadonlyArray1<'py, bool>>,
     Option<PyReadonlyArray1<'py, i64>>,
+    Option<PyReadonlyArray1<'py, f64>>,
 );
 
 impl Outcomes<'_> {
     pub(crate) fn labels(self) -> PyResult<Labels> {
-        let Self(task, values, events, groups) = self;
+        let Self(task, values, events, groups, weights) = self;
         let values = values.as_array().into_iter().copied();
         let events = events.iter().flat_map(|events| events.as_array()).copied();
-        let labels =
-            Labels::from_numbers(choice("task", &task)?, values, events).map_err(value_error)?;
-        match groups {
-            Some(groups) => labels.with_groups(groups.as_array()).map_err(value_error),
-            None => Ok(labels),
+        let mut labels = Labels::from_numbers(choice("task", &task)?, values, events);
+        if let Some(groups) = groups {
+            labels = labels.and_then(|labels| labels.with_groups(groups.as_array()));
         }
+        if let Some(weights) = weights {
+            labels = labels.and_then(|labels| labels.with_weights(weights.as_array().to_vec()));
+        }
+        labels.map_err(value_error)
     }
 }

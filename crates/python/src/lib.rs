@@ -4,8 +4,10 @@ mod errors;
 mod fit;
 mod inputs;
 mod kernel;
+mod measures;
 mod model;
 mod parameters;
+mod sample;
 mod solve;
 mod theory;
 mod threads;
@@ -18,8 +20,10 @@ mod _tuplewise {
 
     #[pymodule_export]
     use super::{
-        fit::{concordance, fit},
+        fit::fit,
+        measures::{compare_scores, concordance, latest_rows},
         model::Model,
+        sample::Sample,
         solve::solve,
         theory::{Analysis, Setting, forecast, limit_covariance, risk_quantile},
     };

@@ -5,9 +5,19 @@ use std::path::PathBuf;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::{exceptions::PyOSError, prelude::*};
 use serde_json::json;
-use tuplewise::{Choice, Error, ReadOptions};
+use tuplewise::{Choice, Error, Prediction, ReadOptions, Scorer};
 
-use crate::{errors::value_error, inputs::Rows, threads};
+use crate::{
+    errors::value_error,
+    inputs::{Outcomes, Rows},
+    sample::Sample,
+    threads::{self, Threads},
+};
+
+/// Some numbers for each row in turn, and the notes.
+type Outputs<'py> = (Bound<'py, PyArray1<f64>>, Vec<String>);
+/// For each row its largest contributions, as an input's place and a value; and the notes.
+type Reasons = (Vec<Vec<(usize, f64)>>, Vec<String>);
 
 #[pyclass(frozen, module = "tuplewise._tuplewise")]
 pub(crate) struct Model(pub(crate) tuplewise::Model);
@@ -50,6 +60,11 @@ impl Model {
         )
     }
 
+    fn with_positives(&self, values: Vec<String>) -> Self {
+        let values: Vec<&str> = values.iter().map(String::as_str).collect();
+        Self(self.0.clone().with_positives(&values))
+    }
+
     /// All that Python shows of the model, as JSON.
     fn describe(&self) -> String {
         let model = &self.0;
@@ -58,7 +73,10 @@ impl Model {
             "weights": model.weights(),
             "features": model.feature_names(),
             "columns": model.column_names(),
+            "inputs": model.input_names(),
+            "missing": model.missing().name(),
             "classes": model.classes(),
+            "positives": model.positives(),
             "class_type": model.class_type(),
             "has_groups": model.has_groups(),
             "matrix_columns": model.matrix_columns(),
@@ -70,15 +88,64 @@ impl Model {
         facts.to_string()
     }
 
-    /// The outputs of each row in turn, and the notes.
     fn predict<'py>(
         &self,
         py: Python<'py>,
         rows: Rows<'py>,
-    ) -> PyResult<(Bound<'py, PyArray1<f64>>, Vec<String>)> {
-        let table = rows.table(self.0.reading(ReadOptions::default()))?;
-        let prediction = threads::run(py, || self.0.predict(&table))?.map_err(value_error)?;
+        n_jobs: Option<isize>,
+    ) -> PyResult<Outputs<'py>> {
+        let prediction = self.run(py, Ok(Scorer::new(&self.0)), rows, n_jobs)?;
         Ok((PyArray1::from_vec(py, prediction.values), prediction.notes))
+    }
+
+    fn survival<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Rows<'py>,
+        at: Vec<f64>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Outputs<'py>> {
+        let prediction = self.run(py, Scorer::new(&self.0).at(&at), rows, n_jobs)?;
+        Ok((
+            PyArray1::from_vec(py, prediction.survival),
+            prediction.notes,
+        ))
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        rows: Rows<'_>,
+        count: usize,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Reasons> {
+        let prediction = self.run(py, Scorer::new(&self.0).explaining(count), rows, n_jobs)?;
+        let of_row = |largest: &Vec<tuplewise::Contribution>| {
+            largest.iter().map(|one| (one.input, one.value)).collect()
+        };
+        Ok((
+            prediction.contributions.iter().map(of_row).collect(),
+            prediction.notes,
+        ))
+    }
+
+    /// Labelled rows, as this model reads them.
+    fn sample(
+        &self,
+        py: Python<'_>,
+        rows: Rows<'_>,
+        outcomes: Outcomes<'_>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Sample> {
+        let threads = Threads::of_jobs(n_jobs)?;
+        let table = rows.table(self.0.reading(ReadOptions::default()))?;
+        let labels = outcomes.labels()?;
+        let data = threads::run(py, threads, || self.0.dataset_with_labels(table, labels))?;
+        Ok(Sample {
+            model: self.0.clone(),
+            data: data.map_err(value_error)?,
+            threads,
+        })
     }
 
     /// For each score in turn: the log-odds, then the probability of each class.
@@ -101,5 +168,19 @@ impl Model {
             py,
             scores.as_array().iter().flat_map(outputs),
         ))
+    }
+}
+
+impl Model {
+    fn run(
+        &self,
+        py: Python<'_>,
+        scorer: Result<Scorer<'_>, Error>,
+        rows: Rows<'_>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Prediction> {
+        let mut scorer = scorer.map_err(value_error)?;
+        let table = rows.table(self.0.reading(ReadOptions::default()))?;
+        threads::run(py, Threads::of_jobs(n_jobs)?, || scorer.predict(&table))?.map_err(value_error)
     }
 }

@@ -5,11 +5,14 @@ use pyo3::{
     types::{PyDict, PyInt},
 };
 use tuplewise::{
-    Choice, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler, SolveOptions,
+    Choice, DataOptions, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler, SolveOptions,
     sgd::Constraint,
 };
 
-use crate::errors::{choice, value_error};
+use crate::{
+    errors::{choice, value_error},
+    threads::Threads,
+};
 
 /// One that is absent or `None` keeps the library's default.
 pub(crate) struct Parameters<'a, 'py>(pub(crate) &'a Bound<'py, PyDict>);
@@ -26,6 +29,16 @@ impl<'py> Parameters<'_, 'py> {
             .with_tolerance(self.get("tolerance")?.unwrap_or(defaults.tolerance))
             .with_delta(self.get("delta")?.unwrap_or(defaults.delta))
             .with_seed(self.get("random_state")?.unwrap_or(defaults.seed)))
+    }
+
+    pub(crate) fn data_options(&self) -> PyResult<DataOptions> {
+        Ok(DataOptions::default()
+            .with_missing(self.choice("missing")?.unwrap_or_default())
+            .with_categorical(self.get::<Vec<String>>("categorical")?.unwrap_or_default()))
+    }
+
+    pub(crate) fn threads(&self) -> PyResult<Threads> {
+        Threads::of_jobs(self.get("n_jobs")?)
     }
 
     /// Those of a kernel of one's own.

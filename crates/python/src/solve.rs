@@ -30,7 +30,7 @@ pub(crate) fn solve(
     };
     let space = Product::new(samples.iter().map(sample)).map_err(value_error)?;
 
-    let solution = threads::run_until_signal(py, |is_signalled| {
+    let solution = threads::run_until_signal(py, threads::Threads::ALL, |is_signalled| {
         let kernel = PythonKernel::new(&function, dimension, is_signalled);
         let problem = Problem::new(&space, &kernel)
             .and_then(|problem| problem.with_l2(l2)?.with_constraint(constraint));

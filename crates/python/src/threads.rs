@@ -4,6 +4,7 @@
 //! pool for ever. Each process therefore gets a pool of its own.
 
 use std::{
+    collections::BTreeMap,
     sync::{
         Mutex, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -15,30 +16,62 @@ use std::{
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::errors::value_error;
+
 /// How often Ctrl-C is looked for.
 const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
 
-/// A pool, and the process that made it. It is locked only under the interpreter's own lock, so no
-/// fork finds it locked.
-static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
+/// As many as the command allows.
+const MOST_THREADS: isize = 1024;
 
-fn pool(_: Python<'_>) -> PyResult<&'static ThreadPool> {
-    let mut known = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    let process = std::process::id();
-    if let Some((owner, pool)) = *known
-        && owner == process
-    {
+/// Each pool, by the process that made it and its size. They are locked only under the interpreter's
+/// own lock, so no fork finds them locked.
+static POOLS: Mutex<BTreeMap<(u32, Threads), &'static ThreadPool>> = Mutex::new(BTreeMap::new());
+
+/// The size of a pool. Rayon takes 0 for one thread on each core.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Threads(usize);
+
+impl Threads {
+    pub(crate) const ALL: Self = Self(0);
+
+    /// As in scikit-learn, −1 is all the cores, and −2 is all but one.
+    pub(crate) fn of_jobs(n_jobs: Option<isize>) -> PyResult<Self> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        match n_jobs {
+            None | Some(-1) => Ok(Self::ALL),
+            Some(jobs @ 1..=MOST_THREADS) => Ok(Self(jobs.unsigned_abs())),
+            Some(jobs @ ..-1) => Ok(Self(
+                (cores() + 1).saturating_sub(jobs.unsigned_abs()).max(1),
+            )),
+            Some(jobs) => Err(value_error(format!(
+                "n_jobs must be from 1 to {MOST_THREADS}, or negative, but is {jobs}"
+            ))),
+        }
+    }
+}
+
+fn pool(_: Python<'_>, threads: Threads) -> PyResult<&'static ThreadPool> {
+    let mut known = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = (std::process::id(), threads);
+    if let Some(pool) = known.get(&key) {
         return Ok(pool);
     }
     let refusal = |error| PyRuntimeError::new_err(format!("cannot start the threads: {error}"));
-    let pool = Box::leak(Box::new(ThreadPoolBuilder::new().build().map_err(refusal)?));
-    *known = Some((process, pool));
-    Ok(pool)
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(threads.0)
+        .build()
+        .map_err(refusal)?;
+    Ok(known.entry(key).or_insert(Box::leak(Box::new(pool))))
 }
 
 /// Runs short `work` with the interpreter released.
-pub(crate) fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyResult<T> {
-    let pool = pool(py)?;
+pub(crate) fn run<T: Send>(
+    py: Python<'_>,
+    threads: Threads,
+    work: impl FnOnce() -> T + Send,
+) -> PyResult<T> {
+    let pool = pool(py, threads)?;
     Ok(py.detach(|| pool.install(work)))
 }
 
@@ -46,9 +79,10 @@ pub(crate) fn run<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> P
 /// for them, and raises the flag that `work` is given.
 pub(crate) fn run_until_signal<T: Send>(
     py: Python<'_>,
+    threads: Threads,
     work: impl FnOnce(&AtomicBool) -> T + Send,
 ) -> PyResult<T> {
-    let pool = pool(py)?;
+    let pool = pool(py, threads)?;
     let is_signalled = &AtomicBool::new(false);
     py.detach(|| {
         pool.in_place_scope(|scope| {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from os import PathLike
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _frames, _tuplewise
@@ -39,6 +40,13 @@ PARAMETERS = """
         Stop once the objective is proven to be this close to its minimum.
     max_tuples : int, optional
         Stop after this many tuples in any case, with a ConvergenceWarning.
+    missing : {"error", "mean", "drop"}, default="error"
+        "mean" fills in a missing value, and adds a feature that marks it. "drop" leaves its row
+        out of the fit.
+    categorical : list of str or int, optional
+        Columns whose numbers are levels, by their names or their positions from 0.
+    n_jobs : int, optional
+        The threads to use, by default one for each core. Results do not depend on it.
     random_state : int, RandomState or None, default=0
         An integer is the command line's --seed.
     **others
@@ -49,15 +57,25 @@ PARAMETERS = """
     ----------
     coef_ : ndarray
         The coefficients in the units of X; for a metric, its matrix.
+    feature_names_ : list of str or None
+        What each coefficient is of, such as "age", "sex=M" or "income is missing". None for a
+        sparse matrix.
     standard_errors_ : ndarray or None
         None for a metric, for wide sparse data, and on the boundary of a ball.
     certificate_ : Certificate
     ending_ : str or None
         Why SGD stopped: "certified", "settled", "steps", "budget" or "stalled". None for a
         loaded model.
+    optimism_ : float or None
+        An estimate of how much lower the concordance will be on new rows. None for a metric, or
+        where it is negligible. If it is large there is an OverfitWarning.
     objective_, l2_ : float
     notes_ : list of str
     """
+
+
+class OverfitWarning(UserWarning):
+    """The model is estimated to do much worse on new rows than on its training rows."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +102,12 @@ def rows_of(X: Any, names: Any = None) -> _Rows:
     return X, None if names is None else list(names)
 
 
+def warn_of(notes: list[str]) -> None:
+    """Warns at the line that called an estimator's method."""
+    for note in notes:
+        warnings.warn(note, stacklevel=4)
+
+
 def seed_of(random_state: Any) -> Any:
     """An integer is the seed itself, as on the command line."""
     if isinstance(random_state, Integral):
@@ -105,6 +129,13 @@ class Estimator(BaseEstimator):
 
     ending_: str | None
     _has_groups = False
+    _reads_frames = False
+    """Whether a frame goes to the model's own encoding, and not through a matrix."""
+
+    # What an estimator has if it was pickled without these parameters.
+    missing = "error"
+    categorical: Sequence[str | int] | None = None
+    n_jobs: int | None = None
 
     def __init__(
         self,
@@ -125,6 +156,9 @@ class Estimator(BaseEstimator):
         decay: float | None = None,
         offset: float | None = None,
         average: str | None = None,
+        missing: str = "error",
+        categorical: Sequence[str | int] | None = None,
+        n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.l2 = l2
@@ -143,24 +177,68 @@ class Estimator(BaseEstimator):
         self.decay = decay
         self.offset = offset
         self.average = average
+        self.missing = missing
+        self.categorical = categorical
+        self.n_jobs = n_jobs
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
+        tags.input_tags.allow_nan = self.missing != "error"
         return tags
+
+    def _format(self) -> dict[str, Any]:
+        return {**FORMAT, "ensure_all_finite": self.missing == "error" or "allow-nan"}
+
+    def _training_data(self, X: Any, y: Any = "no_validation", **of_y: Any) -> Any:
+        """X, checked, and y too if it is given. A frame that needs encoding is left as it is."""
+        self._reads_frames = _frames.is_frame(X) and (
+            self.categorical is not None or not _frames.is_matrix(X)
+        )
+        if not self._reads_frames:
+            return validate_data(self, X, y, ensure_min_samples=2, **self._format(), **of_y)
+        if isinstance(y, str):
+            return validate_data(self, X, skip_check_array=True)
+        y = validate_data(self, y=y, **of_y)
+        check_consistent_length(X, y)
+        return validate_data(self, X, skip_check_array=True), y
+
+    def _categorical_names(self, X: Any) -> list[str]:
+        """Without names, the library counts columns from 1."""
+        given = [] if self.categorical is None else self.categorical
+        names = [str(name) for name in getattr(X, "columns", range(1, X.shape[1] + 1))]
+
+        def name_of(column: Any) -> str:
+            if not isinstance(column, Integral) or isinstance(column, bool):
+                return str(column)
+            if not 0 <= int(column) < len(names):
+                raise ValueError(f"categorical has {column}, but X has {len(names)} columns")
+            return names[int(column)]
+
+        return [name_of(column) for column in ([given] if isinstance(given, str) else given)]
 
     def _rows(self, X: Any) -> _Rows:
         return rows_of(X, getattr(self, "feature_names_in_", None))
 
     def _fit(self, X: Any, outcomes: _Outcomes) -> None:
-        parameters = {**self.get_params(), "random_state": seed_of(self.random_state)}
-        rows = self._rows(X)
-        model, self.ending_, self.notes_, warning = _tuplewise.fit(rows, outcomes, parameters)
+        categorical = self._categorical_names(X)
+        parameters = {
+            **self.get_params(),
+            "categorical": categorical,
+            "random_state": seed_of(self.random_state),
+        }
+        rows = _frames.columns(X) if self._reads_frames else self._rows(X)
+        model, self.ending_, notes, missed, overfit = _tuplewise.fit(rows, outcomes, parameters)
+        if self._reads_frames:
+            notes += _frames.notes_on_numeric_categories(X, categorical)
+        self.notes_ = notes
         self._from_file = False
         self._adopt(model)
-        if warning is not None:
-            warnings.warn(warning, ConvergenceWarning, stacklevel=3)
+        if missed is not None:
+            warnings.warn(missed, ConvergenceWarning, stacklevel=3)
+        if overfit is not None:
+            warnings.warn(overfit, OverfitWarning, stacklevel=3)
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
         """Sets the fitted attributes, and returns all that is known of the model."""
@@ -171,6 +249,8 @@ class Estimator(BaseEstimator):
         self.standard_errors_ = None if errors is None else _by_column([errors], facts)[0]
         self.certificate_ = Certificate(**summary["certificate"], certifies=facts["certifies"])
         self.objective_, self.l2_ = summary["objective"], summary["l2"]
+        self.feature_names_ = facts["features"] if facts["matrix_columns"] is None else None
+        self.optimism_ = summary.get("optimism")
         return facts
 
     @property
@@ -187,17 +267,18 @@ class Estimator(BaseEstimator):
                 "file, it may have been loaded with another base, so try zero_based=False"
             )
 
-    def _outputs(self, X: Any) -> Floats:
+    def _new_rows(self, X: Any) -> _Rows:
         check_is_fitted(self)
-        rows: _Rows
-        if self._from_file and _frames.is_frame(X) and hasattr(self, "feature_names_in_"):
-            rows = _frames.columns(X)
-        else:
-            self._refuse_another_base(X)
-            rows = self._rows(validate_data(self, X, reset=False, **FORMAT))
-        values, notes = self._model.predict(rows)
-        for note in notes:
-            warnings.warn(note, stacklevel=3)
+        knows_names = self._from_file and hasattr(self, "feature_names_in_")
+        if _frames.is_frame(X) and (self._reads_frames or knows_names):
+            return _frames.columns(X)
+        self._refuse_another_base(X)
+        return self._rows(validate_data(self, X, reset=False, **self._format()))
+
+    def _outputs(self, X: Any) -> Floats:
+        rows = self._new_rows(X)
+        values, notes = self._model.predict(rows, self.n_jobs)
+        warn_of(notes)
         return values.reshape(-1, len(self._weights))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -227,6 +308,8 @@ class Estimator(BaseEstimator):
             f"certificate  {gap}",
             f"train        {measure} {train[measure]:.4f}",
         ]
+        if optimism := facts["summary"].get("optimism"):
+            lines.append(f"             expect about {optimism:.3f} less on new rows (an estimate)")
         if facts["intervals"] is not None:
             width = max(len("feature"), *map(len, facts["features"]))
             lines += [

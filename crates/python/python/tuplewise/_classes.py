@@ -16,6 +16,23 @@ def type_name(classes: NDArray[Any]) -> str:
     return TEXT if classes.dtype.kind in "OSU" else classes.dtype.name
 
 
+def is_among(y: Any, names: list[str]) -> NDArray[np.bool_]:
+    """Whether each label is one that a model file calls by one of these `names`."""
+    values, places = np.unique(y, return_inverse=True)
+    if values.dtype.kind in "iuf":
+        numbers = [name for name in names if _is_number(name)]
+        return np.asarray(np.isin(values, np.array(numbers, dtype=np.float64))[places])
+    return np.asarray(np.isin(values.astype(str), names)[places])
+
+
+def _is_number(name: str) -> bool:
+    try:
+        float(name)
+    except ValueError:
+        return False
+    return True
+
+
 def from_names(names: list[str | None], class_type: str | None) -> NDArray[Any]:
     """The classes in the order of their names. Without a type, numerals are numbers."""
     texts = np.array([THE_REST if name is None else name for name in names])

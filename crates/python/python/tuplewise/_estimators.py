@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import json
+import warnings
+from collections.abc import Sequence
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _classes, _outcomes, _tuplewise
-from ._base import FORMAT, PARAMETERS, Estimator, Floats
+from ._base import PARAMETERS, Estimator, Floats, warn_of
+from ._scoring import ScoringEstimator
 
-TRAINING = {**FORMAT, "ensure_min_samples": 2}
+if TYPE_CHECKING:
+    from ._tuplewise import _Outcomes
 
 
-class AUCClassifier(ClassifierMixin, Estimator):
+class AUCClassifier(ClassifierMixin, ScoringEstimator):
     """A linear score that maximises the area under the ROC curve, with calibrated probabilities.
 
     As in scikit-learn, `classes_` is sorted, and every output is for the second of them.
@@ -27,36 +31,81 @@ class AUCClassifier(ClassifierMixin, Estimator):
     is the command line's score, or its negative if a loaded model's positive class sorts first.
     """
 
-    _sign = 1.0
-    """−1 if the model's positive class is the first of `classes_`."""
+    _positives: list[str] | None = None
+    """The labels for which `classes_` has True, if it has False for all the others."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
 
-    def fit(self, X: Any, y: ArrayLike) -> AUCClassifier:
-        """Fits rows X to labels y of two classes."""
-        X, y = validate_data(self, X, y, **TRAINING)
-        check_classification_targets(y)
-        if type_of_target(y) != "binary":
-            raise ValueError("Only binary classification is supported; use Ranker for grades.")
-        self._fit(X, _outcomes.classes("auc", y))
-        self.classes_ = classes = np.unique(y)
-        positive, negative = str(classes[1]), str(classes[0])
-        self._model = self._model.with_classes(positive, negative, _classes.type_name(classes))
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        positive: ArrayLike | None = None,
+    ) -> AUCClassifier:
+        """Fits rows X to labels y of two classes, or to whether y is among the `positive` labels.
+
+        With `positive`, the classes are False and True.
+        """
+        X, y = self._training_data(X, y)
+        names = None if positive is None else [str(label) for label in np.ravel(positive)]
+        labels = y if names is None else _classes.is_among(y, names)
+        check_classification_targets(labels)
+        if type_of_target(labels) != "binary":
+            raise ValueError(
+                "Only binary classification is supported; name the positive labels, or use Ranker "
+                "for grades."
+            )
+        self._fit(X, _outcomes.completed(_outcomes.classes("auc", labels), None, sample_weight))
+        self.classes_ = classes = np.unique(labels)
+        model = self._model.with_classes(
+            str(classes[1]), str(classes[0]), _classes.type_name(classes)
+        )
+        self._model = model if names is None else model.with_positives(names)
+        self._positives = names
+        for name in names or []:
+            if not _classes.is_among(y, [name]).any():
+                warnings.warn(f"no row has the positive label {name!r}", stacklevel=2)
         return self
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
         facts = super()._adopt(model)
         positive, negative = facts["classes"] or ("1", "0")
-        classes = _classes.from_names([negative, positive], facts["class_type"])
+        is_a_set = negative is None and (len(facts["positives"]) > 1 or facts["class_type"])
+        self._positives = facts["positives"] if is_a_set else None
+        if is_a_set:
+            classes = np.array([False, True])
+        else:
+            classes = _classes.from_names([negative, positive], facts["class_type"])
         self.classes_ = np.sort(classes)
         self._sign = 1.0 if self.classes_[1] == classes[1] else -1.0
         self._weights = self._sign * self._weights
         line = facts["calibration"]
         self.calibration_ = line and (line["slope"], self._sign * line["intercept"])
         return facts
+
+    def _as_classes(self, y: ArrayLike) -> NDArray[Any]:
+        labels = np.asarray(column_or_1d(y))
+        if self._positives is None or labels.dtype == bool:
+            return labels
+        return _classes.is_among(labels, self._positives)
+
+    def _outcomes_of(self, y: Any) -> _Outcomes:
+        labels = self._as_classes(y)
+        negative, positive = self.classes_[:: int(self._sign)]
+        if negative == _classes.THE_REST:
+            return _outcomes.binary(_classes.is_among(labels, [positive]))
+        is_known = (labels == positive) | (labels == negative)
+        if not is_known.all():
+            raise ValueError(f"y has {labels[~is_known][0]!r}, which is none of {self.classes_}")
+        return _outcomes.binary(labels == positive)
+
+    def _meaning(self) -> Any:
+        return self.classes_.tolist(), sorted(self._positives or [])
 
     def _coefficient_table(self, facts: dict[str, Any]) -> tuple[Any, Any, Any]:
         values, errors, intervals = super()._coefficient_table(facts)
@@ -74,7 +123,7 @@ class AUCClassifier(ClassifierMixin, Estimator):
         """The log-odds of the second class. A model fitted within groups gives its score."""
         check_is_fitted(self)
         if self.calibration_ is None:
-            return self._sign * self._outputs(X).ravel()
+            return self._scores(X)
         return self._calibrated(X)[:, 0]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -86,33 +135,57 @@ class AUCClassifier(ClassifierMixin, Estimator):
         positive = self._calibrated(X)[:, 0] > 0
         return np.asarray(self.classes_[positive.astype(int)])
 
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy, as in scikit-learn."""
+        return float(super().score(X, self._as_classes(y), sample_weight))
 
-class Ranker(Estimator):
+    def deciles(
+        self, X: Any, y: ArrayLike, *, sample_weight: ArrayLike | None = None
+    ) -> list[dict[str, Any]]:
+        """Gains and calibration by tenth of the score, for the model's own positive class."""
+        return self._deciles(X, y, sample_weight)
+
+
+class Ranker(ScoringEstimator):
     """A linear score that orders rows by grade, within queries if `qid` is given."""
 
-    def fit(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> Ranker:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        qid: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Ranker:
         """Fits rows X to grades y. The queries in `qid` are any keys, in any order."""
-        X, y = validate_data(self, X, y, y_numeric=True, **TRAINING)
-        self._fit(X, _outcomes.grades(y, qid))
+        X, y = self._training_data(X, y, y_numeric=True)
+        self._fit(X, _outcomes.completed(self._outcomes_of(y), qid, sample_weight))
         return self
+
+    def _outcomes_of(self, y: Any) -> _Outcomes:
+        return _outcomes.grades(y)
 
     def predict(self, X: Any) -> Floats:
         """Scores, which are higher for better grades."""
         return self._outputs(X).ravel()
 
-    def score(self, X: Any, y: ArrayLike, qid: ArrayLike | None = None) -> float:
+    def score(
+        self,
+        X: Any,
+        y: ArrayLike,
+        qid: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> float:
         """The share of rightly ordered pairs. It needs `qid` if the fit had one."""
-        check_is_fitted(self)
-        if qid is None and self._has_groups:
-            raise ValueError(
-                "score needs qid, since the fit was within queries; in a search, enable "
-                "sklearn's metadata routing, and call set_fit_request(qid=True) and "
-                "set_score_request(qid=True)"
-            )
-        return _tuplewise.concordance(_outcomes.grades(y, qid), self.predict(X))
+        return _tuplewise.concordance(self._labels(y, qid, sample_weight), self.predict(X))
+
+    def deciles(
+        self, X: Any, y: ArrayLike, *, sample_weight: ArrayLike | None = None
+    ) -> list[dict[str, Any]]:
+        """The mean grade and the gain by tenth of the score, the highest first."""
+        return self._deciles(X, y, sample_weight)
 
 
-class SurvivalRanker(Estimator):
+class SurvivalRanker(ScoringEstimator):
     """A linear risk score from right-censored times, which maximises Harrell's C."""
 
     def __sklearn_tags__(self) -> Tags:
@@ -120,22 +193,45 @@ class SurvivalRanker(Estimator):
         tags.target_tags.positive_only = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> SurvivalRanker:
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> SurvivalRanker:
         """Fits rows X to scikit-survival's structured y, or to plain times with no censoring."""
-        outcomes = _outcomes.survival(y)
-        self._fit(validate_data(self, X, **TRAINING), outcomes)
+        outcomes = _outcomes.completed(_outcomes.survival(y), None, sample_weight)
+        self._fit(self._training_data(X), outcomes)
         return self
+
+    def _outcomes_of(self, y: Any) -> _Outcomes:
+        return _outcomes.survival(y)
 
     def predict(self, X: Any) -> Floats:
         """Scores, which are higher for an earlier event."""
         return self._outputs(X).ravel()
 
-    def score(self, X: Any, y: Any) -> float:
+    def predict_survival(self, X: Any, at: ArrayLike) -> Floats:
+        """For each row, its chance of surviving past each of the times `at`."""
+        rows = self._new_rows(X)
+        times = _outcomes.times(at)
+        if not times:
+            raise ValueError("at needs a time")
+        chances, notes = self._model.survival(rows, times, self.n_jobs)
+        warn_of(notes)
+        return chances.reshape(-1, len(times))
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
         """Harrell's C."""
+        self._refuse_groups()
+        return _tuplewise.concordance(self._labels(y, None, sample_weight), self.predict(X))
+
+    def _refuse_groups(self) -> None:
         check_is_fitted(self)
         if self._has_groups:
             raise ValueError("the model was fitted within groups; measure it with `tuplewise eval`")
-        return _tuplewise.concordance(_outcomes.survival(y), self.predict(X))
+
+    def risk_groups(
+        self, X: Any, y: Any, *, sample_weight: ArrayLike | None = None
+    ) -> list[dict[str, Any]]:
+        """The observed and the predicted curve by quarter of the score, the highest risk first."""
+        self._refuse_groups()
+        return list(json.loads(self._sample(X, y, None, sample_weight).risk_groups()))
 
 
 class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -165,6 +261,9 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
         decay: float | None = None,
         offset: float | None = None,
         average: str | None = None,
+        missing: str = "error",
+        categorical: Sequence[str | int] | None = None,
+        n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         super().__init__(
@@ -182,6 +281,9 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
             decay=decay,
             offset=offset,
             average=average,
+            missing=missing,
+            categorical=categorical,
+            n_jobs=n_jobs,
             random_state=random_state,
         )
         self.n_components = n_components
@@ -190,7 +292,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
 
     def fit(self, X: Any, y: ArrayLike) -> MetricLearner:
         """Fits rows X to classes y."""
-        X, y = validate_data(self, X, y, **TRAINING)
+        X, y = self._training_data(X, y)
         self._fit(X, _outcomes.classes("metric", y))
         return self
 
@@ -228,7 +330,7 @@ def load(path: str | PathLike[str]) -> Any:
     model = _tuplewise.Model.load(path)
     facts = json.loads(model.describe())
     estimator = _TASKS[facts["task"]](
-        **{key: facts["summary"][key] for key in ("l2", "loss", "scale")}
+        missing=facts["missing"], **{key: facts["summary"][key] for key in ("l2", "loss", "scale")}
     )
     estimator._from_file = True
     estimator.ending_ = None

@@ -13,10 +13,37 @@ if TYPE_CHECKING:
     from ._tuplewise import _Outcomes
 
 
+def completed(outcomes: _Outcomes, qid: ArrayLike | None, weights: ArrayLike | None) -> _Outcomes:
+    """The same outcomes, with any queries and any weights."""
+    task, values, events, _, _ = outcomes
+    return (
+        task,
+        values,
+        events,
+        None if qid is None else groups(qid),
+        None if weights is None else _weights(weights, len(values)),
+    )
+
+
+def _weights(sample_weight: ArrayLike, rows: int) -> NDArray[np.float64]:
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape not in ((), (rows,)):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but there are {rows} rows")
+    return np.broadcast_to(weights, rows).copy()
+
+
+def times(at: ArrayLike) -> list[float]:
+    return [float(time) for time in np.ravel(at)]
+
+
+def binary(is_positive: ArrayLike) -> _Outcomes:
+    return "auc", np.asarray(is_positive, dtype=np.float64), None, None, None
+
+
 def classes(task: str, y: ArrayLike, qid: ArrayLike | None = None) -> _Outcomes:
     """Numbers the classes in sorted order, so that the second of two is the positive one."""
     codes = np.unique(y, return_inverse=True)[1].astype(np.float64)
-    return task, codes, None, None if qid is None else groups(qid)
+    return completed((task, codes, None, None, None), qid, None)
 
 
 def groups(qid: ArrayLike) -> NDArray[np.int64]:
@@ -30,8 +57,8 @@ def groups(qid: ArrayLike) -> NDArray[np.int64]:
     return codes
 
 
-def grades(y: ArrayLike, qid: ArrayLike | None) -> _Outcomes:
-    return "rank", column_or_1d(y, dtype=np.float64), None, None if qid is None else groups(qid)
+def grades(y: ArrayLike, qid: ArrayLike | None = None) -> _Outcomes:
+    return completed(("rank", column_or_1d(y, dtype=np.float64), None, None, None), qid, None)
 
 
 def survival(y: Any) -> _Outcomes:
@@ -46,9 +73,9 @@ def survival(y: Any) -> _Outcomes:
                 "y = np.rec.fromarrays([event.astype(bool), time], names='event,time')",
                 stacklevel=3,
             )
-        return "survival", times, np.ones(len(times), dtype=bool), None
+        return "survival", times, np.ones(len(times), dtype=bool), None, None
     events = [name for name in y.dtype.names if y.dtype[name].kind == "b"]
     others = [name for name in y.dtype.names if name not in events]
     if len(events) != 1 or len(others) != 1:
         raise ValueError("y must have two fields: a boolean event, and a time")
-    return "survival", y[others[0]].astype(np.float64), y[events[0]].copy(), None
+    return "survival", y[others[0]].astype(np.float64), y[events[0]].copy(), None, None

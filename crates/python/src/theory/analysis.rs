@@ -80,7 +80,7 @@ impl Analysis {
                 notes,
             })
         };
-        threads::run(py, analyze)?.map_err(value_error)
+        threads::run(py, threads::Threads::ALL, analyze)?.map_err(value_error)
     }
 
     /// The start, θ* and the features' factors.
@@ -188,7 +188,9 @@ impl Analysis {
     ) -> PyResult<Bound<'py, PyAny>> {
         let steps = Steps::new(&steps)?;
         let setting = self.setting(py, run)?.0;
-        let local = threads::run(py, || self.objective.local_curvature(&self.analysis))?;
+        let local = threads::run(py, threads::Threads::ALL, || {
+            self.objective.local_curvature(&self.analysis)
+        })?;
         let local = local.map_err(value_error)?;
         steps.bounds(
             py,
@@ -216,7 +218,7 @@ impl Analysis {
         let settings = run.settings()?;
         let shape = [runs, checkpoints.len(), self.analysis.minimizer.len()];
         let mut paths = zeros(shape)?;
-        let done = threads::run_until_signal(py, |is_signalled| {
+        let done = threads::run_until_signal(py, threads::Threads::ALL, |is_signalled| {
             let kernel = self.objective.kernel();
             let problem = self.objective.problem(&*kernel)?;
             let paths = paths.par_chunks_mut(shape[1] * shape[2]).enumerate();
@@ -237,7 +239,7 @@ impl Analysis {
         py: Python<'_>,
         work: impl FnOnce(Problem<'_>) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
-        let result = threads::run(py, || {
+        let result = threads::run(py, threads::Threads::ALL, || {
             work(self.objective.problem(&*self.objective.kernel())?)
         });
         result?.map_err(value_error)
@@ -257,7 +259,7 @@ fn at_each<I: Sync, T: Send>(
     inputs: &[I],
     formula: impl Fn(&I) -> Result<T, Error> + Sync,
 ) -> PyResult<Vec<T>> {
-    let results = threads::run_until_signal(py, |is_signalled| {
+    let results = threads::run_until_signal(py, threads::Threads::ALL, |is_signalled| {
         (inputs.par_iter())
             .filter(|_| !is_signalled.load(Relaxed))
             .map(&formula)
