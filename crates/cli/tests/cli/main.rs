@@ -1,10 +1,12 @@
 //! The binary, as a user runs it.
 
+mod analysis;
 mod commands;
 mod faults;
 mod inputs;
 mod laboratory;
 mod reports;
+mod streaming;
 
 use std::{path::Path, process::Command};
 

@@ -7,6 +7,7 @@ mod samplers;
 mod sgd;
 mod spaces;
 mod tasks;
+mod weights;
 
 use proptest::test_runner::{Config, RngSeed};
 use statrs::stats_tests::chisquare::chisquare;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{BufReader, Cursor, Read, Seek},
+    io::{self, BufReader, Cursor, Read, Seek},
     sync::Arc,
 };
 
@@ -76,6 +76,7 @@ fn parquet(
     options: &ReadOptions,
 ) -> Result<Box<dyn Reader>, Fault> {
     let metadata = guarded(|| ArrowReaderMetadata::load(&source, ArrowReaderOptions::new()))?;
+    require_one_row_count(&metadata)?;
     let metadata = with_wide_timestamps(metadata)?;
     let plan = Plan::new(metadata.schema(), options)?;
     let mask = ProjectionMask::roots(metadata.parquet_schema(), plan.needed());
@@ -84,6 +85,18 @@ fn parquet(
         .with_projection(mask)
         .with_batch_size(plan.block_rows());
     Ok(plan.reader(guarded(|| builder.build())?))
+}
+
+/// The decoder would trust a footer that counts too few.
+fn require_one_row_count(metadata: &ArrowReaderMetadata) -> Result<(), Fault> {
+    let stated = metadata.metadata().file_metadata().num_rows();
+    let groups = metadata.metadata().row_groups().iter();
+    let in_groups: i128 = groups.map(|group| i128::from(group.num_rows())).sum();
+    if i128::from(stated) != in_groups {
+        let reason = format!("its footer counts {stated} rows, and its row groups {in_groups}");
+        return Err(Fault::Damaged(io::Error::other(reason)));
+    }
+    Ok(())
 }
 
 /// Spark's INT96 is read in nanoseconds by default, in which a date after 2262 wraps around.
@@ -141,8 +154,17 @@ fn arrow_stream<'a>(
     source: impl Read + Send + 'a,
     options: &ReadOptions,
 ) -> Result<Box<dyn Reader + 'a>, Fault> {
-    let batches = guarded(|| StreamReader::try_new_buffered(source, None))?;
+    let batches = guarded(|| StreamReader::try_new_buffered(source.chain(PastTheEnd), None))?;
     let plan = Plan::new(&batches.schema(), options)?;
     let needed = plan.needed();
     Ok(plan.reader(batches.map(move |batch| batch?.project(&needed))))
+}
+
+/// What follows a stream. One that is cut off between two batches would otherwise seem whole.
+struct PastTheEnd;
+
+impl Read for PastTheEnd {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("it lacks the mark of its end"))
+    }
 }

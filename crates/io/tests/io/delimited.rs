@@ -127,10 +127,7 @@ fn what_is_ambiguous_or_broken_is_refused_with_its_line() {
             b"PK\x03\x04....",
             "file: this is a zip archive, such as an .xlsx or .npz file; save the sheet as CSV",
         ),
-        (
-            b"PAR1\x15\x04...",
-            "file: this is a Parquet file; convert it",
-        ),
+        (b"PAR1\x15\x04...", "file: the file is cut off or damaged"),
     ] {
         assert!(refusal(bytes).starts_with(expected), "{}", refusal(bytes));
     }

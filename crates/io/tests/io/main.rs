@@ -1,10 +1,12 @@
 //! The readers, through the public interface.
 
+mod columnar;
 mod containers;
 mod delimited;
 mod libsvm;
 mod memory;
 mod misreads;
+mod several;
 
 use proptest::test_runner::{Config, RngSeed};
 use tuplewise_io::{Error, ReadOptions, Table};

@@ -31,7 +31,7 @@ pub(crate) struct Encoded {
 /// The rows from which the encoder learned.
 #[derive(Clone, Debug)]
 enum Origin {
-    TheseRows,
+    TheseRows(Selection),
     OtherRows {
         /// The columns of this table that are known to be no features.
         skipped: Vec<usize>,
@@ -57,17 +57,19 @@ impl Encoded {
         table: Table,
         weights: Weights,
         targets: Vec<usize>,
-        selection: Selection,
+        mut selection: Selection,
         missing: Missing,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let layout = Layout::of(&table, targets);
         let mut faults = Faults::default();
+        selection.settle_kinds(&table, &mut faults);
+        notes.extend_from_slice(&selection.notes_on_kinds);
         let encoder = Encoder::fit(
             &table,
             &weights,
             layout,
-            selection,
+            &selection,
             missing,
             notes,
             &mut faults,
@@ -76,7 +78,7 @@ impl Encoded {
             table,
             weights,
             encoder,
-            Origin::TheseRows,
+            Origin::TheseRows(selection),
             notes,
         ))?;
         if encoded.binding.features == 0 {
@@ -131,7 +133,7 @@ impl Encoded {
     pub(crate) fn encoder_for_other_rows(&self) -> Encoder {
         let mut encoder = self.encoder.clone();
         // Under the other rules, no row of a data set is ever given a mean.
-        if encoder.missing == Missing::Mean && matches!(self.origin, Origin::TheseRows) {
+        if encoder.missing == Missing::Mean && matches!(self.origin, Origin::TheseRows(_)) {
             let moments = Moments::of_features(&self.table, &self.binding, &self.weights);
             let means: Vec<f64> = moments.iter().map(|feature| feature.mean).collect();
             encoder.set_means(&means);
@@ -154,8 +156,8 @@ impl Encoded {
 
         let mut train_notes = Vec::new();
         let train = match self.origin {
-            Origin::TheseRows => {
-                let selection = self.encoder.selection_for(&train, &mut train_notes);
+            Origin::TheseRows(mut selection) => {
+                selection.retain_filled(&train, &mut train_notes);
                 let Encoder {
                     layout, missing, ..
                 } = self.encoder;
@@ -207,7 +209,7 @@ impl Encoded {
             return Ok(Cow::Borrowed(&self.binding));
         }
         let skipped = match &self.origin {
-            Origin::TheseRows => &self.encoder.layout.targets,
+            Origin::TheseRows(_) => &self.encoder.layout.targets,
             Origin::OtherRows { skipped } => skipped,
         };
         Binding::new(&encoder, &self.table, skipped, &mut Vec::new()).map(Cow::Owned)
@@ -217,7 +219,7 @@ impl Encoded {
 impl Origin {
     fn skipped(&self) -> &[usize] {
         match self {
-            Self::TheseRows => &[],
+            Self::TheseRows(_) => &[],
             Self::OtherRows { skipped } => skipped,
         }
     }

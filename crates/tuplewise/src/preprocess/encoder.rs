@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{MAX_INDEX, Table};
 
 use super::{
-    census::Kind,
     input::{Encoding, Input},
     options::Missing,
     selection::{ALL_INDICES, Selection},
@@ -29,50 +28,28 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    /// Learns the levels of the selected columns, and the means of those that lack a value. A column
-    /// with a fault is left out, and the fault is kept.
+    /// Learns the levels of the selected columns, whose kinds are settled, and the means of those that
+    /// lack a value. A column with a fault is left out, and the fault is kept.
     pub(super) fn fit(
         table: &Table,
         weights: &Weights,
         layout: Layout,
-        selection: Selection,
+        selection: &Selection,
         missing: Missing,
         notes: &mut Vec<String>,
         faults: &mut Faults,
     ) -> Self {
         let mut inputs = Vec::new();
         for &column in &selection.columns {
-            let settled = selection.kinds.get(&column).copied();
-            let kind = settled.map_or_else(|| Kind::of(table, column, notes), Ok);
-            let input =
-                kind.and_then(|kind| Input::fit(table, weights, column, kind, missing, notes));
-            inputs.extend(faults.keep(input));
+            let kind = selection.kinds[&column];
+            inputs.extend(faults.keep(Input::fit(table, weights, column, kind, missing, notes)));
         }
         Self {
             layout,
             missing,
             inputs,
-            indices: selection.indices,
+            indices: selection.indices.clone(),
         }
-    }
-
-    /// What to fit anew to a `part` of the same rows. Each column stays the kind that the whole
-    /// showed it to be, and nothing else is kept.
-    pub(super) fn selection_for(&self, part: &Table, notes: &mut Vec<String>) -> Selection {
-        // What plain numbers are is told again, for its notes.
-        let of_texts = self
-            .inputs
-            .iter()
-            .filter(|input| input.has_levels() || input.notation.is_some());
-        let mut selection = Selection {
-            columns: self.columns().map(|column| column.position).collect(),
-            kinds: of_texts
-                .map(|input| (input.column.position, input.kind()))
-                .collect(),
-            indices: self.indices.clone(),
-        };
-        selection.retain_filled(part, notes);
-        selection
     }
 
     /// Whether this may be fitted to a part of the rows of `whole`, or of a sibling of it.

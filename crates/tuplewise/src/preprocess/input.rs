@@ -102,13 +102,6 @@ impl Input {
         }
     }
 
-    pub(super) fn kind(&self) -> Kind {
-        match self.encoding {
-            Encoding::Mean(_) => Kind::Numbers(self.notation),
-            Encoding::Levels(_) => Kind::Levels(self.matching),
-        }
-    }
-
     /// The number of its features.
     pub(super) fn width(&self) -> usize {
         let values = match &self.encoding {

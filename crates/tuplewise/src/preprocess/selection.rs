@@ -1,12 +1,14 @@
 //! Which columns, or sparse indices, are to become features.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use tuplewise_io::{Table, Value};
 
 use super::census::Kind;
 use crate::{
     data::Matching,
-    error::{Error, Remedy},
+    error::{Error, Faults, Remedy},
 };
 
 /// Up to this index every index is a feature. In a wider file only those that occur are.
@@ -20,6 +22,8 @@ pub(crate) struct Selection {
     pub(crate) columns: Vec<usize>,
     /// Those whose kind is settled, whatever their cells look like.
     pub(super) kinds: FxHashMap<usize, Kind>,
+    /// What was assumed in settling them.
+    pub(super) notes_on_kinds: Vec<String>,
     /// For a sparse table, in increasing order.
     pub(super) indices: Vec<u32>,
 }
@@ -72,12 +76,25 @@ impl Selection {
         Ok(Self {
             columns,
             kinds: categorical.into_iter().map(with_kind).collect(),
-            indices: Vec::new(),
+            ..Self::default()
         })
     }
 
+    /// Tells the kind of each other column from its cells. One that has a fault is left out.
+    pub(super) fn settle_kinds(&mut self, table: &Table, faults: &mut Faults) {
+        for &column in &self.columns {
+            if let Entry::Vacant(entry) = self.kinds.entry(column)
+                && let Some(kind) = faults.keep(Kind::of(table, column, &mut self.notes_on_kinds))
+            {
+                entry.insert(kind);
+            }
+        }
+        self.columns
+            .retain(|column| self.kinds.contains_key(column));
+    }
+
     /// Leaves out the columns, and the indices of a very wide table, of which a part of the rows
-    /// has no value.
+    /// has no value. Each other column stays the kind that the whole showed it to be.
     pub(super) fn retain_filled(&mut self, part: &Table, notes: &mut Vec<String>) {
         let usable = usable_indices(part);
         self.indices.retain(|&index| usable[index as usize]);

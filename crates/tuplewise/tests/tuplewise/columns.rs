@@ -187,7 +187,9 @@ fn a_huge_value_or_a_slip_in_a_column_of_numbers_names_its_cell() {
     );
     refused(
         train(
-            &rows("x,z,y\n", |k, x, _, y| format!("{x},{}%,{y}", k % 2)),
+            &rows("x,z,y\n", |k, x, _, y| {
+                format!("{x},{}{},{y}", k % 2, ["%", "$"][k / 7])
+            }),
             &y(),
         ),
         &["`0%` is not a plain number", "`categorical`"],

@@ -1,5 +1,6 @@
 //! The library, through its public interface.
 
+mod assessing;
 mod certificates;
 mod columns;
 mod error_bars;
@@ -11,7 +12,11 @@ mod layers;
 mod metric_learning;
 mod metrics;
 mod model_files;
+mod notations;
 mod outlooks;
+mod overfit;
 mod rounding;
 mod solving;
 mod support;
+mod survival;
+mod weights;

@@ -54,7 +54,7 @@ fn a_code_that_a_spreadsheet_has_respelled_is_still_its_level() {
     let (scores, notes) = folder.predict("month,x\n2,0\n3.0,0\n", "");
     assert_eq!(scores, folder.predict("month,x\n02,0\n03,0\n", "").0);
     assert!(
-        notes.contains("`2`, which is taken for the level `02`, and 1 other spelling"),
+        notes.contains("`2`, which is taken for the level `02`, and 1 other row like it"),
         "{notes}"
     );
 }

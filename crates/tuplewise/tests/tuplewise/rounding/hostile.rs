@@ -19,6 +19,8 @@ const SPARSE_FEATURES: usize = 300;
 pub(super) struct Case {
     /// The columns that are not zero.
     pub(super) columns: Vec<Vec<f64>>,
+    /// One for each row.
+    pub(super) weights: Vec<f64>,
     pub(super) data: Dataset,
     pub(super) options: FitOptions,
     pub(super) constraint: Constraint,
@@ -160,7 +162,14 @@ impl Case {
             }
         }
 
-        let data = Dataset::from_rows(&values, width, dice.labels(task, &signal)).ok()?;
+        let mut labels = dice.labels(task, &signal);
+        let mut weights = vec![1.0; rows];
+        if !is_metric && dice.one_in(3) {
+            let span = dice.pick(&[1.0, 4.0, 29.0]);
+            weights.fill_with(|| dice.power(-span, span));
+            labels = labels.with_weights(weights.clone()).unwrap();
+        }
+        let data = Dataset::from_rows(&values, width, labels).ok()?;
         let options = dice.options(is_metric).with_seed(seed);
         let constraint = match options.objective.radius {
             Some(radius) => Constraint::Ball(radius),
@@ -169,6 +178,7 @@ impl Case {
         };
         Some(Self {
             columns,
+            weights,
             data,
             options,
             constraint,

@@ -61,11 +61,15 @@ fn difference(case: &Case, objective: &Objective, tuple: &[usize]) -> Vector {
 
 fn oracle(case: &Case, fit: &Fit) -> Oracle {
     let mut differences = Vec::new();
-    let mut add = |tuple: &[usize]| differences.push(difference(case, &fit.objective, tuple));
-    fit.objective.space().for_each(&mut add);
+    let mut weights = Vec::new();
+    fit.objective.space().for_each(&mut |tuple| {
+        differences.push(difference(case, &fit.objective, tuple));
+        weights.push(wide(case.weights[tuple[0]]) * wide(case.weights[tuple[1]]));
+    });
     let summary = fit.model.summary();
     let objective = WideObjective {
         differences,
+        weights,
         loss: summary.loss,
         l2: wide(summary.l2),
     };
@@ -184,6 +188,7 @@ fn timestamps() -> Case {
             ends,
             (0..60).map(|row| f64::from(row % 4)).collect(),
         ],
+        weights: vec![1.0; 60],
         data: Dataset::with_labels(table, labels, &DataOptions::default()).unwrap(),
         options: FitOptions::default()
             .with_objective(ObjectiveOptions::default().with_scale(Scale::None)),
@@ -240,6 +245,7 @@ fn the_bound_of_a_metric_holds_for_the_components_that_are_saved() {
         let classes = Labels::classes((0..ROWS).map(|row| row % 4));
         let case = Case {
             columns,
+            weights: vec![1.0; ROWS],
             data: Dataset::from_rows(&values, 2, classes).unwrap(),
             options: FitOptions::default()
                 .with_objective(objective.clone())
@@ -273,6 +279,7 @@ fn the_curve_of_any_problem_counts_the_rounding_of_its_kernel() {
 
         let objective = WideObjective {
             differences: vec![widened(&row)],
+            weights: widened(&[1.0]),
             loss: Loss::Squared,
             l2: wide(L2),
         };

@@ -39,9 +39,10 @@ fn add_scaled(sum: &mut [Wide], factor: Wide, terms: &[Wide]) {
         .for_each(|(total, &term)| *total += factor * term);
 }
 
-/// The mean of ℓ(θᵀz) over the `differences` z, plus the penalty.
+/// The weighted mean of ℓ(θᵀz) over the `differences` z, plus the penalty.
 pub(super) struct WideObjective {
     pub(super) differences: Vec<Vector>,
+    pub(super) weights: Vector,
     pub(super) loss: Loss,
     pub(super) l2: Wide,
 }
@@ -87,24 +88,34 @@ impl WideObjective {
         }
     }
 
+    fn mass(&self) -> Wide {
+        self.weights
+            .iter()
+            .fold(Wide::ZERO, |sum, &weight| sum + weight)
+    }
+
     pub(super) fn value(&self, theta: &[Wide]) -> Wide {
         let mut total = Wide::ZERO;
-        // The logistic loss's logarithms are slow, and are taken all at once.
+        // The logistic loss's logarithms are slow, so those of weight 1 are taken all at once.
         let mut product = Wide::ONE;
-        for difference in &self.differences {
+        for (difference, &weight) in self.differences.iter().zip(&self.weights) {
             let margin = dot(difference, theta);
             let shortfall = Wide::ONE - margin;
             match self.loss {
                 Loss::Logistic => {
-                    total += (-margin).max(Wide::ZERO);
-                    product *= Wide::ONE + Self::decay(margin);
+                    total += weight * (-margin).max(Wide::ZERO);
+                    let factor = Wide::ONE + Self::decay(margin);
+                    if weight == Wide::ONE {
+                        product *= factor;
+                    } else {
+                        total += weight * factor.ln();
+                    }
                 }
                 Loss::SquaredHinge if shortfall < Wide::ZERO => {}
-                _ => total += shortfall * shortfall,
+                _ => total += weight * shortfall * shortfall,
             }
         }
-        let count = wide(self.differences.len() as f64);
-        (total + product.ln()) / count + self.l2 * dot(theta, theta) / Wide::TWO
+        (total + product.ln()) / self.mass() + self.l2 * dot(theta, theta) / Wide::TWO
     }
 
     fn derivatives(&self, theta: &[Wide]) -> Derivatives {
@@ -112,8 +123,9 @@ impl WideObjective {
             gradient: theta.iter().map(|&x| self.l2 * x).collect(),
             hessian: diagonal(&vec![self.l2; theta.len()]),
         };
-        let share = Wide::ONE / wide(self.differences.len() as f64);
-        for difference in &self.differences {
+        let mass = self.mass();
+        for (difference, &weight) in self.differences.iter().zip(&self.weights) {
+            let share = weight / mass;
             let margin = dot(difference, theta);
             let (slope, curvature) = match self.loss {
                 Loss::Logistic => {

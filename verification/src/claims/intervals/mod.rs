@@ -1,5 +1,8 @@
 //! The confidence intervals that a fit reports.
 
+mod comparisons;
+mod estimate;
+
 use std::f64::consts::SQRT_2;
 
 use rand::RngExt;
@@ -9,21 +12,20 @@ use tuplewise::{Dataset, Error, FitOptions, Labels, Loss, ObjectiveOptions, Scal
 use tuplewise_core::{Stream, replicate};
 use tuplewise_report::{Axis, Mark, Plot};
 
+use self::estimate::{COVERAGE, Estimate, half_width};
 use super::{claim::Claim, shared::skewed};
-use crate::{
-    evidence::{Check, Lab, Power, Side},
-    plots::quantiles,
-};
+use crate::{evidence::Lab, plots::quantiles};
 
 pub(super) const CLAIM: Claim = Claim {
     id: "intervals",
     title: "The coverage of the 95% intervals",
     statement: "Over fresh data sets, the 95% intervals for the coefficients and for the AUC \
-        cover their population values 95% of the time: without scaling, with the defaults, and on a \
-        skewed column under a large penalty.",
+        cover their population values 95% of the time: without scaling, with the defaults, with \
+        sampling weights, and on a skewed column under a large penalty. So do those for the \
+        difference of two concordances, for classes, grades, queries and survival times.",
     hypotheses: "independent rows, θ* interior, and samples large enough for the normal law.",
-    control: "an interval that treats the pairs as independent, and one that takes the scales \
-        of the features as known.",
+    control: "intervals that take the pairs for independent, the scales of the features for known, \
+        sampling weights for copies, or two scores of the same rows for independent.",
     experiment,
 };
 
@@ -33,14 +35,16 @@ const NEGATIVES: usize = 300;
 /// The positive class's mean. Both classes are normal, with the identity for covariance.
 const SHIFT: [f64; 2] = [0.8, 0.3];
 const L2: f64 = 0.01;
-const COVERAGE: f64 = 0.95;
+/// One row in this many has the weight of so many others.
+const HEAVY_EVERY: u64 = 3;
+const HEAVY_WEIGHT: usize = 3;
 /// Under this penalty most of the skewed column's error comes from its estimated scale.
 const LARGE_L2: f64 = 0.5;
 
 fn experiment(lab: &mut Lab) -> Result<(), Error> {
     let truth = population_minimizer();
     let scores = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
-        Scores::draw(truth, stream)
+        Scores::draw(truth, Rows::Alike, stream)
     })?;
     let estimates = [
         Estimate::new("first coefficient", &scores, |one| one.first_coefficient),
@@ -56,6 +60,8 @@ fn experiment(lab: &mut Lab) -> Result<(), Error> {
     lab.control([naive.covers()]);
 
     scaled_experiment(lab)?;
+    weighted_experiment(lab, truth)?;
+    comparisons::experiment(lab)?;
 
     lab.plot(quantile_plot(&estimates));
     lab.plot(coverage_plot(&estimates, &naive));
@@ -72,7 +78,7 @@ fn scaled_experiment(lab: &mut Lab) -> Result<(), Error> {
             let error = skewed::relative_error(truth, options, scaling, stream)?;
             Ok::<_, Error>(error * half_width(COVERAGE))
         })?;
-        Ok::<_, Error>(Estimate { name, scores })
+        Ok::<_, Error>(Estimate::of(name, scores))
     };
     let estimates = [
         estimate(
@@ -96,9 +102,34 @@ fn scaled_experiment(lab: &mut Lab) -> Result<(), Error> {
     Ok(())
 }
 
-/// The half-width of a normal interval, in standard errors.
-fn half_width(coverage: f64) -> f64 {
-    Normal::standard().inverse_cdf(0.5 + coverage / 2.0)
+/// Weights that say nothing of a row leave the population as it is, and only add to the variance.
+fn weighted_experiment(lab: &mut Lab, truth: [f64; 2]) -> Result<(), Error> {
+    let scores = replicate(lab.runs(DATA_SETS), lab.seed(), |stream| {
+        Scores::draw(truth, Rows::Weighted, stream)
+    })?;
+    let estimates = [
+        Estimate::new("weighted, first coefficient", &scores, |one| {
+            one.first_coefficient
+        }),
+        Estimate::new("weighted, AUC", &scores, |one| one.auc),
+    ];
+    lab.check_each(estimates.iter().map(Estimate::covers));
+
+    let scores = replicate(lab.runs(DATA_SETS / 4), lab.seed(), |stream| {
+        Scores::draw(truth, Rows::Copied, stream)
+    })?;
+    let naive = Estimate::new("weights as copies", &scores, |one| one.first_coefficient);
+    lab.control([naive.covers()]);
+    Ok(())
+}
+
+/// How the rows of a data set count.
+#[derive(Clone, Copy, PartialEq)]
+enum Rows {
+    Alike,
+    Weighted,
+    /// The control: each stands as often as its weight.
+    Copied,
 }
 
 /// On one data set, each estimate's error over its standard error. One that the fit does not give
@@ -112,15 +143,15 @@ struct Scores {
 }
 
 impl Scores {
-    fn draw(truth: [f64; 2], mut stream: Stream) -> Result<Self, Error> {
+    fn draw(truth: [f64; 2], rows: Rows, mut stream: Stream) -> Result<Self, Error> {
         let options = fit_options(stream.below(u64::MAX));
-        let fit = tuplewise::fit(draw_data(&mut stream)?, &options)?;
+        let fit = tuplewise::fit(draw_data(rows, &mut stream)?, &options)?;
         let theta = &fit.model.weights()[0];
         let standard_errors = fit.model.summary().standard_errors.as_deref();
         let standard_errors = standard_errors.unwrap_or(&[f64::NAN; 2]);
         let score = |feature: usize| (theta[feature] - truth[feature]) / standard_errors[feature];
 
-        let test = fit.evaluate(&draw_data(&mut stream)?)?;
+        let test = fit.evaluate(&draw_data(rows, &mut stream)?)?;
         let auc = test.concordance.unwrap_or(f64::NAN);
         let [low, high] = test.interval.unwrap_or([f64::NAN; 2]);
         let auc_error = auc - population_auc([theta[0], theta[1]]);
@@ -144,16 +175,30 @@ fn fit_options(seed: u64) -> FitOptions {
         .with_seed(seed)
 }
 
-fn draw_data(stream: &mut Stream) -> Result<Dataset, Error> {
-    let classes = (0..POSITIVES + NEGATIVES).map(|row| row < POSITIVES);
+fn draw_data(rows: Rows, stream: &mut Stream) -> Result<Dataset, Error> {
     let mut values = Vec::new();
-    for is_positive in classes.clone() {
-        for shift in SHIFT {
-            let noise: f64 = stream.sample(StandardNormal);
-            values.push(f64::from(is_positive) * shift + noise);
+    let mut classes = Vec::new();
+    let mut weights = Vec::new();
+    for is_positive in (0..POSITIVES + NEGATIVES).map(|row| row < POSITIVES) {
+        let features = draw_features(is_positive, stream);
+        let is_heavy = rows != Rows::Alike && stream.below(HEAVY_EVERY) == 0;
+        let size = if is_heavy { HEAVY_WEIGHT } else { 1 };
+        let copies = if rows == Rows::Copied { size } else { 1 };
+        for _ in 0..copies {
+            values.extend(features);
+            classes.push(is_positive);
+            weights.push((size / copies) as f64);
         }
     }
-    Dataset::from_rows(&values, SHIFT.len(), Labels::binary(classes))
+    Dataset::from_rows(
+        &values,
+        SHIFT.len(),
+        Labels::binary(classes).with_weights(weights)?,
+    )
+}
+
+fn draw_features(is_positive: bool, stream: &mut Stream) -> [f64; 2] {
+    SHIFT.map(|shift| f64::from(is_positive) * shift + stream.sample::<f64, _>(StandardNormal))
 }
 
 /// The difference of a pair's scores is N(θ·shift, 2‖θ‖²).
@@ -188,64 +233,6 @@ fn population_slope(norm: f64, separation: f64) -> f64 {
         integral += slope * normal.pdf(standardized) / f64::from(DENSITY);
     }
     L2 * norm + integral
-}
-
-/// One estimate's score on every data set.
-struct Estimate {
-    name: &'static str,
-    scores: Vec<f64>,
-}
-
-impl Estimate {
-    fn new(name: &'static str, all: &[Scores], own: fn(&Scores) -> f64) -> Self {
-        Self {
-            name,
-            scores: all.iter().map(own).collect(),
-        }
-    }
-
-    /// The data sets on which the interval of this many standard errors holds the truth.
-    fn covered(&self, half_width: f64) -> usize {
-        self.scores
-            .iter()
-            .filter(|score| score.abs() <= half_width)
-            .count()
-    }
-
-    fn covers(&self) -> Check {
-        self.covers_with(format!("{}: coverage", self.name), 1.0)
-    }
-
-    /// The test of intervals that are `factor` times as wide.
-    fn covers_with(&self, name: impl Into<String>, factor: f64) -> Check {
-        let covered = self.covered(factor * half_width(COVERAGE));
-        // The error of a two-sided normal interval's coverage is of order 1/n in the smaller sample.
-        let order = 1.0 / POSITIVES.min(NEGATIVES) as f64;
-        Check::frequency(name, covered, self.scores.len(), COVERAGE)
-            .allowing("the normal law's error, of order 1/n", order)
-    }
-
-    /// A wrong standard error moves the true coverage, and must take it past the test's blind edge.
-    fn power(&self) -> Power {
-        let check = self.covers();
-        let width_at = |side| half_width(check.blind_edge(COVERAGE, side)) / half_width(COVERAGE);
-        let factor = width_at(Side::Above).max(width_at(Side::Below).recip());
-        let formula = format!("the standard error of the {}", self.name);
-        Power::new(formula, factor, |factor| {
-            [
-                self.covers_with("too large", factor),
-                self.covers_with("too small", factor.recip()),
-            ]
-        })
-    }
-
-    /// The coverage achieved at each stated level.
-    fn coverage_curve(&self) -> [[f64; 2]; 7] {
-        [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99].map(|level| {
-            let covered = self.covered(half_width(level));
-            [level, covered as f64 / self.scores.len() as f64]
-        })
-    }
 }
 
 fn quantile_plot(estimates: &[Estimate]) -> Plot {

@@ -1,0 +1,132 @@
+//! The estimate of the optimism, and the choice of the penalty.
+
+use tuplewise::{sgd::Stream, *};
+
+use crate::support::{binary, normal, simulated};
+
+/// One useful number, and four columns of this many `levels` that say nothing.
+fn with_levels(rows: usize, levels: u64, seed: u64) -> Table {
+    let mut stream = Stream::new(seed);
+    let x: Vec<f64> = (0..rows).map(|_| normal(&mut stream)).collect();
+    let classes = x.iter().map(|x| x + 1.5 * normal(&mut stream) > 0.0);
+    let mut columns = vec![Column::numbers("y", classes), Column::numbers("x", x)];
+    for name in ["a", "b", "c", "d"] {
+        columns.push(Column::texts(
+            name,
+            (0..rows).map(|_| format!("v{}", stream.below(levels))),
+        ));
+    }
+    Table::from_columns(columns).unwrap()
+}
+
+/// A fit, and its AUC on many new rows.
+fn fit_and_test(levels: u64, seed: u64, options: &FitOptions) -> (Fit, f64) {
+    let data = Dataset::new(with_levels(600, levels, seed), &DataOptions::labelled("y")).unwrap();
+    let test = data.matching(with_levels(10_000, levels, !seed)).unwrap();
+    let fit = fit(data, options).unwrap();
+    let auc = fit.evaluate(&test).unwrap().concordance.unwrap();
+    (fit, auc)
+}
+
+#[test]
+fn the_optimism_is_on_average_what_new_rows_lose() {
+    const FITS: u64 = 40;
+    let mut misses = Vec::new();
+    let mut mean_loss = 0.0;
+    for seed in 0..FITS {
+        let (fit, on_new_rows) = fit_and_test(20, seed, &FitOptions::default());
+        let summary = fit.model.summary();
+        let lost = summary.train.concordance.unwrap() - on_new_rows;
+        misses.push(summary.optimism.unwrap() - lost);
+        mean_loss += lost / FITS as f64;
+    }
+    let count = FITS as f64;
+    let bias = misses.iter().sum::<f64>() / count;
+    let variance = misses.iter().map(|miss| (miss - bias).powi(2)).sum::<f64>() / (count - 1.0);
+    // Student's law passes 4.5 once in 17,000 times.
+    let allowance = 4.5 * (variance / count).sqrt();
+    assert!(bias.abs() < allowance, "{bias} against {allowance}");
+    assert!(
+        allowance < mean_loss / 5.0,
+        "{allowance} against {mean_loss}"
+    );
+}
+
+#[test]
+fn an_overfit_is_warned_of_with_a_hessian_or_without_and_cross_validation_mends_it() {
+    for (levels, has_sandwich) in [(50, true), (200, false)] {
+        let (plain, plain_auc) = fit_and_test(levels, 0, &FitOptions::default());
+        assert_eq!(
+            plain.model.summary().standard_errors.is_some(),
+            has_sandwich
+        );
+        assert!(plain.overfit.unwrap().contains("give `l2 = auto`"));
+        let (_, tuned_auc) = fit_and_test(
+            levels,
+            0,
+            &FitOptions::default().with_l2(Penalty::CrossValidated(5)),
+        );
+        assert!(
+            tuned_auc > plain_auc + 0.03,
+            "{tuned_auc} against {plain_auc}"
+        );
+    }
+    let sound = fit(simulated(20_000, 3, 0, binary), &FitOptions::default()).unwrap();
+    assert_eq!(
+        (sound.overfit, sound.model.summary().optimism),
+        (None, None)
+    );
+}
+
+/// Multiplying unscaled features by c multiplies the best penalty by c².
+#[test]
+fn the_search_for_a_penalty_goes_past_either_end_of_its_first_grid() {
+    let chosen = |factor: f64| {
+        let mut stream = Stream::new(0);
+        let values: Vec<f64> = (0..60 * 30).map(|_| normal(&mut stream)).collect();
+        let labels = binary(
+            values
+                .chunks(30)
+                .map(|row| row[0] + normal(&mut stream))
+                .collect(),
+        );
+        let values: Vec<f64> = values.iter().map(|value| factor * value).collect();
+        let objective = ObjectiveOptions::default().with_scale(Scale::None);
+        let options = FitOptions::default()
+            .with_objective(objective)
+            .with_l2(Penalty::CrossValidated(5));
+        let fit = fit(Dataset::from_rows(&values, 30, labels).unwrap(), &options).unwrap();
+        assert!(fit.trials.is_sorted_by(|a, b| a.l2 > b.l2));
+        fit.model.summary().l2.log10()
+    };
+    let plain = chosen(1.0);
+    for factor in [1e-4, 1e3] {
+        assert!(
+            (chosen(factor) - plain - 2.0 * factor.log10()).abs() < 1e-9,
+            "{factor}"
+        );
+    }
+}
+
+#[test]
+fn the_path_gives_the_held_out_losses_of_certified_fits() {
+    let data = simulated(400, 20, 0, binary);
+    // A ball that never binds makes each fold a certified fit by SGD.
+    let [by_path, certified] = [None, Some(1e6)].map(|radius| {
+        let objective = ObjectiveOptions::default().with_radius(radius);
+        let options = FitOptions::default()
+            .with_objective(objective)
+            .with_tolerance(1e-10);
+        fit(data.clone(), &options.with_l2(Penalty::CrossValidated(5)))
+            .unwrap()
+            .trials
+    });
+    assert_eq!(by_path.len(), certified.len());
+    for (found, expected) in by_path.iter().zip(certified) {
+        // A gap of ε moves a held-out loss by under √ε.
+        assert!(
+            (found.loss - expected.loss).abs() < 1e-5,
+            "{found:?} against {expected:?}"
+        );
+    }
+}
