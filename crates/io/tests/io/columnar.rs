@@ -28,7 +28,8 @@ fn in_every_format(batch: &RecordBatch) -> [Vec<u8>; 3] {
 }
 
 fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
-    RecordBatch::try_from_iter(columns).unwrap()
+    let nullable = columns.map(|(name, array)| (name, array, true));
+    RecordBatch::try_from_iter_with_nullable(nullable).unwrap()
 }
 
 fn of_every_type() -> RecordBatch {

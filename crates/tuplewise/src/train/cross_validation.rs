@@ -46,34 +46,52 @@ pub(super) fn choose(
     let mut trial = |step: i32| {
         let l2 = 10f64.powf(f64::from(step) / 2.0);
         let loss = folds.held_out_loss(l2, monitor)?;
-        Ok::<_, Error>(Trial { l2, loss })
+        Ok(Trial { l2, loss })
     };
     let first = trial(0)?;
-    let mut best = first;
     let mut trials = vec![first];
-    for direction in [-1, 1] {
-        let mut failures = 0;
-        for distance in 1..=FARTHEST_STEP {
-            let next = trial(direction * distance)?;
-            trials.push(next);
-            failures += 1;
-            if next.loss < best.loss - LEAST_GAIN * options.tolerance {
-                best = next;
-                failures = 0;
-            }
-            if failures == PATIENCE {
-                break;
-            }
-        }
-        if best != first {
-            break;
-        }
+    let least_gain = LEAST_GAIN * options.tolerance;
+    let mut best = walk(first, least_gain, |step| trial(-step), &mut trials)?;
+    if best == first {
+        best = walk(first, least_gain, trial, &mut trials)?;
     }
     trials.sort_by(|a, b| b.l2.total_cmp(&a.l2));
     Ok(ChosenPenalty {
         l2: best.l2,
         trials,
     })
+}
+
+/// The best of `first` and the penalties 1, 2, … steps from it, each of which is added to `trials`.
+fn walk(
+    first: Trial,
+    least_gain: f64,
+    mut trial: impl FnMut(i32) -> Result<Trial, Error>,
+    trials: &mut Vec<Trial>,
+) -> Result<Trial, Error> {
+    let mut best = first;
+    let mut last = first;
+    let mut last_gain = 0.0;
+    let mut failures = 0;
+    for step in 1..=FARTHEST_STEP {
+        let next = trial(step)?;
+        trials.push(next);
+        let gain = last.loss - next.loss;
+        // Far from the best penalty the loss is nearly flat, but each step gains more than the last.
+        let is_leaving_a_plateau = best == first && last_gain >= 0.0 && gain > last_gain;
+        if next.loss < best.loss - least_gain {
+            best = next;
+            failures = 0;
+        } else if !is_leaving_a_plateau {
+            failures += 1;
+        }
+        if failures == PATIENCE {
+            break;
+        }
+        last = next;
+        last_gain = gain;
+    }
+    Ok(best)
 }
 
 /// One fold's rows, after the pipeline that its training rows alone have fitted.

@@ -90,7 +90,7 @@ fn a_time_or_a_model_that_has_no_answer_is_refused() {
     for time in [-1.0, 24.5, f64::NAN] {
         refused(
             Scorer::new(&model).at(&[time]),
-            &["`at` must be from 0 to 24"],
+            &["`at` must be from 0 to 23"],
         );
         refused(
             model.evaluate_at(&data, None, &[time]),

@@ -20,6 +20,8 @@ const ROWS: usize = POSITIVES + NEGATIVES;
 /// The weights of the two scores. Each is the other with the features swapped.
 const FIRST: [f64; 2] = [1.0, 0.5];
 const OTHER: [f64; 2] = [0.5, 1.0];
+/// The control's rival errs where the first score does not, so the two variances add up to too little.
+const OPPOSITE: [f64; 2] = [-0.5, -1.0];
 /// With queries, the interval's units are this many groups, of so many rows each.
 const QUERIES: usize = ROWS / 2;
 const QUERY_ROWS: usize = 4;
@@ -45,7 +47,7 @@ pub(super) fn experiment(lab: &mut Lab) -> Result<(), Error> {
     ];
     let naive = estimate(
         "difference, scores as independent",
-        of_classes,
+        population_auc(FIRST) - population_auc(OPPOSITE),
         classes,
         Way::Unpaired,
     )?;
@@ -57,7 +59,7 @@ pub(super) fn experiment(lab: &mut Lab) -> Result<(), Error> {
 #[derive(Clone, Copy)]
 enum Way {
     Paired,
-    /// The control: the variances of the two concordances are added.
+    /// The control: against the opposite score, the variances of the two concordances are added.
     Unpaired,
 }
 
@@ -69,11 +71,14 @@ fn score((labels, rows): &Sample, truth: f64, way: Way) -> Result<f64, Error> {
         let [low, high] = comparison.interval.unwrap_or([f64::NAN; 2]);
         Ok::<_, Error>((comparison.difference, (high - low) / 2.0))
     };
-    let (difference, paired_reach) = reach(FIRST, OTHER)?;
-    let reach = match way {
-        Way::Paired => paired_reach,
-        // Against a constant, a score's own variance is left.
-        Way::Unpaired => reach(FIRST, [0.0; 2])?.1.hypot(reach(OTHER, [0.0; 2])?.1),
+    let (difference, reach) = match way {
+        Way::Paired => reach(FIRST, OTHER)?,
+        Way::Unpaired => {
+            // Against a constant, a score's own variance is left.
+            let (first, first_reach) = reach(FIRST, [0.0; 2])?;
+            let (other, other_reach) = reach(OPPOSITE, [0.0; 2])?;
+            (first - other, first_reach.hypot(other_reach))
+        }
     };
     Ok((difference - truth) / reach * half_width(COVERAGE))
 }
