@@ -93,7 +93,7 @@ pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<DataFile>, Error> {
 
 fn add(
     path: &Path,
-    partition: Vec<(String, String)>,
+    mut partition: Vec<(String, String)>,
     files: &mut Vec<DataFile>,
 ) -> Result<(), Error> {
     if path == Path::new(STANDARD_INPUT) || !path.is_dir() {
@@ -103,10 +103,9 @@ fn add(
         });
         return Ok(());
     }
+    partition.extend(column_of(path));
     for entry in entries(path).map_err(|fault| fault.in_file(&name_of(path)))? {
-        let mut partition = partition.clone();
-        partition.extend(column_of(&entry).filter(|_| entry.is_dir()));
-        add(&entry, partition, files)?;
+        add(&entry, partition.clone(), files)?;
     }
     Ok(())
 }

@@ -37,7 +37,8 @@ impl Table {
         Self::from_columns_with(columns, &ReadOptions::default())
     }
 
-    /// The same, with the decimal mark, the order of dates and the marks of a missing value that the `options` give.
+    /// The same, with the decimal mark, the order of dates and the marks of a missing value that
+    /// the `options` give.
     ///
     /// # Errors
     /// As [`from_columns`](Self::from_columns).

@@ -25,7 +25,7 @@ impl Table {
     /// if those have names.
     ///
     /// A folder's files come in the order of their names, without those that begin with `.` or `_`.
-    /// A folder in it that is named as `year=2013` gives its rows that column.
+    /// A folder that is named as `year=2013` gives its rows that column, if they have a header.
     ///
     /// # Errors
     /// The first [`Fault`], with its file and line.
@@ -76,6 +76,7 @@ pub(crate) fn finish(
 ) -> Result<Table, Error> {
     shape.ignored_options = ignored_options(&shape, options);
     shape.date_order = options.date_order;
+    shape.has_given_decimal = options.decimal.is_some();
     if options.skip > 0 && !shape.is_array {
         let note = format!("{name}: all up to line {} is passed over", options.skip);
         shape.notes.insert(0, note);

@@ -111,8 +111,9 @@ impl Sequence {
             mut blocks,
             ..
         } = piece;
-        // Some writers also keep a partition's column in its files.
-        let is_new = |(name, _): &&(String, String)| !shape.names.contains(name);
+        // Some writers also keep a partition's column in its files. Without a header, a new column
+        // would be taken for another.
+        let is_new = |(name, _): &&(String, String)| shape.header && !shape.names.contains(name);
         let (names, constants): (Vec<String>, Vec<&str>) = file
             .partition
             .iter()

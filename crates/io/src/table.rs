@@ -42,6 +42,7 @@ pub(crate) struct Shape {
     pub(crate) has_given_base: bool,
     pub(crate) is_array: bool,
     pub(crate) decimal: Option<Decimal>,
+    pub(crate) has_given_decimal: bool,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) marks: Option<Vec<String>>,
     pub(crate) notes: Vec<String>,
@@ -174,6 +175,11 @@ impl Table {
     /// The decimal mark of a text, if anything settled it.
     pub fn decimal(&self) -> Option<Decimal> {
         self.shape.decimal
+    }
+
+    /// Whether that mark was given to the reader, and not told from the file's numbers.
+    pub fn has_given_decimal(&self) -> bool {
+        self.shape.has_given_decimal
     }
 
     /// The order of the day and the month in its dates, if that was given.

@@ -31,10 +31,11 @@ impl Wording for Keywords {
                 "correct it, name the column in categorical, or drop it from X"
             }
             Remedy::NameDateOrder => "convert the column to dates first",
+            Remedy::NameDecimalMark => "convert the column to numbers first",
             Remedy::DropUntimed => "drop such rows",
             Remedy::IgnoreColumn => "drop it from X",
             Remedy::MarkMissing => "replace it",
-            Remedy::UnmarkMissing => "a text such as 'NA' counts as missing",
+            Remedy::UnmarkMissing => "a text such as 'NA' counts as missing, unless na=[]",
             Remedy::RemoveUnits => "if that row holds units, drop it",
             Remedy::SeparateOrScale => {
                 "put their difference in place of one, drop one, or leave out scale='none'"

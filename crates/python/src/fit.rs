@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, sync::atomic::Ordering::Relaxed};
 
 use pyo3::{prelude::*, types::PyDict};
-use tuplewise::{Choice, Dataset, Progress, ReadOptions};
+use tuplewise::{Choice, Dataset, Progress};
 
 use crate::{
     errors::value_error,
@@ -32,7 +32,7 @@ pub(crate) fn fit(
     let parameters = Parameters(parameters);
     let options = parameters.options()?;
     let data_options = parameters.data_options()?;
-    let table = rows.table(ReadOptions::default())?;
+    let table = rows.table(parameters.reading()?)?;
     let labels = outcomes.labels()?;
 
     let fitted = threads::run_until_signal(py, parameters.threads()?, |is_signalled| {

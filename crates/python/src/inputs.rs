@@ -50,12 +50,16 @@ impl Rows<'_> {
                     }
                     Cells::Texts(texts) => Column::texts(name, texts),
                 };
-                let reading = reading.with_decimal(Decimal::Point);
+                let reading = reading.clone().with_decimal(Decimal::Point);
                 let table = Table::from_columns_with(columns.into_iter().map(column), &reading);
                 table.map(|table| table.with_name("the frame"))
             }
         };
-        table.map_err(value_error)
+        let marked = |table: Table| match (&reading.na, table.missing_marks()) {
+            (Some(marks), None) => table.with_missing_marks(marks),
+            _ => Ok(table),
+        };
+        table.and_then(marked).map_err(value_error)
     }
 }
 

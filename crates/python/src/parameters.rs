@@ -5,8 +5,8 @@ use pyo3::{
     types::{PyDict, PyInt},
 };
 use tuplewise::{
-    Choice, DataOptions, FitOptions, ObjectiveOptions, Penalty, Polynomial, Sampler, SolveOptions,
-    sgd::Constraint,
+    Choice, DataOptions, FitOptions, ObjectiveOptions, Penalty, Polynomial, ReadOptions, Sampler,
+    SolveOptions, sgd::Constraint,
 };
 
 use crate::{
@@ -35,6 +35,12 @@ impl<'py> Parameters<'_, 'py> {
         Ok(DataOptions::default()
             .with_missing(self.choice("missing")?.unwrap_or_default())
             .with_categorical(self.get::<Vec<String>>("categorical")?.unwrap_or_default()))
+    }
+
+    pub(crate) fn reading(&self) -> PyResult<ReadOptions> {
+        let mut reading = ReadOptions::default();
+        reading.na = self.get("na")?;
+        Ok(reading)
     }
 
     pub(crate) fn threads(&self) -> PyResult<Threads> {

@@ -185,3 +185,17 @@ def test_durations_are_seconds_and_a_category_of_numbers_is_pointed_out():
         np.testing.assert_array_equal(Ranker().fit(frame({"wait": spans}), y).coef_, expected)
     notes = Ranker().fit(pd.DataFrame({"code": pd.Categorical(hours)}), y).notes_
     assert any("name it in categorical" in note for note in notes)
+
+
+def test_positive_labels_match_as_in_a_file_and_may_be_booleans():
+    X = np.arange(8.0)[:, None]
+    for y, positive in [(list("bBbbaAcC"), {"a", "C"}), (X[:, 0] < 4, False)]:
+        model = AUCClassifier().fit(X, y, positive=positive)
+        assert model.coef_[0] > 0 and model.evaluate(X, y)["concordance"] == model.score(X, y) == 1
+
+
+def test_na_replaces_the_marks_of_a_missing_value():
+    X = pd.DataFrame({"region": ["NA", "EU"] * 4, "x": [1.0, 3, -9, 4, 2, 6, 5, 7]})
+    model = Ranker(na=[-9], missing="mean").fit(X, [0, 1, 1, 0, 0, 1, 1, 0])
+    assert model.feature_names_ == ["region=NA", "x", "x is missing"]
+    np.testing.assert_array_equal(model.predict(X), model.predict(X.replace(-9, np.nan)))

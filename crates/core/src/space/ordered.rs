@@ -171,7 +171,8 @@ impl OrderedPairs {
         weighting.map_or(1.0, |weighting| weighting.by_row[self.rows[position]])
     }
 
-    /// The total weight of the upper rows of one of its [`tiers`](Self::tiers), and of the lower ones.
+    /// The total weight of the upper rows of one of its [`tiers`](Self::tiers), and of the lower
+    /// ones.
     pub fn side_weights(&self, tier: &Tier) -> [f64; 2] {
         match &self.weighting {
             Some(weighting) => weighting.sides(tier),

@@ -18,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _frames, _tuplewise
+from . import _classes, _frames, _tuplewise
 
 if TYPE_CHECKING:
     from ._tuplewise import _Outcomes, _Rows
@@ -45,6 +45,8 @@ PARAMETERS = """
         out of the fit.
     categorical : list of str or int, optional
         Columns whose numbers are levels, by their names or their positions from 0.
+    na : list of str or float, optional
+        The marks of a missing value beside a true null, in place of "NA", "null", "?" and the like.
     n_jobs : int, optional
         The threads to use, by default one for each core. Results do not depend on it.
     random_state : int, RandomState or None, default=0
@@ -135,6 +137,7 @@ class Estimator(BaseEstimator):
     # What an estimator has if it was pickled without these parameters.
     missing = "error"
     categorical: Sequence[str | int] | None = None
+    na: Sequence[str | float] | None = None
     n_jobs: int | None = None
 
     def __init__(
@@ -158,6 +161,7 @@ class Estimator(BaseEstimator):
         average: str | None = None,
         missing: str = "error",
         categorical: Sequence[str | int] | None = None,
+        na: Sequence[str | float] | None = None,
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -179,6 +183,7 @@ class Estimator(BaseEstimator):
         self.average = average
         self.missing = missing
         self.categorical = categorical
+        self.na = na
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -226,6 +231,7 @@ class Estimator(BaseEstimator):
         parameters = {
             **self.get_params(),
             "categorical": categorical,
+            "na": None if self.na is None else _classes.names_of(self.na),
             "random_state": seed_of(self.random_state),
         }
         rows = _frames.columns(X) if self._reads_frames else self._rows(X)

@@ -16,13 +16,24 @@ def type_name(classes: NDArray[Any]) -> str:
     return TEXT if classes.dtype.kind in "OSU" else classes.dtype.name
 
 
+def names_of(labels: Any) -> list[str]:
+    """Those of one label, or of any collection of them."""
+    return [str(label) for label in ([labels] if np.isscalar(labels) else labels)]
+
+
 def is_among(y: Any, names: list[str]) -> NDArray[np.bool_]:
     """Whether each label is one that a model file calls by one of these `names`."""
     values, places = np.unique(y, return_inverse=True)
     if values.dtype.kind in "iuf":
         numbers = [name for name in names if _is_number(name)]
         return np.asarray(np.isin(values, np.array(numbers, dtype=np.float64))[places])
-    return np.asarray(np.isin(values.astype(str), names)[places])
+    wanted = {_folded(name) for name in names}
+    return np.array([_folded(str(value)) in wanted for value in values])[places]
+
+
+def _folded(text: str) -> str:
+    """Texts match in any letter case and spacing, as they do in a file."""
+    return " ".join(text.lower().split())
 
 
 def _is_number(name: str) -> bool:

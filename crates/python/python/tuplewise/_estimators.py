@@ -52,7 +52,7 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
         With `positive`, the classes are False and True.
         """
         X, y = self._training_data(X, y)
-        names = None if positive is None else [str(label) for label in np.ravel(positive)]
+        names = None if positive is None else _classes.names_of(positive)
         labels = y if names is None else _classes.is_among(y, names)
         check_classification_targets(labels)
         if type_of_target(labels) != "binary":
@@ -90,8 +90,11 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
 
     def _as_classes(self, y: ArrayLike) -> NDArray[Any]:
         labels = np.asarray(column_or_1d(y))
-        if self._positives is None or labels.dtype == bool:
+        if self._positives is None:
             return labels
+        are_of_booleans = _classes.is_among([False, True], self._positives).any()
+        if labels.dtype == bool and not are_of_booleans:
+            return labels  # They are already the classes.
         return _classes.is_among(labels, self._positives)
 
     def _outcomes_of(self, y: Any) -> _Outcomes:
@@ -263,6 +266,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
         average: str | None = None,
         missing: str = "error",
         categorical: Sequence[str | int] | None = None,
+        na: Sequence[str | float] | None = None,
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -283,6 +287,7 @@ class MetricLearner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
             average=average,
             missing=missing,
             categorical=categorical,
+            na=na,
             n_jobs=n_jobs,
             random_state=random_state,
         )

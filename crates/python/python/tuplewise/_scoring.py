@@ -87,7 +87,8 @@ class ScoringEstimator(Estimator):
         """Tests whether it orders new rows better than `other`. For two classes that is DeLong's.
 
         `other` is a fitted estimator of the same kind, or any model's scores for the rows of X,
-        which are higher for the same outcome as this one's.
+        which are higher for the same outcome as this one's. Both score every row, as in `predict`,
+        even under missing="drop".
         """
         labels = self._labels(y, qid, sample_weight)
         if isinstance(other, Estimator):

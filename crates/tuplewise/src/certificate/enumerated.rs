@@ -21,7 +21,8 @@ pub(super) fn tuples_at_once(length: usize) -> usize {
     NUMBERS_AT_ONCE.div_ceil(length)
 }
 
-/// Visits the term of every tuple, with its weight. `write` gets the rows of some tuples, and zeros for their terms.
+/// Visits the term of every tuple, with its weight. `write` gets the rows of some tuples, and zeros
+/// for their terms.
 fn for_each_term(
     space: &dyn TupleSpace,
     length: usize,

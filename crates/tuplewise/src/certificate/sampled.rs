@@ -25,7 +25,7 @@ const FORMULA_STEPS: usize = 48;
 /// drawn can be checked. Someone who looks more than once must share δ among the looks.
 ///
 /// # Errors
-/// Unless 0 < δ < 1, `tuples` ≥ 1 the bound is finite and the tuples are not weighted; or as
+/// Unless 0 < δ < 1, `tuples` ≥ 1, the bound is finite and the tuples are not weighted; or as
 /// [`certify`](crate::certify).
 pub fn certify_by_sampling(
     problem: &Problem<'_>,

@@ -46,15 +46,52 @@ fn without_sign(text: &str) -> (bool, &str) {
     }
 }
 
-/// The decimal mark of an amount that either could read, as `$1,200` or `1.125%`, if one is usual.
-pub(super) fn usual_mark(text: &str, symbol: char) -> Option<Decimal> {
-    let is_a_point = WITH_A_POINT.contains(&symbol) || symbol == PERCENT && !text.contains(',');
-    is_a_point.then_some(Decimal::Point)
+/// The decimal mark of an amount that either could read, such as `$1,200` or `1.125%`, where the
+/// file's plain numbers may show a mark of their own. `None` if it stays in doubt.
+pub(super) fn likely_mark(
+    text: &str,
+    symbol: char,
+    of_the_file: Option<Decimal>,
+) -> Option<Decimal> {
+    let has_comma = text.contains(',');
+    if WITH_A_POINT.contains(&symbol) {
+        return of_the_file
+            .is_none_or(|mark| mark == Decimal::Point)
+            .then_some(Decimal::Point);
+    }
+    // A percentage is seldom in thousands, and a sum of money seldom has three decimals.
+    let by_size = if has_comma == (symbol == PERCENT) {
+        Decimal::Comma
+    } else {
+        Decimal::Point
+    };
+    let is_plain_percentage = symbol == PERCENT && !has_comma && of_the_file.is_none();
+    (of_the_file == Some(by_size) || is_plain_percentage).then_some(by_size)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_files_mark_settles_an_amount_only_where_it_gives_the_usual_reading() {
+        use Decimal::{Comma, Point};
+
+        for (text, of_the_file, expected) in [
+            ("$2,500", None, Some(Point)),
+            ("$2,500", Some(Comma), None),
+            ("€2,500", Some(Point), Some(Point)),
+            ("€2.500", Some(Comma), Some(Comma)),
+            ("€2.500", Some(Point), None),
+            ("€2,500", None, None),
+            ("2.125%", None, Some(Point)),
+            ("2,125%", Some(Comma), Some(Comma)),
+            ("2,125%", Some(Point), None),
+        ] {
+            let symbol = symbol_in(text).unwrap();
+            assert_eq!(likely_mark(text, symbol, of_the_file), expected, "{text}");
+        }
+    }
 
     #[test]
     fn an_amount_is_read_with_its_sign_wherever_that_stands() {

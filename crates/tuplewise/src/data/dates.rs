@@ -35,6 +35,18 @@ pub(super) fn has_short_year(text: &str) -> bool {
             .any(|order| calendar_date(&in_full, order).is_some())
 }
 
+/// Whether a text is a season or a fiscal year, as `2011-12` is.
+pub(super) fn is_a_season(text: &str) -> bool {
+    let years = text.split_once(['-', '/']);
+    let years = years.and_then(|(first, second)| digits(first).zip(digits(second)));
+    years.is_some_and(|(first, second)| second == first % 100 + 1)
+}
+
+/// The number that a date is in either order.
+pub(super) fn unambiguous_days(text: &str) -> Option<f64> {
+    days(text, DateOrder::DayFirst).filter(|&own| Some(own) == days(text, DateOrder::MonthFirst))
+}
+
 /// A time begins after the last space or `T` that is before the first colon.
 fn split_at_time(text: &str) -> (&str, Option<&str>) {
     let boundary = text

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tuplewise_io::{Decimal, Value, fold, spelled_number};
 
+use super::dates::unambiguous_days;
+
 /// One value of a label or of a categorical column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -134,10 +136,10 @@ impl Levels {
     /// For each number that any level spells, all the levels that do. `decimal` is the mark of
     /// their file, if it is known.
     pub(crate) fn by_number(&self, decimal: Option<Decimal>) -> ByNumber {
-        let mut by_number = FxHashMap::<u64, Vec<usize>>::default();
+        let mut by_number = FxHashMap::<Spelled, Vec<usize>>::default();
         for (place, level) in self.list.iter().enumerate() {
             if let Some(number) = spelled(level.value(), decimal) {
-                by_number.entry(number_key(number)).or_default().push(place);
+                by_number.entry(number).or_default().push(place);
             }
         }
         ByNumber(by_number)
@@ -160,8 +162,16 @@ impl Levels {
     }
 }
 
-/// Levels by the numbers that they spell, as `42`, `042` and `42,0` all spell one.
-pub(crate) struct ByNumber(FxHashMap<u64, Vec<usize>>);
+/// Levels by the numbers that they spell, as `42`, `042` and `42,0` all spell one. So do
+/// `2013-02-01` and `2013-02-01 00:00:00`.
+pub(crate) struct ByNumber(FxHashMap<Spelled, Vec<usize>>);
+
+/// The [key](number_key) of a numeral, or of a date's days.
+#[derive(PartialEq, Eq, Hash)]
+enum Spelled {
+    Numeral(u64),
+    Date(u64),
+}
 
 impl ByNumber {
     pub(crate) fn is_empty(&self) -> bool {
@@ -170,15 +180,19 @@ impl ByNumber {
 
     /// The levels that spell the same number as `value` does in a file with this `decimal` mark.
     pub(crate) fn like(&self, value: Value<'_>, decimal: Option<Decimal>) -> &[usize] {
-        let levels = spelled(value, decimal).and_then(|number| self.0.get(&number_key(number)));
+        let levels = spelled(value, decimal).and_then(|number| self.0.get(&number));
         levels.map_or(&[], Vec::as_slice)
     }
 }
 
-fn spelled(value: Value<'_>, decimal: Option<Decimal>) -> Option<f64> {
+fn spelled(value: Value<'_>, decimal: Option<Decimal>) -> Option<Spelled> {
+    let numeral = |number: f64| Spelled::Numeral(number_key(number));
+    let date = |days: f64| Spelled::Date(number_key(days));
     match value {
-        Value::Number(number) => Some(number),
-        Value::Text(text) => spelled_number(text.trim(), decimal),
+        Value::Number(number) => Some(numeral(number)),
+        Value::Text(text) => spelled_number(text.trim(), decimal)
+            .map(numeral)
+            .or_else(|| unambiguous_days(text).map(date)),
         Value::Missing => None,
     }
 }

@@ -4,17 +4,14 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{DateOrder, Decimal, Table, Value};
 
 use super::{
-    amounts::{PERCENT, amount, symbol_in, usual_mark},
-    dates::{days, has_short_year},
+    amounts::{PERCENT, amount, likely_mark, symbol_in},
+    dates::{days, has_short_year, is_a_season},
 };
-use crate::{
-    choice,
-    error::{Remedy, option_name},
-};
+use crate::{choice, error::Remedy};
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 const MARKS: [Decimal; 2] = [Decimal::Point, Decimal::Comma];
-/// A column is looked at whole only if most of this many of its first texts are dates.
+/// A column is looked at whole only if most of this many of its first cells have one notation.
 const SAMPLED: usize = 25;
 
 /// How a column writes its numbers. An order or a mark is `None` if no cell depends on it.
@@ -41,31 +38,37 @@ pub(crate) struct Misfit {
 impl Notation {
     /// That of a column of texts, if it is like any.
     pub(crate) fn of(table: &Table, column: usize) -> Option<Result<Self, Misfit>> {
-        let sample: Vec<&str> = texts(table, column)
-            .map(|(_, text)| text)
+        let filled = table
+            .column(column)
+            .filter(|&value| value != Value::Missing);
+        let sample: Vec<String> = filled
             .take(SAMPLED)
+            .map(|value| value.to_string())
             .collect();
-        let is_a_date = |text: &&&str| {
-            ORDERS.iter().any(|&order| days(text, order).is_some()) || has_short_year(text)
+        let most_are = |is_one: &dyn Fn(&str) -> bool| {
+            2 * sample.iter().filter(|text| is_one(text)).count() > sample.len()
         };
-        if 2 * sample.iter().filter(is_a_date).count() > sample.len() {
-            return Some(Self::Date { order: None }.settled(table, column));
+        if most_are(&|text| is_a_date(text) || has_short_year(text)) {
+            let are_seasons = texts(table, column).all(|(_, text)| is_a_season(text));
+            return (!are_seasons).then(|| Self::Date { order: None }.settled(table, column));
         }
-        let symbol = symbol_in(sample.first()?)?;
-        let is_an_amount = |(_, value): (usize, Value<'_>)| match value {
-            Value::Text(text) => MARKS
+
+        let symbol = sample.iter().find_map(|text| symbol_in(text))?;
+        if !most_are(&|text| {
+            MARKS
                 .iter()
-                .any(|&mark| amount(text, symbol, mark).is_some()),
-            Value::Number(_) => false,
-            Value::Missing => true,
+                .any(|&mark| amount(text, symbol, mark).is_some())
+        }) {
+            return None;
+        }
+        let notation = Self::Amount {
+            symbol,
+            decimal: None,
         };
-        let agrees = table.column(column).enumerate().all(is_an_amount);
-        agrees.then(|| {
-            Self::Amount {
-                symbol,
-                decimal: None,
-            }
-            .settled(table, column)
+        let is_bare = |(_, value): &(usize, Value<'_>)| matches!(value, Value::Number(_));
+        Some(match table.column(column).enumerate().find(is_bare) {
+            Some((row, value)) => Err(notation.misfit(row, value)),
+            None => notation.settled(table, column),
         })
     }
 
@@ -88,10 +91,7 @@ impl Notation {
             value != Value::Missing && settled.read(value).is_none()
         };
         match table.column(column).enumerate().find(is_unread) {
-            Some((row, value)) => Err(Misfit {
-                row,
-                problem: settled.fault_of(value),
-            }),
+            Some((row, value)) => Err(settled.misfit(row, value)),
             None => Ok(settled),
         }
     }
@@ -111,12 +111,17 @@ impl Notation {
         }
     }
 
+    fn misfit(self, row: usize, value: Value<'_>) -> Misfit {
+        Misfit {
+            row,
+            problem: self.fault_of(value),
+        }
+    }
+
     fn fault_of(self, value: Value<'_>) -> String {
         let if_missing = format!("if it marks a missing value, {}", Remedy::MarkMissing);
         match (self, value) {
-            (Self::Date { .. }, Value::Text(text))
-                if ORDERS.iter().any(|&order| days(text, order).is_some()) =>
-            {
+            (Self::Date { .. }, Value::Text(text)) if is_a_date(text) => {
                 format!(
                     "`{text}` has its day and month in the other order; {}",
                     Remedy::NameDateOrder
@@ -160,6 +165,10 @@ pub(crate) fn plain_cells(table: &Table, column: usize) -> impl Iterator<Item = 
         let number = of_amounts.and_then(|notation| notation.read(value));
         number.map_or(value, Value::Number)
     })
+}
+
+fn is_a_date(text: &str) -> bool {
+    ORDERS.iter().any(|&order| days(text, order).is_some())
 }
 
 /// Each text of a column, with its row.
@@ -238,14 +247,14 @@ fn mark_shown(
     }) {
         Evidence::For(mark) => Ok(Some(mark)),
         Evidence::Indifferent => Ok(None),
-        Evidence::InDoubt(row, text) => match table.decimal().or(usual_mark(text, symbol)) {
+        Evidence::InDoubt(..) if table.has_given_decimal() => Ok(table.decimal()),
+        Evidence::InDoubt(row, text) => match likely_mark(text, symbol, table.decimal()) {
             Some(mark) if known.is_none() => Ok(Some(mark)),
             _ => Err(Misfit {
                 row,
                 problem: format!(
-                    "`{text}` may hold a decimal mark or a thousands mark; give {}, or write it \
-                     with two decimals",
-                    option_name("decimal")
+                    "`{text}` may hold a decimal mark or a thousands mark; {}",
+                    Remedy::NameDecimalMark
                 ),
             }),
         },

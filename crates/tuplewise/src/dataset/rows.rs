@@ -84,8 +84,8 @@ impl Dataset {
         })
     }
 
-    /// A table of features alone, with labels given apart. Of the options, `ignore`,
-    /// `categorical` and `missing` apply, the last without dropping rows. Rows of weight 0 are dropped.
+    /// A table of features alone, with labels given apart. Of the options, `ignore`, `categorical`
+    /// and `missing` apply, the last without dropping rows. Rows of weight 0 are dropped.
     ///
     /// # Errors
     /// If there is not one label for each row, or as [`new`](Self::new).
@@ -182,8 +182,8 @@ impl Dataset {
         self.matching_with(table, &DataOptions::default())
     }
 
-    /// The same, where a label, positive class, group, time, event or weight in `options` takes the place of
-    /// this one's.
+    /// The same, where a label, positive class, group, time, event or weight in `options` takes the
+    /// place of this one's.
     ///
     /// # Errors
     /// As [`new`](Self::new), or if one of those does not apply to the task.

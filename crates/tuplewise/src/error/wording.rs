@@ -138,6 +138,8 @@ pub enum Remedy {
     NameDateOrder,
     /// Leave out the rows that a holdout cannot place in time.
     DropUntimed,
+    /// Say which mark is the decimal one.
+    NameDecimalMark,
 }
 
 impl Remedy {
@@ -183,10 +185,9 @@ impl Remedy {
             Self::UseFewerFolds => format!("use fewer, or a fixed {}", name("l2")),
             Self::UseNeighbourTriplets => format!("use {}", set("triplets", "neighbours")),
             Self::UseAllTriplets => format!("use {}", set("triplets", "all")),
-            Self::CrossValidate => format!(
-                "give {}, or leave out the columns of many levels",
-                set("l2", "auto")
-            ),
+            Self::CrossValidate => {
+                format!("give {}, or use fewer columns or levels", set("l2", "auto"))
+            }
             Self::NameDateOrder => format!(
                 "give {} or {}",
                 set("date-order", "day-first"),
@@ -195,6 +196,11 @@ impl Remedy {
             Self::DropUntimed => format!(
                 "{} leaves such rows out, if the column is a feature",
                 set("missing", "drop")
+            ),
+            Self::NameDecimalMark => format!(
+                "give {} or {}",
+                set("decimal", "point"),
+                set("decimal", "comma")
             ),
             Self::SetRadius => format!("give {}", name("radius")),
             Self::RaisePenalty => format!("raise {}", name("l2")),

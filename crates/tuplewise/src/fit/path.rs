@@ -54,6 +54,10 @@ impl Station {
             theta: point.theta.clone(),
         }
     }
+
+    fn value(&self, objective: &Objective) -> f64 {
+        self.loss + penalty(objective, &self.theta)
+    }
 }
 
 fn penalty(objective: &Objective, theta: &[f64]) -> f64 {
@@ -85,15 +89,16 @@ impl LossCurvature {
 }
 
 impl Path {
-    /// The minimiser of `objective`, which differs from the last one in its penalty alone.
+    /// The minimiser of `objective`, which differs from the last one in its penalty alone, and
+    /// about the objective there.
     pub(crate) fn advance(
         &mut self,
         objective: &Objective,
         options: &SolveOptions,
         monitor: &mut Monitor<'_>,
-    ) -> Result<Vec<f64>, Error> {
+    ) -> Result<(Vec<f64>, f64), Error> {
         let is_free = matches!(objective.constraint.region(), Region::Everywhere);
-        let theta = match objective.exact() {
+        let minimum = match objective.exact() {
             Some(exact) if is_free && options.polynomial.is_none() => {
                 self.descend(exact, options.tolerance, monitor)?
             }
@@ -101,13 +106,16 @@ impl Path {
             _ => {
                 let start = self.theta.take().unwrap_or_else(|| objective.start());
                 let solved = solve_objective(objective, start, options, monitor)?;
-                self.theta.insert(solved.point.theta).clone()
+                (
+                    self.theta.insert(solved.point.theta).clone(),
+                    solved.point.value,
+                )
             }
         };
         if monitor.is_interrupted {
             return Err(Error::Interrupted);
         }
-        Ok(theta)
+        Ok(minimum)
     }
 
     fn descend(
@@ -115,7 +123,7 @@ impl Path {
         exact: Exact<'_>,
         tolerance: f64,
         monitor: &mut Monitor<'_>,
-    ) -> Result<Vec<f64>, Error> {
+    ) -> Result<(Vec<f64>, f64), Error> {
         let objective = exact.objective;
         let last_gain = if exact.has_hessian() {
             LAST_GAIN
@@ -148,7 +156,8 @@ impl Path {
                 factor = self.measure(exact, &next).factor(objective.l2);
             }
         }
-        Ok(minus(&self.station.insert(station).theta, &last_step))
+        let station = self.station.insert(station);
+        Ok((minus(&station.theta, &last_step), station.value(objective)))
     }
 
     /// That of the last curvature, or else of the one at `station`, under this penalty.
@@ -188,7 +197,7 @@ impl Path {
 
 /// The longest of `step`, its half, its quarter, … that gains enough when it is taken off `from`.
 fn search_line(objective: &Objective, from: &Station, step: &[f64], slope: f64) -> Option<Point> {
-    let value = from.loss + penalty(objective, &from.theta);
+    let value = from.value(objective);
     (0..=HALVINGS).find_map(|halvings| {
         let share = 0.5f64.powi(halvings);
         let point = objective.point(plus(&from.theta, -share, step))?;

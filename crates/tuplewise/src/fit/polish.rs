@@ -79,7 +79,8 @@ fn converge(
     Ok(has_moved.then_some(anchor))
 }
 
-/// Near the optimum the objective's fall is lost in its error, so a step only must not raise it by more.
+/// Near the optimum the objective's fall is lost in its error, so a step only must not raise it by
+/// more.
 fn newton_step(objective: &Objective, anchor: &Anchor) -> Option<Point> {
     let inverse = &anchor.curvature.as_ref()?.inverse;
     let step = inverse * DVector::from_column_slice(&anchor.gradient.values);

@@ -2,8 +2,8 @@
 //!
 //! To first order (Hoeffding's projection), the mean gradient is a sum of one term for each
 //! independent unit, which is a row or, if there are groups, a group. A row's term is the sum of
-//! its pairs' centred gradients, over the number of pairs.
-//! Weights multiply the terms, and make no more units. Under standard scaling a term has a [part from the scales](super::scales) too.
+//! its pairs' centred gradients, over the number of pairs. Weights multiply the terms, and make no
+//! more units. Under standard scaling a term has a [part from the scales](super::scales) too.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     linalg::{DMatrix, DVector, add_outer_products},
-    objective::{Exact, Point},
+    objective::{Exact, Point, Term},
     preprocess::Scale,
 };
 
@@ -114,10 +114,10 @@ impl<'a> Pass<'a> {
     fn run(&self, point: &Point) -> Totals {
         let objective = self.exact.objective;
         let zero = || Totals::zero(self.mean.len());
-        let lanes = self.exact.sums.fold_row_gradients(
+        let lanes = self.exact.sums.fold_row_differences(
             objective.features(),
             &point.scores,
-            objective.loss,
+            self.exact.profile(Term::Slope),
             zero,
             |totals, positions, gradients| self.add_window(totals, positions, gradients, point),
         );

@@ -1,92 +1,174 @@
 //! How much better a fit looks on its training rows than it will on new ones.
 //!
 //! To first order the mean loss on new rows is higher by tr(Γ⁻¹V), with the sandwich's Γ and V
-//! (Takeuchi). That is a sum of one term for each row: its slope s, times the move s·h of its own
-//! score if it were left out, where h = xᵀΓ⁻¹x. It falls far short when a row has a coefficient
-//! to itself, since the row's curvature c leaves Γ with it. So each score is moved by s·h/(1 − c·h),
-//! which is one step of Newton's method without the row, and the concordance is measured again.
+//! (Takeuchi). That has a term for each row or group, whose gradient g would move θ by Γ⁻¹g if it
+//! were left out. It falls far short where a unit has a coefficient to itself, since the unit's
+//! curvature leaves Γ with it. So each unit is scored after one step of Newton's method without it,
+//! and the concordance is measured again.
 
+use tuplewise_core::Region;
+
+use super::groups::Shares;
 use crate::{
-    linalg::{DMatrix, DVector, dot, in_lanes, regular_inverse},
-    objective::{Exact, Point},
+    certificate::is_at_the_edge,
+    linalg::{DMatrix, DVector, dot, plus, regular_inverse},
+    objective::{Exact, Point, Term},
 };
 
-/// The fewest rows that are worth a thread, and the rows in one matrix product.
-const GRAIN: usize = 1 << 10;
-const BLOCK: usize = 512;
-/// At least this share of the curvature in a row's direction is left without the row.
+/// At least this share of the curvature in a unit's direction is left without the unit.
 const LEAST_SHARE_LEFT: f64 = 1e-9;
+/// Of fewer groups in effect, one is too much of the data for a single step to leave it out.
+const FEWEST_GROUPS: f64 = 10.0;
 
-/// By position, about the score that each row would have if it had not been trained on.
+/// By position, about the score that each row would have if it had not been trained on. `None` for
+/// dense features without their `hessian`, whose diagonal says too little of it.
 pub(crate) fn left_out_scores(
     exact: Exact<'_>,
     point: &Point,
     hessian: Option<&DMatrix<f64>>,
-) -> Vec<f64> {
-    let curvatures = exact.row_curvatures(point);
-    let responses = match hessian {
-        Some(hessian) => by_hessian(exact, &regular_inverse(hessian), &curvatures),
-        None => by_diagonal(exact, &curvatures),
+) -> Option<Vec<f64>> {
+    let fit = Fitted {
+        exact,
+        point,
+        slopes: exact.sums.slopes(&point.scores, exact.objective.loss),
+        curvatures: exact.row_curvatures(point),
     };
-    let slopes = exact.sums.slopes(&point.scores, exact.objective.loss);
-    let moved = |position: usize| point.scores[position] + slopes[position] * responses[position];
-    (0..slopes.len()).map(moved).collect()
+    let pull = pull_of_the_ball(exact, point);
+    let moves = match hessian {
+        Some(hessian) => {
+            let identity = DMatrix::identity(hessian.nrows(), hessian.ncols());
+            let inverse = regular_inverse(&(hessian + identity * pull));
+            let shares = Shares::new(&exact.objective.data.labels.outcomes, &exact.sums.pairs);
+            if shares.is_some_and(|shares| shares.effective_groups() >= FEWEST_GROUPS) {
+                fit.moves_of_groups(&inverse)
+            } else {
+                fit.moves_of_rows(&inverse)
+            }
+        }
+        None if exact.objective.features().is_sparse() => {
+            fit.moves_by_diagonal(exact.objective.l2 + pull)
+        }
+        None => return None,
+    };
+    Some(plus(&point.scores, 1.0, &moves))
 }
 
-/// How far each score moves for a unit of slope: h/(1 − c·h).
-fn by_hessian(exact: Exact<'_>, inverse: &DMatrix<f64>, curvatures: &[f64]) -> Vec<f64> {
-    let features = exact.objective.features();
-    let outcomes = &exact.objective.data.labels.outcomes;
-    let groups = exact
-        .sums
-        .rows()
-        .chunk_by(|&a, &b| outcomes.group(a) == outcomes.group(b));
-    let mut leverages = Vec::with_capacity(curvatures.len());
-    for rows in groups {
-        // Only differences within a group count, so x is measured from the group's centre.
-        let own = &curvatures[leverages.len()..][..rows.len()];
-        let total = own.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let centre = DVector::from_vec(features.combine(rows, own)) / total;
-        let lanes = in_lanes(rows.len(), GRAIN, |lane| {
-            let blocks = rows[lane]
-                .chunks(BLOCK)
-                .map(|block| features.columns(block));
-            Vec::from_iter(blocks.flat_map(|block| leverages_of(block, &centre, inverse)))
-        });
-        leverages.extend(lanes.into_iter().flatten());
+/// A ball that binds acts as this much more penalty.
+fn pull_of_the_ball(exact: Exact<'_>, point: &Point) -> f64 {
+    let theta = &point.theta;
+    match exact.objective.constraint.region() {
+        Region::Ball { radius } if is_at_the_edge(theta, radius) => {
+            (-dot(&exact.gradient(point).values, theta)).max(0.0) / dot(theta, theta)
+        }
+        Region::Everywhere | Region::Ball { .. } | Region::Cone => 0.0,
     }
-    let response = |(h, c): (&f64, &f64)| h / (1.0 - c * h).max(LEAST_SHARE_LEFT);
-    leverages.iter().zip(curvatures).map(response).collect()
 }
 
-/// h for each column of `rows`.
-fn leverages_of(mut rows: DMatrix<f64>, centre: &DVector<f64>, inverse: &DMatrix<f64>) -> Vec<f64> {
-    rows.column_iter_mut().for_each(|mut row| row -= centre);
-    let steps = inverse * &rows;
-    let columns = rows.column_iter().zip(steps.column_iter());
-    columns
-        .map(|(row, step)| dot(row.as_slice(), step.as_slice()))
-        .collect()
+/// How much longer a step is once this `share` of the curvature along it is gone.
+fn lengthening(share: f64) -> f64 {
+    (1.0 - share).max(LEAST_SHARE_LEFT).recip()
 }
 
-/// The same as if Γ were diagonal, which it nearly is for rare levels and words.
-fn by_diagonal(exact: Exact<'_>, curvatures: &[f64]) -> Vec<f64> {
-    let diagonal = exact.loss_diagonal(curvatures);
-    let mut entries = Vec::new();
-    let response = |(&row, curvature): (&usize, &f64)| {
-        exact.objective.features().write_entries(row, &mut entries);
-        let of_entry = |&(feature, x): &(usize, f64)| {
-            let of_others = (diagonal[feature] - curvature * x * x).max(0.0);
-            let least = LEAST_SHARE_LEFT * diagonal[feature] + f64::MIN_POSITIVE;
-            x * x / (of_others + exact.objective.l2).max(least)
+/// The mean loss's first two derivatives, s and c, in each row's score.
+struct Fitted<'a> {
+    exact: Exact<'a>,
+    point: &'a Point,
+    slopes: Vec<f64>,
+    curvatures: Vec<f64>,
+}
+
+impl Fitted<'_> {
+    /// s·h/(1 − c·h), where h = uᵀΓ⁻¹u, and u is the row less the mean of its partners.
+    fn moves_of_rows(&self, inverse: &DMatrix<f64>) -> Vec<f64> {
+        let Exact {
+            objective, sums, ..
+        } = self.exact;
+        let of_row = |position: usize, total: &[f64], step: &[f64]| {
+            // The total of the row's differences, each times its pair's curvature, is this times u.
+            let size = sums.mass() * self.curvatures[position];
+            let leverage = dot(total, step) / size / size;
+            let share = self.curvatures[position] * leverage;
+            let movement = self.slopes[position] * leverage * lengthening(share);
+            if movement.is_finite() { movement } else { 0.0 }
         };
-        entries.iter().map(of_entry).sum()
-    };
-    exact
-        .sums
-        .rows()
-        .iter()
-        .zip(curvatures)
-        .map(response)
-        .collect()
+        let lanes = sums.fold_row_differences(
+            objective.features(),
+            &self.point.scores,
+            self.exact.profile(Term::Curvature),
+            Vec::new,
+            |moves, positions, totals| {
+                let steps = inverse * &totals;
+                for (position, (total, step)) in
+                    positions.zip(totals.column_iter().zip(steps.column_iter()))
+                {
+                    moves.push(of_row(position, total.as_slice(), step.as_slice()));
+                }
+            },
+        );
+        lanes.concat()
+    }
+
+    /// Each group's rows under its own step Γ⁻¹g, lengthened for the group's curvature along it.
+    fn moves_of_groups(&self, inverse: &DMatrix<f64>) -> Vec<f64> {
+        let Exact {
+            objective, sums, ..
+        } = self.exact;
+        let features = objective.features();
+        let outcomes = &objective.data.labels.outcomes;
+        let mut moves = Vec::with_capacity(self.slopes.len());
+        let mut groups = Vec::new();
+        for rows in sums
+            .rows()
+            .chunk_by(|&a, &b| outcomes.group(a) == outcomes.group(b))
+        {
+            let positions = moves.len()..moves.len() + rows.len();
+            let gradient = features.combine(rows, &self.slopes[positions.clone()]);
+            let step = inverse * DVector::from_vec(gradient);
+            moves.extend(features.scores(step.as_slice(), rows));
+            groups.push(positions);
+        }
+
+        // Over a group's pairs, Σ ℓ″·(m_i − m_j)² is Σ c_i·m_i², less the cross terms.
+        let curvature = self.exact.profile(Term::Curvature);
+        let cross_terms = sums.row_sums(&self.point.scores, curvature, Some(&moves));
+        for positions in groups {
+            let whole = dot(&self.slopes[positions.clone()], &moves[positions.clone()]);
+            let of_row = |at: usize| self.curvatures[at] * moves[at] * moves[at] - cross_terms[at];
+            let own: f64 = positions.clone().map(of_row).sum();
+            let factor = if whole > 0.0 {
+                lengthening(own / whole)
+            } else {
+                0.0
+            };
+            moves[positions]
+                .iter_mut()
+                .for_each(|movement| *movement *= factor);
+        }
+        moves
+    }
+
+    /// Each row's move as if Γ were diagonal, which it nearly is for rare levels and words.
+    fn moves_by_diagonal(&self, l2: f64) -> Vec<f64> {
+        let diagonal = self.exact.loss_diagonal(&self.curvatures);
+        let mut entries = Vec::new();
+        let of_row = |(position, &row): (usize, &usize)| {
+            self.exact
+                .objective
+                .features()
+                .write_entries(row, &mut entries);
+            let of_entry = |&(feature, x): &(usize, f64)| {
+                let whole = (diagonal[feature] + l2).max(f64::MIN_POSITIVE);
+                let leverage = x * x / whole;
+                leverage * lengthening(self.curvatures[position] * leverage)
+            };
+            self.slopes[position] * entries.iter().map(of_entry).sum::<f64>()
+        };
+        self.exact
+            .sums
+            .rows()
+            .iter()
+            .enumerate()
+            .map(of_row)
+            .collect()
+    }
 }

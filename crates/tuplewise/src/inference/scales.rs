@@ -1,9 +1,9 @@
 //! What it does to the coefficients that standard scaling estimates its scales from the same rows.
 //!
 //! In the file's units the penalty is (λ/2)Σ s_k²β_k². So a row whose scaled feature is x_k adds
-//! λθ_k(x_k² − 1)/n to entry k of the gradient, where 1/n is its share of the weight.
-//! On a skewed feature a few rows make most of that, so
-//! its variance is itself poorly known, and an interval needs Student's law.
+//! λθ_k(x_k² − 1)/n to entry k of the gradient, where 1/n is its share of the weight. On a skewed
+//! feature a few rows make most of that, so its variance is itself poorly known, and an interval
+//! needs Student's law.
 
 use crate::{
     linalg::{DMatrix, add_scaled},

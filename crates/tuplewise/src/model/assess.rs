@@ -114,8 +114,9 @@ impl Model {
         }
     }
 
-    /// Compares its scores with those in a `column` of the data, which are higher for the same outcome
-    /// as its own. Tell the reader that the column is [needed](crate::ReadOptions::needing).
+    /// Compares its scores with those in a `column` of the data, which are higher for the same
+    /// outcome as its own. Tell the reader that the column is
+    /// [needed](crate::ReadOptions::needing).
     ///
     /// # Errors
     /// Also if the model is a metric, or a cell of that column is not a number.

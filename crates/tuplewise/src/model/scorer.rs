@@ -12,7 +12,7 @@ use crate::{
     error::{Error, require_memory, require_some},
     inference::HazardAt,
     metrics::only_for_survival,
-    preprocess::{Binding, Surprises},
+    preprocess::{Binding, Encoder, Surprises},
 };
 
 /// Why a score that is fitted within groups gives no probability.
@@ -28,7 +28,8 @@ pub struct Prediction {
     pub width: usize,
     /// For each row in turn, its chance of surviving past each of a scorer's [times](Scorer::at).
     pub survival: Vec<f64>,
-    /// For each row, its largest contributions, if a scorer was asked to [explain](Scorer::explaining).
+    /// For each row, its largest contributions, if a scorer was asked to
+    /// [explain](Scorer::explaining).
     pub contributions: Vec<Vec<Contribution>>,
     /// What was assumed of missing values, unseen levels and unknown features. From a [`Scorer`],
     /// they are about all the rows that it has scored so far.
@@ -53,6 +54,8 @@ pub struct Prediction {
 #[derive(Debug)]
 pub struct Scorer<'a> {
     model: &'a Model,
+    /// The model's, with what the parts so far have settled.
+    encoder: Encoder,
     hazards: Vec<HazardAt>,
     /// With the contributions that are wanted of each row.
     explainer: Option<(Explainer<'a>, usize)>,
@@ -82,6 +85,7 @@ impl<'a> Scorer<'a> {
         }
         Self {
             model,
+            encoder: model.encoder.clone(),
             hazards: Vec::new(),
             explainer: None,
             notes,
@@ -89,8 +93,8 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// Also gives the chance of surviving past each of these `times`. It is an estimate, by Cox's model
-    /// on the training scores, and assumes that hazards are proportional.
+    /// Also gives the chance of surviving past each of these `times`. It is an estimate, by Cox's
+    /// model on the training scores, and assumes that hazards are proportional.
     ///
     /// # Errors
     /// Unless the model is of survival without groups, and the times are within the training rows'.
@@ -136,7 +140,7 @@ impl<'a> Scorer<'a> {
     /// # Errors
     /// As [`Model::predict`].
     pub fn predict(&mut self, table: &Table) -> Result<Prediction, Error> {
-        let encoder = &self.model.encoder;
+        let encoder = &mut self.encoder;
         let mut notes = reading_notes(table);
         notes.extend(
             doubt_on_weighted_labels(table).map(|doubt| format!("{}: {doubt}", table.name())),
@@ -144,6 +148,7 @@ impl<'a> Scorer<'a> {
         let on_totals = Totals::of(table).map(|totals| totals.note(table));
         let table = &encoder.layout.with_marks(table.clone())?;
         let binding = Binding::of_part(encoder, table, &[], &mut notes, &mut self.surprises)?;
+        binding.pass_on_notations(encoder);
         notes.retain(|note| !self.notes.contains(note));
         self.notes.extend(notes);
 

@@ -112,7 +112,7 @@ impl<'a> Exact<'a> {
     pub(crate) fn row_curvatures(self, point: &Point) -> Vec<f64> {
         let mut curvatures = self
             .sums
-            .row_sums(&point.scores, self.profile(Term::Curvature));
+            .row_sums(&point.scores, self.profile(Term::Curvature), None);
         // Interpolation can leave one that should be zero just below it.
         curvatures.iter_mut().for_each(|c| *c = c.max(0.0));
         curvatures

@@ -239,6 +239,11 @@ impl Objective {
         Ok(self.point(theta.to_vec()).ok_or_else(too_large)?.value)
     }
 
+    /// How far a `value` is under that at θ = 0, where every margin is 0.
+    pub(crate) fn gain(&self, value: f64) -> f64 {
+        self.loss.value(0.0) - value
+    }
+
     /// About the memory that it holds, or a little more.
     pub(crate) fn bytes(&self) -> f64 {
         let labels = &self.data.labels;

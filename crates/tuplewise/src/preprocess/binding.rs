@@ -1,6 +1,6 @@
 //! An encoder applied to one table, whose cells have been checked.
 
-use tuplewise_io::{Row, Table};
+use tuplewise_io::{Row, Table, Value};
 
 use super::{encoder::Encoder, slots::Slots, source::Source, surprises::Surprises};
 use crate::{
@@ -62,7 +62,7 @@ impl Binding {
         }
         let has_faulty_sizes = Self::has_faulty_sizes(table);
         for source in &binding.sources {
-            if source.is_notated() || has_faulty_sizes && source.is_of_numbers() {
+            if source.notation().is_some() || has_faulty_sizes && source.is_of_numbers() {
                 faults.keep(check_sizes(table, source));
             }
         }
@@ -70,6 +70,26 @@ impl Binding {
             faults.keep(binding.check_entries(table));
         }
         faults.finish(Ok(binding))
+    }
+
+    /// Gives its `encoder` the order of dates and the decimal marks that this table has settled, so
+    /// that the table's later parts are read alike.
+    pub(crate) fn pass_on_notations(&self, encoder: &mut Encoder) {
+        for (input, source) in encoder.inputs.iter_mut().zip(&self.sources) {
+            input.notation = source.notation();
+        }
+    }
+
+    /// A value of a feature, as the table writes it.
+    pub(super) fn as_written(&self, table: &Table, feature: usize, value: f64) -> String {
+        let is_its = |source: &&Source| source.feature == feature && source.notation().is_some();
+        let cell = self.sources.iter().find(is_its).and_then(|source| {
+            let row = table
+                .iter(0..table.rows())
+                .find(|&row| source.number(row) == value)?;
+            Some(row.value(source.column))
+        });
+        cell.unwrap_or(Value::Number(value)).to_string()
     }
 
     /// Calls `visit` with each feature of a row and its value. Those left out are zero.

@@ -13,7 +13,8 @@ const MAX_LEVELS: usize = 10_000;
 /// this percentage of its cells.
 const IDENTIFIER_LEVELS: usize = 4;
 const IDENTIFIER_PERCENT: usize = 80;
-/// Levels are free text if they have this many words on average. Names of people and places have fewer.
+/// Levels are free text if they have this many words on average. Names of people and places have
+/// fewer.
 const FREE_TEXT_WORDS: usize = 4;
 /// Fewer such levels are the answers of a form, and get no note.
 const FREE_TEXT_LEVELS: usize = 100;
@@ -55,7 +56,7 @@ impl Kind {
             }
             (Ok(()), Some(Misfit { problem, .. })) => {
                 notes.push(format!(
-                    "column `{name}` is read as levels, not as dates: {problem}"
+                    "column `{name}` is read as levels, since {problem}"
                 ));
             }
             (verdict, None) => verdict?,

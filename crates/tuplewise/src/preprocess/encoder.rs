@@ -28,8 +28,8 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    /// Learns the levels of the selected columns, whose kinds are settled, and the means of those that
-    /// lack a value. A column with a fault is left out, and the fault is kept.
+    /// Learns the levels of the selected columns, whose kinds are settled, and the means of those
+    /// that lack a value. A column with a fault is left out, and the fault is kept.
     pub(super) fn fit(
         table: &Table,
         weights: &Weights,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use tuplewise_io::{Row, Value};
+use tuplewise_io::Row;
 
 use super::{encoded::Encoded, moments::Moments};
 use crate::error::{Remedy, count};
@@ -107,7 +107,7 @@ pub(super) fn notes(training: &Encoded, moments: &[Moments], is_sparse: bool) ->
             *outlier.others.start(),
             *outlier.others.end(),
         ]
-        .map(Value::Number);
+        .map(|value| training.binding.as_written(table, *feature, value));
         format!(
             "column `{}` has {value} in {}, far from its other values, {least} to {most}; if that \
              stands for a missing value, {}",

@@ -89,8 +89,11 @@ impl Source {
         }
     }
 
-    pub(super) fn is_notated(&self) -> bool {
-        matches!(self.reading, Reading::Notated { .. })
+    pub(super) fn notation(&self) -> Option<Notation> {
+        match self.reading {
+            Reading::Notated { notation, .. } => Some(notation),
+            Reading::Numbers { .. } | Reading::Levels { .. } => None,
+        }
     }
 
     /// Whether its one feature is each cell as it stands.

@@ -8,7 +8,7 @@ use super::analysis::Analysis;
 use crate::{
     error::Error,
     linalg::{DMatrix, add_outer_products},
-    objective::{Exact, Point},
+    objective::{Exact, Point, Term},
 };
 
 /// With fewer rows, one sample of degree 2 has no such decomposition.
@@ -96,10 +96,10 @@ impl Pairs<'_> {
     fn mean_square_of_sums(&self, positions: &Range<usize>) -> DMatrix<f64> {
         let objective = self.exact.objective;
         let side = objective.dimension();
-        let lanes = self.exact.sums.fold_row_gradients(
+        let lanes = self.exact.sums.fold_row_differences(
             objective.features(),
             &self.point.scores,
-            objective.loss,
+            self.exact.profile(Term::Slope),
             || DMatrix::zeros(side, side),
             |total, window, sums| {
                 let offset = |at: usize| side * (at.clamp(window.start, window.end) - window.start);

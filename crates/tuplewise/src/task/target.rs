@@ -329,8 +329,14 @@ fn names_in(table: &Table, roles: &Roles, options: &DataOptions, notes: &mut Vec
     for text in given {
         match matching.level(text) {
             whole if tally.find(&whole).is_some() => positives.push(whole),
-            _ => positives.extend(text.split(',').map(|part| matching.level(part))),
+            _ => {
+                let parts = text.split(',').filter(|part| !part.trim().is_empty());
+                positives.extend(parts.map(|part| matching.level(part)));
+            }
         }
+    }
+    if positives.is_empty() {
+        positives.extend(options.positive.iter().map(|text| matching.level(text)));
     }
     // One that is absent may be a slip, or another file's spelling.
     for absent in positives.iter().filter(|level| tally.find(level).is_none()) {

@@ -41,6 +41,12 @@ pub(super) fn model(
         cutoff: options.cutoff,
         summary: summary(objective, solved, errors, train),
     };
+    let has_estimates = model.summary.optimism.is_some() || model.summary.standard_errors.is_some();
+    if reference.is_none() && !has_estimates {
+        let note = "there is no estimate of how far the training rows flatter the model, so judge \
+            it on others";
+        notes.push(note.into());
+    }
     model.require_finite()?;
     Ok(model)
 }

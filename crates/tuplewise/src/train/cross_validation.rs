@@ -13,6 +13,9 @@ use crate::{
 const FARTHEST_STEP: i32 = 28;
 /// A penalty is better only if it gains this share of the tolerance. Less is the fits' own error.
 const LEAST_GAIN: f64 = 0.1;
+/// A higher penalty must leave the fit this many tolerances to gain. Past that, θ = 0 would soon be
+/// certified, and would order no rows.
+const LEAST_TRAINING_GAIN: f64 = 10.0;
 /// The search ends after this many penalties in a row that are no better.
 const PATIENCE: usize = 2;
 /// Each fold has its own scaled copy of the rows. As many as fit in this are kept from one penalty
@@ -46,14 +49,19 @@ pub(super) fn choose(
     let mut trial = |step: i32| {
         let l2 = 10f64.powf(f64::from(step) / 2.0);
         let loss = folds.held_out_loss(l2, monitor)?;
-        Ok(Trial { l2, loss })
+        Ok::<_, Error>((Trial { l2, loss }, folds.training_gain))
     };
-    let first = trial(0)?;
+    let (first, _) = trial(0)?;
     let mut trials = vec![first];
     let least_gain = LEAST_GAIN * options.tolerance;
-    let mut best = walk(first, least_gain, |step| trial(-step), &mut trials)?;
+    let lower = |step: i32| Ok(Some(trial(-step)?.0));
+    let mut best = walk(first, least_gain, lower, &mut trials)?;
     if best == first {
-        best = walk(first, least_gain, trial, &mut trials)?;
+        let higher = |step: i32| {
+            let (next, training_gain) = trial(step)?;
+            Ok((training_gain > LEAST_TRAINING_GAIN * options.tolerance).then_some(next))
+        };
+        best = walk(first, least_gain, higher, &mut trials)?;
     }
     trials.sort_by(|a, b| b.l2.total_cmp(&a.l2));
     Ok(ChosenPenalty {
@@ -63,10 +71,11 @@ pub(super) fn choose(
 }
 
 /// The best of `first` and the penalties 1, 2, … steps from it, each of which is added to `trials`.
+/// There are no more once `trial` gives none.
 fn walk(
     first: Trial,
     least_gain: f64,
-    mut trial: impl FnMut(i32) -> Result<Trial, Error>,
+    mut trial: impl FnMut(i32) -> Result<Option<Trial>, Error>,
     trials: &mut Vec<Trial>,
 ) -> Result<Trial, Error> {
     let mut best = first;
@@ -74,7 +83,9 @@ fn walk(
     let mut last_gain = 0.0;
     let mut failures = 0;
     for step in 1..=FARTHEST_STEP {
-        let next = trial(step)?;
+        let Some(next) = trial(step)? else {
+            break;
+        };
         trials.push(next);
         let gain = last.loss - next.loss;
         // Far from the best penalty the loss is nearly flat, but each step gains more than the last.
@@ -116,6 +127,8 @@ struct Folds<'a> {
     membership: Vec<usize>,
     folds: Vec<Fold>,
     kept_bytes: f64,
+    /// The least that any fold's fit gained over θ = 0, at the last penalty.
+    training_gain: f64,
 }
 
 impl<'a> Folds<'a> {
@@ -133,6 +146,7 @@ impl<'a> Folds<'a> {
                 .collect(),
             folds: vec![Fold::default(); count],
             kept_bytes: 0.0,
+            training_gain: 0.0,
         })
     }
 
@@ -140,14 +154,17 @@ impl<'a> Folds<'a> {
     fn held_out_loss(&mut self, l2: f64, monitor: &mut Monitor<'_>) -> Result<f64, Error> {
         let solving = self.options.for_solving();
         let mut total = 0.0;
+        self.training_gain = f64::INFINITY;
         for fold in 0..self.folds.len() {
             let Some(Parts { train, held }) = self.parts(fold)? else {
                 // Without a feature every margin is 0, whatever the penalty.
                 total += self.objective.loss.value(0.0);
                 continue;
             };
-            let path = &mut self.folds[fold].path;
-            total += held.value(&path.advance(&train.with_l2(l2), &solving, monitor)?)?;
+            let train = train.with_l2(l2);
+            let (theta, value) = self.folds[fold].path.advance(&train, &solving, monitor)?;
+            self.training_gain = self.training_gain.min(train.gain(value));
+            total += held.value(&theta)?;
         }
         Ok(total / self.folds.len() as f64)
     }

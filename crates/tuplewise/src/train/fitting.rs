@@ -123,7 +123,7 @@ pub fn fit_observed(
     let model = assembly::model(&objective, &solved, reference.as_ref(), options, &mut notes)?;
     let warning = advice::warning(&objective, &solved, options.tolerance);
     Ok(Fit {
-        overfit: overfit::warning(&model, !trials.is_empty()),
+        overfit: overfit::warning(&objective, &model, !trials.is_empty()),
         model,
         objective,
         theta: solved.solution.theta,

@@ -48,9 +48,9 @@ fn on_standing_still(objective: &Objective, solved: &Solved) -> Option<String> {
 fn on_the_weights(objective: &Objective) -> Option<String> {
     let weights = objective.data.labels.outcomes.weights.unequal()?;
     Some(format!(
-        "standard errors and intervals take the weights for sampling weights, so each row is one \
-         observation; the {} rows then count as {:.0} equal ones. If a weight is a count of \
-         independent rows, they are wider than they need be",
+        "standard errors, intervals and cross-validation take the weights for sampling weights, so \
+         each row is one observation; the {} rows then count as {:.0} equal ones. If a weight is a \
+         count of independent rows, they make too little of the data",
         weights.len(),
         effective_count(weights.iter().copied())
     ))

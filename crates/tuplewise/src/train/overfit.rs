@@ -9,11 +9,15 @@ use crate::{
     objective::Objective,
 };
 
-/// If the sandwich puts the loss's optimism under this share of the loss, that of the concordance
-/// is not worth a pass over the rows.
+/// If the sandwich puts the loss's optimism under this share of the objective, and of what the fit
+/// has gained, that of the concordance is not worth a pass over the rows.
 const NEGLIGIBLE_SHARE: f64 = 0.005;
 /// From this on it is large. Rival models of one table seldom differ by as much.
 const LARGE: f64 = 0.05;
+
+/// The concordance of a score that knows nothing. Rows that are left out can seem to do worse, as
+/// new ones do not.
+const CHANCE: f64 = 0.5;
 
 /// An estimate of how much lower the concordance will be on new rows than the `trained` one.
 pub(super) fn optimism(
@@ -22,7 +26,8 @@ pub(super) fn optimism(
     errors: Option<&StandardErrors>,
     trained: f64,
 ) -> Option<f64> {
-    if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * solved.point.value) {
+    let scale = solved.point.value.min(objective.gain(solved.point.value));
+    if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * scale) {
         return None;
     }
     let exact = objective.exact()?;
@@ -32,13 +37,17 @@ pub(super) fn optimism(
         .map(|at_the_end| &at_the_end.hessian);
     let scores = exact
         .sums
-        .in_row_order(&left_out_scores(exact, &solved.point, hessian));
+        .in_row_order(&left_out_scores(exact, &solved.point, hessian)?);
     let left_out = concordance_of(&objective.data.labels.outcomes, &exact.sums.pairs, &scores);
-    Some((trained - left_out).max(0.0))
+    Some((trained - left_out.max(CHANCE)).max(0.0))
 }
 
 /// `None` unless the optimism is large.
-pub(super) fn warning(model: &Model, is_cross_validated: bool) -> Option<String> {
+pub(super) fn warning(
+    objective: &Objective,
+    model: &Model,
+    is_cross_validated: bool,
+) -> Option<String> {
     let summary = model.summary();
     let optimism = summary.optimism.filter(|&optimism| optimism >= LARGE)?;
     let trained = summary.train.concordance?;
@@ -50,9 +59,14 @@ pub(super) fn warning(model: &Model, is_cross_validated: bool) -> Option<String>
     } else {
         Remedy::CrossValidate.to_string()
     };
+    let proviso = if objective.space().is_weighted() {
+        ". If a weight is a count of independent rows, disregard this"
+    } else {
+        ""
+    };
     Some(format!(
         "the model overfits: its {} is {trained:.2} in training, and is estimated at {:.2} on new \
-         rows; {advice}",
+         rows; {advice}{proviso}",
         model.task().measure_name(),
         trained - optimism
     ))

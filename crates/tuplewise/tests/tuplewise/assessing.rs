@@ -199,7 +199,7 @@ fn a_column_that_is_constant_within_each_group_has_no_importance() {
 #[test]
 fn the_deciles_count_the_positives_from_the_top() {
     // The top 20 of 100 rows are positive, and so is every tenth of the others.
-    let line = |row: u32| format!("{row},{}\n", u8::from(row >= 80 || row % 10 == 0));
+    let line = |row: u32| format!("{row},{}\n", u8::from(row >= 80 || row.is_multiple_of(10)));
     let text = format!("x,y\n{}", (0..100).map(line).collect::<String>());
     let model = train(&text, &y()).unwrap().model;
     let deciles = |text: &str| {

@@ -192,7 +192,7 @@ fn a_huge_value_or_a_slip_in_a_column_of_numbers_names_its_cell() {
             }),
             &y(),
         ),
-        &["`0%` is not a plain number", "`categorical`"],
+        &["line 9", "`1$` is not a number with `%`"],
     );
 }
 

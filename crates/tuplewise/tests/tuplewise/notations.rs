@@ -84,8 +84,7 @@ fn what_is_in_doubt_is_named_and_never_guessed() {
     });
     let data = Dataset::new(table(&either), &y()).unwrap();
     assert!(
-        data.notes()[0]
-            .contains("levels, not as dates: `3/2/2013` may have its day or its month first")
+        data.notes()[0].contains("levels, since `3/2/2013` may have its day or its month first")
     );
     let reading = ReadOptions::default().with_date_order(DateOrder::MonthFirst);
     let told = Table::from_reader("file", either.as_bytes(), &reading).unwrap();
@@ -108,6 +107,19 @@ fn what_is_in_doubt_is_named_and_never_guessed() {
         by_row(|row| format!("{}{row}", ["$", "£"][row % 2])),
         &["not a plain number"],
     );
+    let but_one = |row: usize| {
+        if row == 5 {
+            "n.a.".into()
+        } else {
+            format!("${row}")
+        }
+    };
+    refused(
+        by_row(but_one),
+        &["line 7", "`n.a.` is not a number with `$`"],
+    );
+    let seasons = by_row(|row| format!("200{}-0{}", row % 2, row % 2 + 1)).unwrap();
+    assert_eq!(seasons.model.feature_names()[1], "z=2001-02");
     let euros = table("z,y\n\"€1,200\",1\n\"€2,500\",0\n");
     refused(
         Dataset::new(euros, &y()),
@@ -135,6 +147,22 @@ fn a_missing_date_is_the_mean_date_and_categorical_keeps_the_levels() {
         .unwrap()
         .model;
     assert_eq!(model.feature_names()[1], "z=2013-01-02");
+    let [plain, at_midnight, other] =
+        ["2013-01-02", "2013-01-02 00:00:00", "2013-01-01"].map(|z| score(&model, z).unwrap());
+    assert!(plain == at_midnight && plain != other);
+}
+
+#[test]
+fn the_order_that_one_part_of_a_table_settles_holds_for_the_next() {
+    let model = saved(&written(|z| format!("2013-01-0{z}")));
+    let mut scorer = Scorer::new(&model);
+    let mut part = |z: &str| scorer.predict(&table(&format!("x,z\n0,{z}\n")));
+    part("1/25/2013").unwrap();
+    assert_eq!(
+        part("2/6/2013").unwrap().values[0],
+        score(&model, "2013-02-06").unwrap()
+    );
+    refused(part("13/2/2013"), &["other order"]);
 }
 
 #[test]

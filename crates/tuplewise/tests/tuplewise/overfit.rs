@@ -130,3 +130,60 @@ fn the_path_gives_the_held_out_losses_of_certified_fits() {
         );
     }
 }
+
+fn optimism(data: Dataset, objective: ObjectiveOptions) -> f64 {
+    let fit = fit(data, &FitOptions::default().with_objective(objective)).unwrap();
+    fit.model.summary().optimism.unwrap_or(0.0)
+}
+
+/// Labels that are independent of the features, so that new rows have a concordance of ½.
+fn noise(rows: usize, features: usize, seed: u64) -> Dataset {
+    simulated(rows, features, seed, |_| {
+        Labels::binary((0..rows).map(|row| row % 2 == 0))
+    })
+}
+
+#[test]
+fn an_overfit_is_seen_under_the_squared_loss_and_under_a_large_penalty() {
+    let defaults = ObjectiveOptions::default;
+    assert!(optimism(noise(100, 150, 0), defaults().with_loss(Loss::Squared)) > 0.3);
+    assert!(optimism(noise(200, 60, 0), defaults().with_l2(100.0)) > 0.1);
+}
+
+#[test]
+fn a_ball_that_binds_is_no_overfit() {
+    let in_a_ball = ObjectiveOptions::default().with_radius(0.01);
+    assert!(optimism(simulated(3_000, 10, 0, binary), in_a_ball) < 0.01);
+}
+
+#[test]
+fn matched_pairs_of_noise_are_expected_to_fall_to_chance() {
+    const FITS: u64 = 20;
+    const PAIRS: usize = 150;
+    let pairs = |_| {
+        let labels = Labels::binary((0..2 * PAIRS).map(|row| row % 2 == 0));
+        labels
+            .with_groups((0..2 * PAIRS).map(|row| row / 2))
+            .unwrap()
+    };
+    let expected = |seed: u64| {
+        let fit = fit(
+            simulated(2 * PAIRS, 40, seed, pairs),
+            &FitOptions::default(),
+        )
+        .unwrap();
+        fit.model.summary().train.concordance.unwrap() - fit.model.summary().optimism.unwrap()
+    };
+    // In training it is about 0.72. One estimate's deviation is about 0.05, and none is under ½.
+    let mean = (0..FITS).map(expected).sum::<f64>() / FITS as f64;
+    assert!(mean < 0.56, "{mean}");
+}
+
+#[test]
+fn cross_validation_never_ends_at_a_score_of_zero() {
+    for seed in 0..8 {
+        let options = FitOptions::default().with_l2(Penalty::CrossValidated(5));
+        let fit = fit(noise(200, 60, seed), &options).unwrap();
+        assert!(fit.model.summary().train.concordance > Some(0.6), "{seed}");
+    }
+}

@@ -20,7 +20,8 @@ const ROWS: usize = POSITIVES + NEGATIVES;
 /// The weights of the two scores. Each is the other with the features swapped.
 const FIRST: [f64; 2] = [1.0, 0.5];
 const OTHER: [f64; 2] = [0.5, 1.0];
-/// The control's rival errs where the first score does not, so the two variances add up to too little.
+/// The control's rival errs where the first score does not, so the two variances add up to too
+/// little.
 const OPPOSITE: [f64; 2] = [-0.5, -1.0];
 /// With queries, the interval's units are this many groups, of so many rows each.
 const QUERIES: usize = ROWS / 2;

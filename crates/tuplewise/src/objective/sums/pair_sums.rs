@@ -1,7 +1,7 @@
 //! The means over all pairs that an objective needs. A pair counts with the product of its rows'
 //! weights: the partner's is in the payload, and the row's own multiplies its sum.
 
-use std::{ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use tuplewise_core::{Loss, OrderedPairs, TupleSpace};
 
@@ -78,12 +78,29 @@ impl PairSums {
     /// The derivative of the mean loss in each score. The rows times these add up to the gradient.
     pub(crate) fn slopes(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
         let term = Term::Slope;
-        self.row_sums(scores, Profile { loss, term })
+        self.row_sums(scores, Profile { loss, term }, None)
     }
 
-    /// The sum of the profile over each row's pairs, over the mass.
-    pub(crate) fn row_sums(&self, scores: &[f64], profile: Profile) -> Vec<f64> {
-        let payload = Payload::of_factors(self.weights.as_deref());
+    /// Each row's weight times its factor, unless all of those are 1.
+    fn weighted<'a>(&'a self, factors: Option<&'a [f64]>) -> Option<Cow<'a, [f64]>> {
+        match (factors, self.weights.as_deref()) {
+            (Some(factors), Some(weights)) => {
+                Some(factors.iter().zip(weights).map(|(f, w)| f * w).collect())
+            }
+            (factors, weights) => factors.or(weights).map(Cow::Borrowed),
+        }
+    }
+
+    /// The sum of p(m)·f_i·f_j over each row's pairs, over the mass, where p is the profile and f are
+    /// the `factors`.
+    pub(crate) fn row_sums(
+        &self,
+        scores: &[f64],
+        profile: Profile,
+        factors: Option<&[f64]>,
+    ) -> Vec<f64> {
+        let factors = self.weighted(factors);
+        let payload = Payload::of_factors(factors.as_deref());
         let share = self.mass().recip();
         let lanes = self
             .sweep(scores, profile, payload)
@@ -102,13 +119,8 @@ impl PairSums {
         profile: Profile,
         factors: Option<&[f64]>,
     ) -> DMatrix<f64> {
-        let weighted = factors
-            .zip(self.weights.as_ref())
-            .map(|(factors, weights)| {
-                Vec::from_iter(factors.iter().zip(weights).map(|(f, w)| f * w))
-            });
-        let factors = weighted.as_deref().or(factors).or(self.weights.as_deref());
-        let payload = Payload::of_features(self.rows(), features, factors);
+        let factors = self.weighted(factors);
+        let payload = Payload::of_features(self.rows(), features, factors.as_deref());
         let width = payload.width;
         let lanes = self.sweep(scores, profile, payload).fold(
             || DMatrix::zeros(width, width),
@@ -124,19 +136,19 @@ impl PairSums {
     }
 
     /// Folds `visit` over windows of positions, and returns each lane's state. It gets a column for
-    /// each row: the weighted sum of the gradients of its pairs.
-    pub(crate) fn fold_row_gradients<T: Send>(
+    /// each row: the weighted sum of p(m)·(x_i − x_j) over its partners j. For the slope, with its
+    /// sign, that is the sum of the gradients of its pairs.
+    pub(crate) fn fold_row_differences<T: Send>(
         &self,
         features: &dyn Features,
         scores: &[f64],
-        loss: Loss,
+        profile: Profile,
         start: impl Fn() -> T + Sync,
         visit: impl Fn(&mut T, Range<usize>, DMatrix<f64>) + Sync,
     ) -> Vec<T> {
-        let term = Term::Slope;
         let payload = Payload::of_features(self.rows(), features, self.weights.as_deref());
         let dimension = features.dimension();
-        let sweep = self.sweep(scores, Profile { loss, term }, payload);
+        let sweep = self.sweep(scores, profile, payload);
         sweep.fold(start, |state, mut window| {
             to_differences(&payload, &mut window);
             let rows = window.positions.len();

@@ -171,7 +171,8 @@ impl Case {
         assert!((squares - exact.squared_gradients / count).norm() <= squares_error);
 
         let keep = |kept: &mut Vec<_>, window, columns| kept.push((window, columns));
-        let lanes = sums.fold_row_gradients(features, &scores, loss, Vec::new, keep);
+        let lanes =
+            sums.fold_row_differences(features, &scores, profile(Term::Slope), Vec::new, keep);
         let mut rows_seen = Vec::new();
         for (window, columns) in lanes.concat() {
             for (&row, column) in sums.rows()[window].iter().zip(columns.column_iter()) {
