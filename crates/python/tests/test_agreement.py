@@ -186,7 +186,8 @@ def check_a_model(case, estimator, model, files):
 
 
 @pytest.mark.parametrize("seed", range(CASES))
-@pytest.mark.filterwarnings("error::UserWarning")
+# Tables of so few rows are often overfitted.
+@pytest.mark.filterwarnings("error::UserWarning", "ignore::tuplewise.OverfitWarning")
 def test_python_and_the_command_agree(seed, tmp_path):
     case = Case.draw(seed)
     files = whole, flags, _ = case.write(tmp_path)
