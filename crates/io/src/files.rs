@@ -41,6 +41,16 @@ impl DataFile {
         name_of(&self.path)
     }
 
+    pub(crate) fn note_on_partition(&self, has_header: bool) -> Option<String> {
+        let (name, value) = self.partition.first()?;
+        let outcome = if has_header {
+            "gives its rows a column"
+        } else {
+            "gives no column, since the files have no header"
+        };
+        Some(format!("a folder such as `{name}={value}` {outcome}"))
+    }
+
     pub(crate) fn notes_on_side_files(&self) -> impl Iterator<Item = String> {
         SIDE_FILES.into_iter().filter_map(move |(ending, content)| {
             let side_file = format!("{}.{ending}", self.path.display());

@@ -120,6 +120,9 @@ impl Sequence {
             .filter(is_new)
             .map(|(name, value)| (name.clone(), value.as_str()))
             .unzip();
+        if self.first_name.is_none() {
+            shape.notes.extend(file.note_on_partition(shape.header));
+        }
         shape.names.extend(names);
 
         let order = match self.first_name.clone() {

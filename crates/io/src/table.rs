@@ -208,6 +208,8 @@ impl Table {
         let numbers: Vec<f64> = marks
             .iter()
             .filter_map(|mark| number(mark.trim(), None))
+            .flat_map(|mark| [Some(mark), in_single_precision(mark)])
+            .flatten()
             .collect();
         let is_mark = |value: Value<'_>| match value {
             Value::Number(number) => numbers.contains(&number),
@@ -369,4 +371,10 @@ impl Table {
     fn block_of(&self, row: usize) -> usize {
         self.starts.partition_point(|&start| start <= row) - 1
     }
+}
+
+/// What an array of single precision holds for a mark such as −99.9. `None` for a whole number,
+/// whose rounding could be a true value.
+fn in_single_precision(mark: f64) -> Option<f64> {
+    (mark.fract() != 0.0).then_some(f64::from(mark as f32))
 }

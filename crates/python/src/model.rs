@@ -75,6 +75,7 @@ impl Model {
             "columns": model.column_names(),
             "inputs": model.input_names(),
             "missing": model.missing().name(),
+            "na": model.reading(ReadOptions::default()).na,
             "classes": model.classes(),
             "positives": model.positives(),
             "class_type": model.class_type(),

@@ -199,3 +199,11 @@ def test_na_replaces_the_marks_of_a_missing_value():
     model = Ranker(na=[-9], missing="mean").fit(X, [0, 1, 1, 0, 0, 1, 1, 0])
     assert model.feature_names_ == ["region=NA", "x", "x is missing"]
     np.testing.assert_array_equal(model.predict(X), model.predict(X.replace(-9, np.nan)))
+
+
+def test_a_mark_is_found_in_single_precision_and_kept_by_the_file(tmp_path):
+    X = np.array([[1], [3], [-99.9], [4], [2], [6]], dtype=np.float32)
+    model = Ranker(na=[-99.9], missing="mean").fit(X, [0, 1, 1, 0, 0, 1])
+    assert model.feature_names_[1].endswith("is missing")
+    model.save(tmp_path / "model.json")
+    assert tuplewise.load(tmp_path / "model.json").na == ["-99.9"]

@@ -49,6 +49,13 @@ fn a_partitions_folder_gives_its_rows_a_column() {
         ["x|y|city|month", "1|a|New York|1", "2|b||2"]
     );
     assert!(table.texts(3).eq(["01", "02"]));
+    assert_eq!(
+        table.notes(),
+        ["a folder such as `city=New York` gives its rows a column"]
+    );
+
+    let sparse = folder(&[("site=a/rows", "1 2:1\n0 9:1\n")]).unwrap();
+    assert!(sparse.notes()[0].contains("`site=a` gives no column"));
 }
 
 #[test]

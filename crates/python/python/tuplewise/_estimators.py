@@ -335,7 +335,9 @@ def load(path: str | PathLike[str]) -> Any:
     model = _tuplewise.Model.load(path)
     facts = json.loads(model.describe())
     estimator = _TASKS[facts["task"]](
-        missing=facts["missing"], **{key: facts["summary"][key] for key in ("l2", "loss", "scale")}
+        missing=facts["missing"],
+        na=facts["na"],
+        **{key: facts["summary"][key] for key in ("l2", "loss", "scale")},
     )
     estimator._from_file = True
     estimator.ending_ = None

@@ -53,20 +53,20 @@ pub(super) fn likely_mark(
     symbol: char,
     of_the_file: Option<Decimal>,
 ) -> Option<Decimal> {
+    use Decimal::{Comma, Point};
+
     let has_comma = text.contains(',');
-    if WITH_A_POINT.contains(&symbol) {
-        return of_the_file
-            .is_none_or(|mark| mark == Decimal::Point)
-            .then_some(Decimal::Point);
-    }
-    // A percentage is seldom in thousands, and a sum of money seldom has three decimals.
-    let by_size = if has_comma == (symbol == PERCENT) {
-        Decimal::Comma
-    } else {
-        Decimal::Point
+    // A percentage is seldom in thousands, and a sum of money seldom has three decimals. Some
+    // readings are so usual that the file need only not be against them.
+    let (usual, stands_alone) = match (symbol, has_comma) {
+        _ if WITH_A_POINT.contains(&symbol) => (Point, true),
+        (PERCENT, false) => (Point, true),
+        (PERCENT, true) => (Comma, false),
+        (_, false) => (Comma, false),
+        (_, true) => (Point, false),
     };
-    let is_plain_percentage = symbol == PERCENT && !has_comma && of_the_file.is_none();
-    (of_the_file == Some(by_size) || is_plain_percentage).then_some(by_size)
+    let is_settled = of_the_file.map_or(stands_alone, |mark| mark == usual);
+    is_settled.then_some(usual)
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ pub(super) fn has_short_year(text: &str) -> bool {
 pub(super) fn is_a_season(text: &str) -> bool {
     let years = text.split_once(['-', '/']);
     let years = years.and_then(|(first, second)| digits(first).zip(digits(second)));
-    years.is_some_and(|(first, second)| second == first % 100 + 1)
+    years.is_some_and(|(first, second)| second == (first + 1) % 100)
 }
 
 /// The number that a date is in either order.

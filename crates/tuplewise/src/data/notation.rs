@@ -73,7 +73,7 @@ impl Notation {
     }
 
     /// The same kind of notation as a column has it, which reads every cell there that is not
-    /// missing. What this one knows stands, unless the table says otherwise.
+    /// missing. What this one knows from training stands, unless the table says otherwise.
     pub(crate) fn settled(self, table: &Table, column: usize) -> Result<Self, Misfit> {
         let settled = match self {
             Self::Date { order } => Self::Date {
@@ -87,12 +87,25 @@ impl Notation {
                 decimal: mark_shown(table, column, symbol, decimal)?,
             },
         };
+        settled.checked(table, column)
+    }
+
+    /// This very notation, if it reads every cell of a column that is not missing.
+    pub(crate) fn checked(self, table: &Table, column: usize) -> Result<Self, Misfit> {
         let is_unread = |&(_, value): &(usize, Value<'_>)| {
-            value != Value::Missing && settled.read(value).is_none()
+            value != Value::Missing && self.read(value).is_none()
         };
         match table.column(column).enumerate().find(is_unread) {
-            Some((row, value)) => Err(settled.misfit(row, value)),
-            None => Ok(settled),
+            Some((row, value)) => Err(self.misfit(row, value)),
+            None => Ok(self),
+        }
+    }
+
+    /// Whether it has its order or its mark.
+    pub(crate) fn is_decided(self) -> bool {
+        match self {
+            Self::Date { order } => order.is_some(),
+            Self::Amount { decimal, .. } => decimal.is_some(),
         }
     }
 
@@ -232,24 +245,23 @@ fn order_shown(table: &Table, column: usize) -> Result<Option<DateOrder>, Misfit
     }
 }
 
-/// `known` is the mark of the same column in training.
+/// `None` if no cell depends on it. Otherwise the first of these: the `trained` mark, unless the
+/// file has another; the one that a cell shows; the one that was given; and the likely one.
 fn mark_shown(
     table: &Table,
     column: usize,
     symbol: char,
-    known: Option<Decimal>,
+    trained: Option<Decimal>,
 ) -> Result<Option<Decimal>, Misfit> {
-    if known.is_some() && table.decimal().is_none_or(|own| Some(own) == known) {
-        return Ok(known);
-    }
-    match evidence(table, column, MARKS, |text, mark| {
-        amount(text, symbol, mark)
-    }) {
-        Evidence::For(mark) => Ok(Some(mark)),
+    let undisputed = trained.filter(|&mark| table.decimal().is_none_or(|own| own == mark));
+    let read = |text: &str, mark| amount(text, symbol, mark);
+    match evidence(table, column, MARKS, read) {
         Evidence::Indifferent => Ok(None),
+        _ if undisputed.is_some() => Ok(undisputed),
+        Evidence::For(mark) => Ok(Some(mark)),
         Evidence::InDoubt(..) if table.has_given_decimal() => Ok(table.decimal()),
         Evidence::InDoubt(row, text) => match likely_mark(text, symbol, table.decimal()) {
-            Some(mark) if known.is_none() => Ok(Some(mark)),
+            Some(mark) if trained.is_none() => Ok(Some(mark)),
             _ => Err(Misfit {
                 row,
                 problem: format!(

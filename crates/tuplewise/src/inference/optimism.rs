@@ -10,7 +10,6 @@ use tuplewise_core::Region;
 
 use super::groups::Shares;
 use crate::{
-    certificate::is_at_the_edge,
     linalg::{DMatrix, DVector, dot, plus, regular_inverse},
     objective::{Exact, Point, Term},
 };
@@ -53,14 +52,14 @@ pub(crate) fn left_out_scores(
     Some(plus(&point.scores, 1.0, &moves))
 }
 
-/// A ball that binds acts as this much more penalty.
+/// A ball acts as this much more penalty, which is about 0 unless it binds.
 fn pull_of_the_ball(exact: Exact<'_>, point: &Point) -> f64 {
     let theta = &point.theta;
     match exact.objective.constraint.region() {
-        Region::Ball { radius } if is_at_the_edge(theta, radius) => {
-            (-dot(&exact.gradient(point).values, theta)).max(0.0) / dot(theta, theta)
+        Region::Ball { .. } => {
+            (-dot(&exact.gradient(point).values, theta) / dot(theta, theta)).max(0.0)
         }
-        Region::Everywhere | Region::Ball { .. } | Region::Cone => 0.0,
+        Region::Everywhere | Region::Cone => 0.0,
     }
 }
 
@@ -117,6 +116,7 @@ impl Fitted<'_> {
         let outcomes = &objective.data.labels.outcomes;
         let mut moves = Vec::with_capacity(self.slopes.len());
         let mut groups = Vec::new();
+        // The sums keep each group's rows together.
         for rows in sums
             .rows()
             .chunk_by(|&a, &b| outcomes.group(a) == outcomes.group(b))
@@ -132,6 +132,7 @@ impl Fitted<'_> {
         let curvature = self.exact.profile(Term::Curvature);
         let cross_terms = sums.row_sums(&self.point.scores, curvature, Some(&moves));
         for positions in groups {
+            // The curvature along the step: all of it, which is gᵀΓ⁻¹g, and the group's own.
             let whole = dot(&self.slopes[positions.clone()], &moves[positions.clone()]);
             let of_row = |at: usize| self.curvatures[at] * moves[at] * moves[at] - cross_terms[at];
             let own: f64 = positions.clone().map(of_row).sum();

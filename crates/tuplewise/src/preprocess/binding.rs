@@ -4,6 +4,7 @@ use tuplewise_io::{Row, Table, Value};
 
 use super::{encoder::Encoder, slots::Slots, source::Source, surprises::Surprises};
 use crate::{
+    data::Notation,
     error::{Error, Faults, Remedy},
     linalg::in_lanes,
 };
@@ -76,7 +77,10 @@ impl Binding {
     /// that the table's later parts are read alike.
     pub(crate) fn pass_on_notations(&self, encoder: &mut Encoder) {
         for (input, source) in encoder.inputs.iter_mut().zip(&self.sources) {
-            input.notation = source.notation();
+            if source.notation().is_some_and(Notation::is_decided) {
+                input.notation = source.notation();
+                input.is_decided = true;
+            }
         }
     }
 

@@ -25,6 +25,9 @@ pub(super) struct Input {
     /// How its numbers are written, unless plainly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) notation: Option<Notation>,
+    /// Whether an earlier part of the table in hand has decided the notation for the rest of it.
+    #[serde(skip)]
+    pub(super) is_decided: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +56,7 @@ impl Input {
             indicator: false,
             matching: Matching::default(),
             notation: None,
+            is_decided: false,
         };
         let gaps = missing_cells(table, column);
         if missing == Missing::Mean && gaps > 0 {

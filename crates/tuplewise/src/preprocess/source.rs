@@ -34,6 +34,7 @@ enum Reading {
     Notated {
         mean: f64,
         notation: Notation,
+        is_decided: bool,
     },
     Levels {
         /// The encoder's levels, then those met only in this table.
@@ -47,7 +48,11 @@ impl Source {
     pub(super) fn new(input: &Input, column: usize, feature: usize) -> Self {
         let reading = match &input.encoding {
             &Encoding::Mean(mean) => match input.notation {
-                Some(notation) => Reading::Notated { mean, notation },
+                Some(notation) => Reading::Notated {
+                    mean,
+                    notation,
+                    is_decided: input.is_decided,
+                },
                 None => Reading::Numbers { mean },
             },
             Encoding::Levels(levels) => Reading::Levels {
@@ -111,7 +116,7 @@ impl Source {
                 visit(self.feature, truth(text).unwrap_or(*mean))
             }
             (Reading::Numbers { mean }, Value::Missing) => visit(self.feature, *mean),
-            (Reading::Notated { mean, notation }, _) => {
+            (Reading::Notated { mean, notation, .. }, _) => {
                 visit(self.feature, notation.read(value).unwrap_or(*mean))
             }
             (Reading::Levels { met, known }, _) => {
@@ -133,9 +138,19 @@ impl Source {
         encoder: &Encoder,
         surprises: &mut Surprises,
     ) -> Result<(), Error> {
-        if let Reading::Notated { notation, .. } = &mut self.reading {
+        if let Reading::Notated {
+            notation,
+            is_decided,
+            ..
+        } = &mut self.reading
+        {
+            let found = if *is_decided {
+                notation.checked(table, self.column)
+            } else {
+                notation.settled(table, self.column)
+            };
             let fault = |Misfit { row, problem }| Error::cell(table, row, self.column, problem);
-            *notation = notation.settled(table, self.column).map_err(fault)?;
+            *notation = found.map_err(fault)?;
         }
         let respelled = self.learn_other_spellings(table, &encoder.layout)?;
         let mut missing_rows = 0;

@@ -8,7 +8,7 @@ use crate::{
     objective::{Objective, ObjectiveOptions},
 };
 
-/// The penalties are 10^(k/2), for k from minus this to this. Past either end, the penalty or the
+/// The penalties are 10^(k/2), for k up to this far from the first. Any farther, the penalty or the
 /// loss is lost in the other's rounding.
 const FARTHEST_STEP: i32 = 28;
 /// A penalty is better only if it gains this share of the tolerance. Less is the fits' own error.
@@ -16,6 +16,9 @@ const LEAST_GAIN: f64 = 0.1;
 /// A higher penalty must leave the fit this many tolerances to gain. Past that, θ = 0 would soon be
 /// certified, and would order no rows.
 const LEAST_TRAINING_GAIN: f64 = 10.0;
+/// The first penalty must leave an objective of this many tolerances. Under that the training rows
+/// are separated, and the held-out loss shows where each fit stopped, and not which way to go.
+const LEAST_FIRST_VALUE: f64 = 10.0;
 /// The search ends after this many penalties in a row that are no better.
 const PATIENCE: usize = 2;
 /// Each fold has its own scaled copy of the rows. As many as fit in this are kept from one penalty
@@ -37,8 +40,8 @@ pub(super) struct ChosenPenalty {
     pub(super) trials: Vec<Trial>,
 }
 
-/// Goes down from λ = 1 while that gains, and up from it if nothing under it did. Each fold starts
-/// from its last solution.
+/// Goes down from the first penalty while that gains. If nothing under it did, goes up while the fits
+/// have something left to gain. Each fold starts from its last solution.
 pub(super) fn choose(
     data: &Dataset,
     folds: usize,
@@ -48,18 +51,20 @@ pub(super) fn choose(
     let mut folds = Folds::new(data, folds, options)?;
     let mut trial = |step: i32| {
         let l2 = 10f64.powf(f64::from(step) / 2.0);
-        let loss = folds.held_out_loss(l2, monitor)?;
-        Ok::<_, Error>((Trial { l2, loss }, folds.training_gain))
+        folds.fit(l2, monitor)
     };
-    let (first, _) = trial(0)?;
+    let (start, first) = first_trial(&mut trial, LEAST_FIRST_VALUE * options.tolerance)?;
     let mut trials = vec![first];
     let least_gain = LEAST_GAIN * options.tolerance;
-    let lower = |step: i32| Ok(Some(trial(-step)?.0));
+    let lower = |step: i32| Ok(Some(trial(start - step)?.trial));
     let mut best = walk(first, least_gain, lower, &mut trials)?;
     if best == first {
         let higher = |step: i32| {
-            let (next, training_gain) = trial(step)?;
-            Ok((training_gain > LEAST_TRAINING_GAIN * options.tolerance).then_some(next))
+            let next = trial(start + step)?;
+            Ok(
+                (next.training_gain > LEAST_TRAINING_GAIN * options.tolerance)
+                    .then_some(next.trial),
+            )
         };
         best = walk(first, least_gain, higher, &mut trials)?;
     }
@@ -68,6 +73,23 @@ pub(super) fn choose(
         l2: best.l2,
         trials,
     })
+}
+
+/// The step and the trial of λ = 1, or of the least penalty above it that leaves the `least_value`.
+fn first_trial(
+    mut trial: impl FnMut(i32) -> Result<Fits, Error>,
+    least_value: f64,
+) -> Result<(i32, Trial), Error> {
+    let at_one = trial(0)?;
+    if at_one.training_value <= least_value {
+        for step in 1..=FARTHEST_STEP {
+            let fits = trial(step)?;
+            if fits.training_value > least_value {
+                return Ok((step, fits.trial));
+            }
+        }
+    }
+    Ok((0, at_one.trial))
 }
 
 /// The best of `first` and the penalties 1, 2, … steps from it, each of which is added to `trials`.
@@ -127,7 +149,15 @@ struct Folds<'a> {
     membership: Vec<usize>,
     folds: Vec<Fold>,
     kept_bytes: f64,
-    /// The least that any fold's fit gained over θ = 0, at the last penalty.
+}
+
+/// What the folds' fits give at one penalty.
+#[derive(Debug, PartialEq)]
+struct Fits {
+    trial: Trial,
+    /// The least objective among them.
+    training_value: f64,
+    /// The least that any of them gained over θ = 0.
     training_gain: f64,
 }
 
@@ -146,15 +176,14 @@ impl<'a> Folds<'a> {
                 .collect(),
             folds: vec![Fold::default(); count],
             kept_bytes: 0.0,
-            training_gain: 0.0,
         })
     }
 
-    /// The mean over the folds.
-    fn held_out_loss(&mut self, l2: f64, monitor: &mut Monitor<'_>) -> Result<f64, Error> {
+    fn fit(&mut self, l2: f64, monitor: &mut Monitor<'_>) -> Result<Fits, Error> {
         let solving = self.options.for_solving();
         let mut total = 0.0;
-        self.training_gain = f64::INFINITY;
+        let mut training_value = f64::INFINITY;
+        let mut training_gain = f64::INFINITY;
         for fold in 0..self.folds.len() {
             let Some(Parts { train, held }) = self.parts(fold)? else {
                 // Without a feature every margin is 0, whatever the penalty.
@@ -163,10 +192,16 @@ impl<'a> Folds<'a> {
             };
             let train = train.with_l2(l2);
             let (theta, value) = self.folds[fold].path.advance(&train, &solving, monitor)?;
-            self.training_gain = self.training_gain.min(train.gain(value));
+            training_value = training_value.min(value);
+            training_gain = training_gain.min(train.gain(value));
             total += held.value(&theta)?;
         }
-        Ok(total / self.folds.len() as f64)
+        let loss = total / self.folds.len() as f64;
+        Ok(Fits {
+            trial: Trial { l2, loss },
+            training_value,
+            training_gain,
+        })
     }
 
     fn parts(&mut self, fold: usize) -> Result<Option<Parts>, Error> {
@@ -269,8 +304,8 @@ mod tests {
         let mut remaking = Folds::new(&data, FOLDS, &options).unwrap();
         remaking.kept_bytes = KEPT_BYTES;
         for l2 in [1.0, 0.1] {
-            let kept = keeping.held_out_loss(l2, &mut monitor).unwrap();
-            assert_eq!(remaking.held_out_loss(l2, &mut monitor).unwrap(), kept);
+            let kept = keeping.fit(l2, &mut monitor).unwrap();
+            assert_eq!(remaking.fit(l2, &mut monitor).unwrap(), kept);
         }
         let kept = |folds: &Folds<'_>| {
             folds

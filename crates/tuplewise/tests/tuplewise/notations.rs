@@ -118,7 +118,7 @@ fn what_is_in_doubt_is_named_and_never_guessed() {
         by_row(but_one),
         &["line 7", "`n.a.` is not a number with `$`"],
     );
-    let seasons = by_row(|row| format!("200{}-0{}", row % 2, row % 2 + 1)).unwrap();
+    let seasons = by_row(|row| ["1999-00", "2001-02"][row % 2].into()).unwrap();
     assert_eq!(seasons.model.feature_names()[1], "z=2001-02");
     let euros = table("z,y\n\"€1,200\",1\n\"€2,500\",0\n");
     refused(
@@ -163,6 +163,23 @@ fn the_order_that_one_part_of_a_table_settles_holds_for_the_next() {
         score(&model, "2013-02-06").unwrap()
     );
     refused(part("13/2/2013"), &["other order"]);
+}
+
+#[test]
+fn a_decimal_mark_is_neither_forgotten_nor_changed_between_parts() {
+    let model = saved(&written(|z| format!("${z}.000,50")));
+    // The plain number shows that the file has a decimal point.
+    let part = |z: &str| table(&format!("x,z\n0.0,\"{z}\"\n"));
+    let mut scorer = Scorer::new(&model);
+    scorer.predict(&part("$500")).unwrap();
+    refused(scorer.predict(&part("$1.200")), &["or a thousands mark"]);
+
+    scorer.predict(&part("$1.25")).unwrap();
+    assert_eq!(
+        scorer.predict(&part("$1,200")).unwrap().values[0],
+        score(&model, "$1200").unwrap()
+    );
+    refused(scorer.predict(&part("$1.200,50")), &["is not a number"]);
 }
 
 #[test]

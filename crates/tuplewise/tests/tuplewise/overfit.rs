@@ -81,8 +81,8 @@ fn an_overfit_is_warned_of_with_a_hessian_or_without_and_cross_validation_mends_
 /// Multiplying unscaled features by c multiplies the best penalty by c².
 #[test]
 fn the_search_for_a_penalty_goes_past_either_end_of_its_first_grid() {
-    let chosen = |factor: f64| {
-        let mut stream = Stream::new(0);
+    let chosen = |factor: f64, seed: u64| {
+        let mut stream = Stream::new(seed);
         let values: Vec<f64> = (0..60 * 30).map(|_| normal(&mut stream)).collect();
         let labels = binary(
             values
@@ -99,12 +99,15 @@ fn the_search_for_a_penalty_goes_past_either_end_of_its_first_grid() {
         assert!(fit.trials.is_sorted_by(|a, b| a.l2 > b.l2));
         fit.model.summary().l2.log10()
     };
-    let plain = chosen(1.0);
-    for factor in [1e-4, 1e3] {
-        assert!(
-            (chosen(factor) - plain - 2.0 * factor.log10()).abs() < 1e-9,
-            "{factor}"
-        );
+    for seed in 0..4 {
+        let plain = chosen(1.0, seed);
+        for factor in [1e-4, 1e3, 1e5] {
+            let shift = chosen(factor, seed) - plain;
+            assert!(
+                (shift - 2.0 * factor.log10()).abs() < 1e-9,
+                "{factor}, {seed}"
+            );
+        }
     }
 }
 
@@ -154,6 +157,29 @@ fn an_overfit_is_seen_under_the_squared_loss_and_under_a_large_penalty() {
 fn a_ball_that_binds_is_no_overfit() {
     let in_a_ball = ObjectiveOptions::default().with_radius(0.01);
     assert!(optimism(simulated(3_000, 10, 0, binary), in_a_ball) < 0.01);
+}
+
+#[test]
+fn a_ball_counts_though_the_fit_ends_short_of_its_edge() {
+    let in_groups = |values: Vec<f64>| {
+        binary(values)
+            .with_groups((0..360).map(|row| row / 12))
+            .unwrap()
+    };
+    for seed in 0..8 {
+        let [usual, at_the_edge] = [1e-4, 1e-9].map(|tolerance| {
+            let options = FitOptions::default()
+                .with_objective(ObjectiveOptions::default().with_radius(0.1))
+                .with_tolerance(tolerance);
+            let fit = fit(simulated(360, 20, seed, in_groups), &options).unwrap();
+            fit.model.summary().optimism.unwrap()
+        });
+        // The two fits order about a hundredth of the pairs differently.
+        assert!(
+            (usual - at_the_edge).abs() < 0.02,
+            "{seed}: {usual}, {at_the_edge}"
+        );
+    }
 }
 
 #[test]
