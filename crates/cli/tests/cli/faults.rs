@@ -120,7 +120,7 @@ fn a_fit_says_why_it_ended_and_words_the_remedy_in_flags() {
     let folder = Folder::new();
     for (flags, ending, remedy) in [
         ("--seed 0", "certified", None),
-        ("--l2 0", "settled", None),
+        ("--l2 0", "settled", Some("the model overfits")),
         ("--steps 2", "steps", Some("raise --steps")),
         ("--max-tuples 1000", "budget", Some("raise --max-tuples")),
         ("--tolerance 1e-30", "stalled", Some("raise --tolerance")),
@@ -128,10 +128,8 @@ fn a_fit_says_why_it_ended_and_words_the_remedy_in_flags() {
         let run = folder.run(&format!("fit {CANCER} {flags} --quiet --json"));
         let json: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
         assert_eq!(json["ending"], ending);
-        match remedy {
-            Some(remedy) => assert!(run.stderr.contains(remedy), "{}", run.stderr),
-            None => assert_eq!(run.stderr, ""),
-        }
+        assert_eq!(run.stderr.lines().count(), usize::from(remedy.is_some()));
+        assert!(run.stderr.contains(remedy.unwrap_or("")), "{}", run.stderr);
     }
 }
 

@@ -57,8 +57,8 @@ pub struct Summary {
     /// The quality on the training rows, which flatters the model.
     pub train: Evaluation,
     /// An estimate of how much lower the concordance will be on new rows from the same source.
-    /// There is none for a metric, for dense features without a Hessian, or where the sandwich puts
-    /// it at next to nothing.
+    /// There is none for a metric, for dense features without a Hessian, far from the minimum, or
+    /// where the sandwich puts it at next to nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub optimism: Option<f64>,
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Remedy, option_set_to},
-    fit::Solved,
+    fit::{Ending, Solved},
     inference::{StandardErrors, left_out_scores},
     metrics::concordance_of,
     model::Model,
@@ -26,6 +26,9 @@ pub(super) fn optimism(
     errors: Option<&StandardErrors>,
     trained: f64,
 ) -> Option<f64> {
+    if !is_near_the_minimum(objective, solved) {
+        return None;
+    }
     let scale = solved.point.value.min(objective.gain(solved.point.value));
     if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * scale) {
         return None;
@@ -40,6 +43,14 @@ pub(super) fn optimism(
         .in_row_order(&left_out_scores(exact, &solved.point, hessian)?);
     let left_out = concordance_of(&objective.data.labels.outcomes, &exact.sums.pairs, &scores);
     Some((trained - left_out.max(CHANCE)).max(0.0))
+}
+
+/// Whether a fit has reached its tolerance, or has surely come half way. Leaving out a row is a step
+/// from the minimum, and means nothing far from it.
+fn is_near_the_minimum(objective: &Objective, solved: &Solved) -> bool {
+    let solution = &solved.solution;
+    matches!(solution.ending, Ending::Certified | Ending::Settled)
+        || solution.certificate.gap() <= objective.gain(solved.point.value)
 }
 
 /// `None` unless the optimism is large.
