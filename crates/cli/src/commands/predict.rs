@@ -52,10 +52,12 @@ impl Predict {
         let result = self.score(&model, &mut sheet, &mut notes);
         output.notes(&notes);
         result.map_err(|failure| match failure {
-            Failure::Failed(message) | Failure::Usage(message) if sheet.rows > 0 => Failure::Failed(format!(
-                "{message}\nthe output is incomplete: only the first {} rows were written whole",
-                grouped(sheet.rows as f64)
-            )),
+            Failure::Failed(message) | Failure::Usage(message) if sheet.rows > 0 => {
+                let last = grouped(sheet.rows as f64);
+                Failure::Failed(format!(
+                    "{message}\nthe output is incomplete: its last whole row is row {last}"
+                ))
+            }
             other => other,
         })
     }

@@ -57,7 +57,7 @@ fn a_fault_part_of_the_way_says_how_much_was_written() {
         let run = folder.run("predict m.json long.csv");
         let written = run.stdout.lines().count() - 1;
         let told = format!(
-            "only the first {},{:03} rows",
+            "its last whole row is row {},{:03}",
             written / 1000,
             written % 1000
         );

@@ -54,11 +54,7 @@ impl Notation {
         }
 
         let symbol = sample.iter().find_map(|text| symbol_in(text))?;
-        if !most_are(&|text| {
-            MARKS
-                .iter()
-                .any(|&mark| amount(text, symbol, mark).is_some())
-        }) {
+        if !most_are(&|text| is_an_amount(text, symbol)) {
             return None;
         }
         let notation = Self::Amount {
@@ -144,6 +140,9 @@ impl Notation {
                 format!("`{text}` does not tell its century; write the years in full")
             }
             (Self::Date { .. }, _) => format!("`{value}` is not a date; {if_missing}"),
+            (Self::Amount { symbol, .. }, Value::Text(text)) if is_an_amount(text, symbol) => {
+                format!("`{text}` has another decimal mark than the column's other amounts")
+            }
             (Self::Amount { symbol, .. }, _) => {
                 format!(
                     "`{value}` is not a number with `{symbol}`, as the column's others are; {if_missing}"
@@ -182,6 +181,12 @@ pub(crate) fn plain_cells(table: &Table, column: usize) -> impl Iterator<Item = 
 
 fn is_a_date(text: &str) -> bool {
     ORDERS.iter().any(|&order| days(text, order).is_some())
+}
+
+fn is_an_amount(text: &str, symbol: char) -> bool {
+    MARKS
+        .iter()
+        .any(|&mark| amount(text, symbol, mark).is_some())
 }
 
 /// Each text of a column, with its row.

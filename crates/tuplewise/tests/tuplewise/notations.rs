@@ -179,7 +179,10 @@ fn a_decimal_mark_is_neither_forgotten_nor_changed_between_parts() {
         scorer.predict(&part("$1,200")).unwrap().values[0],
         score(&model, "$1200").unwrap()
     );
-    refused(scorer.predict(&part("$1.200,50")), &["is not a number"]);
+    refused(
+        scorer.predict(&part("$1.200,50")),
+        &["another decimal mark"],
+    );
 }
 
 #[test]
