@@ -62,9 +62,11 @@ impl Dialect {
         let rows = &lines[top.titles + usize::from(has_header)..];
         shape.verbatim = verbatim_columns(&shape, rows, &lexicon, options);
         shape.decimal = lexicon.decimal;
+        let doubted_points = doubted_points(&shape, rows, delimiter, options);
+        shape.doubts_points = !doubted_points.is_empty();
         Ok(Self {
             delimiter,
-            doubted_points: doubted_points(&shape, rows, delimiter, options),
+            doubted_points,
             lexicon,
             skip: if has_header {
                 first.last

@@ -131,6 +131,11 @@ pub enum Fault {
     /// One of several files does not go with the others.
     #[error("{0}")]
     Join(String),
+    /// One of several files may have another decimal mark than the one named.
+    #[error(
+        "it may have another decimal mark than {0}; write them alike, or name the one mark of both"
+    )]
+    MixedDecimals(String),
 }
 
 impl From<TryReserveError> for Fault {
@@ -178,7 +183,9 @@ impl Fault {
         match self {
             Self::Encoding => Some(("encoding", &["windows-1252"])),
             Self::Unsupported { kind: NOT_TEXT, .. } => Some(("encoding", &["utf-16le"])),
-            Self::AmbiguousDecimal(_) => Some(("decimal", &["point", "comma"])),
+            Self::AmbiguousDecimal(_) | Self::MixedDecimals(_) => {
+                Some(("decimal", &["point", "comma"]))
+            }
             Self::Arff => Some(("skip", &["N"])),
             Self::LateZeroIndex => Some(("zero-based", &["yes"])),
             _ => None,

@@ -23,6 +23,8 @@ pub(crate) struct Sequence {
     first_name: Option<String>,
     /// That of all the pieces so far.
     shape: Shape,
+    /// The name of the first file that has a row, and whether it may have decimal commas.
+    first_mark: Option<(String, bool)>,
 }
 
 impl Sequence {
@@ -34,14 +36,17 @@ impl Sequence {
             options: options.clone(),
             first_name: None,
             shape: Shape::default(),
+            first_mark: None,
         }
     }
 
     /// That of all the pieces so far, with the notes that have not yet been taken.
     pub(crate) fn take_shape(&mut self) -> Shape {
         let notes = std::mem::take(&mut self.shape.notes);
+        let may_have_commas = matches!(self.first_mark, Some((_, true)));
         Shape {
             notes,
+            doubts_points: may_have_commas && self.shape.decimal.is_none(),
             ..self.shape.clone()
         }
     }
@@ -124,6 +129,9 @@ impl Sequence {
             shape.notes.extend(file.note_on_partition(shape.header));
         }
         shape.names.extend(names);
+        let has_commas = shape.decimal == Some(Decimal::Comma);
+        let may_have_commas = has_commas || shape.doubts_points;
+        self.options.expects_decimal_comma |= has_commas;
 
         let order = match self.first_name.clone() {
             Some(first_name) => self.merge(shape).map_err(|reason| {
@@ -134,6 +142,9 @@ impl Sequence {
             None => self.begin(file, shape),
         };
         blocks.retain(|block| block.len() > 0);
+        if !blocks.is_empty() {
+            self.require_one_mark(file, may_have_commas)?;
+        }
         if !constants.is_empty() || !order.is_sorted() {
             let lexicon = Lexicon {
                 decimal: None,
@@ -154,10 +165,20 @@ impl Sequence {
         Ok(blocks)
     }
 
+    /// One table has one decimal mark, or `1.200` would be two numbers.
+    fn require_one_mark(&mut self, file: &DataFile, may_have_commas: bool) -> Result<(), Fault> {
+        match self
+            .first_mark
+            .get_or_insert_with(|| (file.name(), may_have_commas))
+        {
+            (name, first) if *first != may_have_commas => Err(Fault::MixedDecimals(name.clone())),
+            _ => Ok(()),
+        }
+    }
+
     /// Takes the first file's `shape` for that of all. Its columns are in their own order.
     fn begin(&mut self, file: &DataFile, mut shape: Shape) -> Vec<usize> {
         self.options.header = self.options.header.or(shape.header.then_some(true));
-        self.options.expects_decimal_comma |= shape.decimal == Some(Decimal::Comma);
         let verbatim = shape
             .verbatim
             .iter()

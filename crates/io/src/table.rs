@@ -43,6 +43,7 @@ pub(crate) struct Shape {
     pub(crate) is_array: bool,
     pub(crate) decimal: Option<Decimal>,
     pub(crate) has_given_decimal: bool,
+    pub(crate) doubts_points: bool,
     pub(crate) date_order: Option<DateOrder>,
     pub(crate) marks: Option<Vec<String>>,
     pub(crate) notes: Vec<String>,
@@ -180,6 +181,12 @@ impl Table {
     /// Whether that mark was given to the reader, and not told from the file's numbers.
     pub fn has_given_decimal(&self) -> bool {
         self.shape.has_given_decimal
+    }
+
+    /// Whether `1.234` may be in thousands here: decimal commas are likely, as where `;` separates
+    /// the cells, and the first rows show no mark.
+    pub fn doubts_points(&self) -> bool {
+        self.shape.doubts_points
     }
 
     /// The order of the day and the month in its dates, if that was given.

@@ -87,6 +87,29 @@ fn files_that_are_not_one_table_are_refused_by_name() {
     assert!(twice.unwrap_err().to_string().contains("named twice"));
 }
 
+#[test]
+fn the_files_of_one_table_have_one_decimal_mark() {
+    let commas = "x;y\n1.200,5;0\n";
+    let whole_numbers = "x;y\n3;0\n";
+    for files in [
+        ["x\ty\n1.200\t0\n", "x\ty\n1.200,5\t0\n"],
+        ["x,y\n0.5,0\n", commas],
+        ["x;y\n0.5;0\n", commas],
+        ["x,y\n0.5,0\n", whole_numbers],
+    ] {
+        for [a, b] in [files, [files[1], files[0]]] {
+            let message = folder(&[("a", a), ("b", b)]).unwrap_err().to_string();
+            assert!(message.contains("mark"), "{message}");
+        }
+    }
+
+    let agreed = folder(&[("a", whole_numbers), ("b", commas)]).unwrap();
+    assert_eq!(content(&agreed), ["x|y", "3|0", "1200.5|0"]);
+    let without_rows = folder(&[("a", "x;y\n"), ("b", "x;y\n0.5;0\n")]).unwrap();
+    assert!(!agreed.doubts_points() && !without_rows.doubts_points());
+    assert!(folder(&[("a", whole_numbers)]).unwrap().doubts_points());
+}
+
 /// Asserts that there are several parts, and that together they are the whole.
 fn assert_parts_are_the_whole(path: &Path) {
     let options = ReadOptions::default();

@@ -69,6 +69,12 @@ pub(super) fn likely_mark(
     is_settled.then_some(usual)
 }
 
+/// Whether `mark` would give a sum of money three decimals, where it could group thousands instead.
+/// The `text` must be one that either mark could read.
+pub(super) fn gives_three_decimals(text: &str, symbol: char, mark: Decimal) -> bool {
+    symbol != PERCENT && text.contains(',') == (mark == Decimal::Comma)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

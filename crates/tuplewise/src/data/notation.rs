@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{DateOrder, Decimal, Table, Value};
 
 use super::{
-    amounts::{PERCENT, amount, likely_mark, symbol_in},
+    amounts::{PERCENT, amount, gives_three_decimals, likely_mark, symbol_in},
     dates::{days, has_short_year, is_a_season},
 };
 use crate::{choice, error::Remedy};
@@ -88,6 +88,10 @@ impl Notation {
 
     /// This very notation, if it reads every cell of a column that is not missing.
     pub(crate) fn checked(self, table: &Table, column: usize) -> Result<Self, Misfit> {
+        let order = Some(DateOrder::MonthFirst);
+        if self == (Self::Date { order }) && table.date_order().is_none() {
+            refuse_doubtful_dots(table, column)?;
+        }
         let is_unread = |&(_, value): &(usize, Value<'_>)| {
             value != Value::Missing && self.read(value).is_none()
         };
@@ -97,8 +101,7 @@ impl Notation {
         }
     }
 
-    /// Whether it has its order or its mark.
-    pub(crate) fn is_decided(self) -> bool {
+    pub(crate) fn has_order_or_mark(self) -> bool {
         match self {
             Self::Date { order } => order.is_some(),
             Self::Amount { decimal, .. } => decimal.is_some(),
@@ -141,7 +144,10 @@ impl Notation {
             }
             (Self::Date { .. }, _) => format!("`{value}` is not a date; {if_missing}"),
             (Self::Amount { symbol, .. }, Value::Text(text)) if is_an_amount(text, symbol) => {
-                format!("`{text}` has another decimal mark than the column's other amounts")
+                format!(
+                    "`{text}` has another decimal mark than the column was read with; {}",
+                    Remedy::NameDecimalMark
+                )
             }
             (Self::Amount { symbol, .. }, _) => {
                 format!(
@@ -236,38 +242,50 @@ fn order_shown(table: &Table, column: usize) -> Result<Option<DateOrder>, Misfit
     match evidence(table, column, ORDERS, days) {
         Evidence::For(order) => Ok(Some(order)),
         Evidence::Indifferent => Ok(None),
-        // Where dates have dots, the day is first.
-        Evidence::InDoubt(_, text) if text.matches('.').count() >= 2 => {
-            Ok(Some(DateOrder::DayFirst))
-        }
-        Evidence::InDoubt(row, text) => Err(Misfit {
-            row,
-            problem: format!(
-                "`{text}` may have its day or its month first; {}",
-                Remedy::NameDateOrder
-            ),
-        }),
+        Evidence::InDoubt(_, text) if is_dotted(text) => Ok(Some(DateOrder::DayFirst)),
+        Evidence::InDoubt(row, text) => Err(doubt_on_order(row, text)),
     }
 }
 
-/// `None` if no cell depends on it. Otherwise the first of these: the `trained` mark, unless the
-/// file has another; the one that a cell shows; the one that was given; and the likely one.
+/// Dates with dots have the day first unless they show otherwise, whatever other dates have.
+fn refuse_doubtful_dots(table: &Table, column: usize) -> Result<(), Misfit> {
+    let read = |text: &str, order| is_dotted(text).then(|| days(text, order)).flatten();
+    match evidence(table, column, ORDERS, read) {
+        Evidence::InDoubt(row, text) => Err(doubt_on_order(row, text)),
+        Evidence::For(_) | Evidence::Indifferent => Ok(()),
+    }
+}
+
+fn is_dotted(date: &str) -> bool {
+    date.matches('.').count() >= 2
+}
+
+fn doubt_on_order(row: usize, text: &str) -> Misfit {
+    Misfit {
+        row,
+        problem: format!(
+            "`{text}` may have its day or its month first; {}",
+            Remedy::NameDateOrder
+        ),
+    }
+}
+
+/// `None` if no cell depends on it. Otherwise the `trained` mark, unless the file has another, or
+/// else the one that a cell shows.
 fn mark_shown(
     table: &Table,
     column: usize,
     symbol: char,
     trained: Option<Decimal>,
 ) -> Result<Option<Decimal>, Misfit> {
-    let undisputed = trained.filter(|&mark| table.decimal().is_none_or(|own| own == mark));
     let read = |text: &str, mark| amount(text, symbol, mark);
     match evidence(table, column, MARKS, read) {
         Evidence::Indifferent => Ok(None),
-        _ if undisputed.is_some() => Ok(undisputed),
-        Evidence::For(mark) => Ok(Some(mark)),
+        Evidence::For(mark) => Ok(undisputed(table, trained).or(Some(mark))),
         Evidence::InDoubt(..) if table.has_given_decimal() => Ok(table.decimal()),
-        Evidence::InDoubt(row, text) => match likely_mark(text, symbol, table.decimal()) {
-            Some(mark) if trained.is_none() => Ok(Some(mark)),
-            _ => Err(Misfit {
+        Evidence::InDoubt(row, text) => match mark_assumed(table, text, symbol, trained) {
+            Some(mark) => Ok(Some(mark)),
+            None => Err(Misfit {
                 row,
                 problem: format!(
                     "`{text}` may hold a decimal mark or a thousands mark; {}",
@@ -276,4 +294,27 @@ fn mark_shown(
             }),
         },
     }
+}
+
+/// That of a `text` which either mark could read: the `trained` one or, without any, the likely one.
+/// Money has three decimals only in a file where a plain number would.
+fn mark_assumed(
+    table: &Table,
+    text: &str,
+    symbol: char,
+    trained: Option<Decimal>,
+) -> Option<Decimal> {
+    let mark = match trained {
+        Some(_) => undisputed(table, trained)?,
+        None => likely_mark(text, symbol, table.decimal())?,
+    };
+    let is_of_plain_numbers = match mark {
+        Decimal::Comma => table.decimal() == Some(mark),
+        _ => !table.doubts_points(),
+    };
+    (is_of_plain_numbers || !gives_three_decimals(text, symbol, mark)).then_some(mark)
+}
+
+fn undisputed(table: &Table, trained: Option<Decimal>) -> Option<Decimal> {
+    trained.filter(|&mark| table.decimal().is_none_or(|own| own == mark))
 }

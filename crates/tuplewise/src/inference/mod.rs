@@ -2,6 +2,7 @@
 //! All of it is estimated, and none of it is certified.
 
 mod calibration;
+mod drawn_pairs;
 mod groups;
 mod hazard;
 mod identification;
@@ -17,5 +18,5 @@ pub use calibration::Calibration;
 pub(crate) use groups::{Shares, sample_correction};
 pub(crate) use hazard::{Hazard, HazardAt};
 pub(crate) use intervals::{half_width, two_sided_p_value, wilson_interval};
-pub(crate) use optimism::left_out_scores;
+pub(crate) use optimism::fall_when_left_out;
 pub(crate) use standard_errors::{StandardErrors, standard_errors};

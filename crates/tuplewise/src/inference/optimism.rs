@@ -3,14 +3,16 @@
 //! To first order the mean loss on new rows is higher by tr(Γ⁻¹V), with the sandwich's Γ and V
 //! (Takeuchi). That has a term for each row or group, whose gradient g would move θ by Γ⁻¹g if it
 //! were left out. It falls far short where a unit has a coefficient to itself, since the unit's
-//! curvature leaves Γ with it. So each unit is scored after one step of Newton's method without it,
-//! and the concordance is measured again.
+//! curvature leaves Γ with it. So each pair is scored after one step of Newton's method without its
+//! units, and the concordance is measured again. Both rows of a pair get the same θ: under one each,
+//! every tie would be broken the wrong way.
 
-use tuplewise_core::Region;
-
-use super::groups::Shares;
+use super::{
+    drawn_pairs::{DrawnPairs, Shift},
+    groups::Shares,
+};
 use crate::{
-    linalg::{DMatrix, DVector, dot, plus, regular_inverse},
+    linalg::{DMatrix, DVector, dot, regular_inverse},
     objective::{Exact, Point, Term},
 };
 
@@ -19,48 +21,48 @@ const LEAST_SHARE_LEFT: f64 = 1e-9;
 /// Of fewer groups in effect, one is too much of the data for a single step to leave it out.
 const FEWEST_GROUPS: f64 = 10.0;
 
-/// By position, about the score that each row would have if it had not been trained on. `None` for
+/// About how much lower the concordance would be if no pair's rows had been trained on. `None` for
 /// dense features without their `hessian`, whose diagonal says too little of it.
-pub(crate) fn left_out_scores(
+pub(crate) fn fall_when_left_out(
     exact: Exact<'_>,
     point: &Point,
     hessian: Option<&DMatrix<f64>>,
-) -> Option<Vec<f64>> {
+) -> Option<f64> {
     let fit = Fitted {
         exact,
         point,
         slopes: exact.sums.slopes(&point.scores, exact.objective.loss),
         curvatures: exact.row_curvatures(point),
+        drawn: DrawnPairs::of(&exact.sums.pairs),
     };
-    let pull = pull_of_the_ball(exact, point);
-    let moves = match hessian {
+    let pull = pull_to_zero(exact, point);
+    let shifts = match hessian {
         Some(hessian) => {
             let identity = DMatrix::identity(hessian.nrows(), hessian.ncols());
             let inverse = regular_inverse(&(hessian + identity * pull));
             let shares = Shares::new(&exact.objective.data.labels.outcomes, &exact.sums.pairs);
             if shares.is_some_and(|shares| shares.effective_groups() >= FEWEST_GROUPS) {
-                fit.moves_of_groups(&inverse)
+                let moves = exact.sums.in_row_order(&fit.moves_of_groups(&inverse));
+                fit.drawn.shifts_by_moves(&moves)
             } else {
-                fit.moves_of_rows(&inverse)
+                fit.shifts_of_rows(&inverse)
             }
         }
         None if exact.objective.features().is_sparse() => {
-            fit.moves_by_diagonal(exact.objective.l2 + pull)
+            fit.shifts_by_diagonal(exact.objective.l2 + pull)
         }
         None => return None,
     };
-    Some(plus(&point.scores, 1.0, &moves))
+    Some(
+        fit.drawn
+            .fall(&exact.sums.in_row_order(&point.scores), &shifts),
+    )
 }
 
-/// A ball acts as this much more penalty, which is about 0 unless it binds.
-fn pull_of_the_ball(exact: Exact<'_>, point: &Point) -> f64 {
+/// A ball that binds, or a fit that stops short of its minimum, acts as this much more penalty.
+fn pull_to_zero(exact: Exact<'_>, point: &Point) -> f64 {
     let theta = &point.theta;
-    match exact.objective.constraint.region() {
-        Region::Ball { .. } => {
-            (-dot(&exact.gradient(point).values, theta) / dot(theta, theta)).max(0.0)
-        }
-        Region::Everywhere | Region::Cone => 0.0,
-    }
+    (-dot(&exact.gradient(point).values, theta) / dot(theta, theta)).max(0.0)
 }
 
 /// How much longer a step is once this `share` of the curvature along it is gone.
@@ -74,40 +76,48 @@ struct Fitted<'a> {
     point: &'a Point,
     slopes: Vec<f64>,
     curvatures: Vec<f64>,
+    drawn: DrawnPairs,
 }
 
 impl Fitted<'_> {
-    /// s·h/(1 − c·h), where h = uᵀΓ⁻¹u, and u is the row less the mean of its partners.
-    fn moves_of_rows(&self, inverse: &DMatrix<f64>) -> Vec<f64> {
+    /// A row's step is s·Γ⁻¹u/(1 − c·uᵀΓ⁻¹u), where u is the row less the mean of its partners.
+    fn shifts_of_rows(&self, inverse: &DMatrix<f64>) -> Vec<Shift> {
         let Exact {
             objective, sums, ..
         } = self.exact;
-        let of_row = |position: usize, total: &[f64], step: &[f64]| {
+        let length = |position: usize, total: &[f64], direction: &[f64]| {
             // The total of the row's differences, each times its pair's curvature, is this times u.
             let size = sums.mass() * self.curvatures[position];
-            let leverage = dot(total, step) / size / size;
+            let leverage = dot(total, direction) / size / size;
             let share = self.curvatures[position] * leverage;
-            let movement = self.slopes[position] * leverage * lengthening(share);
-            if movement.is_finite() { movement } else { 0.0 }
+            let length = self.slopes[position] / size * lengthening(share);
+            if length.is_finite() { length } else { 0.0 }
         };
         let lanes = sums.fold_row_differences(
             objective.features(),
             &self.point.scores,
             self.exact.profile(Term::Curvature),
             Vec::new,
-            |moves, positions, totals| {
-                let steps = inverse * &totals;
-                for (position, (total, step)) in
-                    positions.zip(totals.column_iter().zip(steps.column_iter()))
+            |shifts, positions, totals| {
+                let mut steps = inverse * &totals;
+                for (position, (total, mut step)) in
+                    positions.zip(totals.column_iter().zip(steps.column_iter_mut()))
                 {
-                    moves.push(of_row(position, total.as_slice(), step.as_slice()));
+                    step *= length(position, total.as_slice(), step.as_slice());
+                    let row = sums.rows()[position];
+                    shifts.extend(self.drawn.shifts_by_step(
+                        row,
+                        objective.features(),
+                        step.as_slice(),
+                    ));
                 }
             },
         );
         lanes.concat()
     }
 
-    /// Each group's rows under its own step Γ⁻¹g, lengthened for the group's curvature along it.
+    /// By position, what a group's own step Γ⁻¹g adds to its scores, once it is lengthened for the
+    /// group's curvature along it.
     fn moves_of_groups(&self, inverse: &DMatrix<f64>) -> Vec<f64> {
         let Exact {
             objective, sums, ..
@@ -148,28 +158,25 @@ impl Fitted<'_> {
         moves
     }
 
-    /// Each row's move as if Γ were diagonal, which it nearly is for rare levels and words.
-    fn moves_by_diagonal(&self, l2: f64) -> Vec<f64> {
+    /// Each row's step as if Γ were diagonal, which it nearly is for rare levels and words.
+    fn shifts_by_diagonal(&self, l2: f64) -> Vec<Shift> {
+        let features = self.exact.objective.features();
         let diagonal = self.exact.loss_diagonal(&self.curvatures);
         let mut entries = Vec::new();
-        let of_row = |(position, &row): (usize, &usize)| {
-            self.exact
-                .objective
-                .features()
-                .write_entries(row, &mut entries);
-            let of_entry = |&(feature, x): &(usize, f64)| {
-                let whole = (diagonal[feature] + l2).max(f64::MIN_POSITIVE);
-                let leverage = x * x / whole;
-                leverage * lengthening(self.curvatures[position] * leverage)
-            };
-            self.slopes[position] * entries.iter().map(of_entry).sum::<f64>()
-        };
-        self.exact
-            .sums
-            .rows()
-            .iter()
-            .enumerate()
-            .map(of_row)
-            .collect()
+        let mut step = vec![0.0; features.dimension()];
+        let mut shifts = Vec::new();
+        for (position, &row) in self.exact.sums.rows().iter().enumerate() {
+            features.write_entries(row, &mut entries);
+            for &(feature, x) in &entries {
+                let direction = x / (diagonal[feature] + l2).max(f64::MIN_POSITIVE);
+                let share = self.curvatures[position] * x * direction;
+                step[feature] = self.slopes[position] * direction * lengthening(share);
+            }
+            shifts.extend(self.drawn.shifts_by_step(row, features, &step));
+            for &(feature, _) in &entries {
+                step[feature] = 0.0;
+            }
+        }
+        shifts
     }
 }

@@ -36,7 +36,7 @@ pub fn concordance(labels: &Labels, scores: &[f64]) -> Result<f64, Error> {
 }
 
 /// The same, given the `pairs` of the outcomes.
-pub(crate) fn concordance_of(outcomes: &Outcomes, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
+pub(super) fn concordance_of(outcomes: &Outcomes, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
     let wins = Ranked::new(outcomes, pairs, scores).wins();
     (wins.iter().sum::<f64>() / pairs.mass()).min(1.0)
 }

@@ -77,7 +77,7 @@ impl Binding {
     /// that the table's later parts are read alike.
     pub(crate) fn pass_on_notations(&self, encoder: &mut Encoder) {
         for (input, source) in encoder.inputs.iter_mut().zip(&self.sources) {
-            if source.notation().is_some_and(Notation::is_decided) {
+            if source.notation().is_some_and(Notation::has_order_or_mark) {
                 input.notation = source.notation();
                 input.is_decided = true;
             }

@@ -75,7 +75,8 @@ pub(super) fn choose(
     })
 }
 
-/// The step and the trial of λ = 1, or of the least penalty above it that leaves the `least_value`.
+/// The step and the trial of the least penalty from λ = 1 up whose objective is over `least_value`.
+/// If there is none, those of λ = 1.
 fn first_trial(
     mut trial: impl FnMut(i32) -> Result<Fits, Error>,
     least_value: f64,

@@ -3,8 +3,7 @@
 use crate::{
     error::{Remedy, option_set_to},
     fit::{Ending, Solved},
-    inference::{StandardErrors, left_out_scores},
-    metrics::concordance_of,
+    inference::{StandardErrors, fall_when_left_out},
     model::Model,
     objective::Objective,
 };
@@ -38,15 +37,12 @@ pub(super) fn optimism(
         .derivatives
         .as_ref()
         .map(|at_the_end| &at_the_end.hessian);
-    let scores = exact
-        .sums
-        .in_row_order(&left_out_scores(exact, &solved.point, hessian)?);
-    let left_out = concordance_of(&objective.data.labels.outcomes, &exact.sums.pairs, &scores);
-    Some((trained - left_out.max(CHANCE)).max(0.0))
+    let fall = fall_when_left_out(exact, &solved.point, hessian)?;
+    Some(fall.min(trained - CHANCE).max(0.0))
 }
 
-/// Whether a fit has reached its tolerance, or has surely come half way. Leaving out a row is a step
-/// from the minimum, and means nothing far from it.
+/// Whether a fit has reached its tolerance, or has surely gained half of all that there was to gain.
+/// Leaving out a row is a step from the minimum, and means nothing far from it.
 fn is_near_the_minimum(objective: &Objective, solved: &Solved) -> bool {
     let solution = &solved.solution;
     matches!(solution.ending, Ending::Certified | Ending::Settled)

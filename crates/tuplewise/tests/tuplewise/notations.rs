@@ -186,6 +186,42 @@ fn a_decimal_mark_is_neither_forgotten_nor_changed_between_parts() {
 }
 
 #[test]
+fn money_has_three_decimals_only_where_a_plain_number_would() {
+    let with_points = saved(&written(|z| format!("€{z},000.50")));
+    let with_commas = saved(&written(|z| format!("€{z}.000,50")));
+    let in_doubt = ["or a thousands mark"];
+    refused(with_points.predict(&table("x;z\n0;€1.200\n")), &in_doubt);
+    refused(score(&with_commas, "€1,200"), &in_doubt);
+    refused(
+        Dataset::new(table("z;y\n$1.200;1\n$2.500;0\n"), &y()),
+        &in_doubt,
+    );
+
+    for (model, file, number) in [
+        (&with_points, "x;z\n0;€1,200\n", "1200"),
+        (&with_points, "x,z\n0,€1.200\n", "1.2"),
+        (&with_commas, "x;z\n0,0;€1,200\n", "1.2"),
+    ] {
+        let found = model.predict(&table(file)).unwrap().values[0];
+        assert_eq!(found, score(model, number).unwrap(), "{file}");
+    }
+}
+
+#[test]
+fn dates_with_dots_take_no_order_from_other_dates() {
+    let month_first = saved(&written(|z| format!("1/{}/2013", 10.0 + z)));
+    refused(
+        score(&month_first, "01.12.2013"),
+        &["day or its month first"],
+    );
+    let shown = table("x,z\n0,01.12.2013\n0,01.13.2013\n");
+    assert_eq!(
+        month_first.predict(&shown).unwrap().values[0],
+        score(&month_first, "2013-01-12").unwrap()
+    );
+}
+
+#[test]
 fn several_values_can_be_positive() {
     let status =
         |row: usize, y: usize| [["paid", "current"], ["late, 30 days", "default"]][y][row % 2];

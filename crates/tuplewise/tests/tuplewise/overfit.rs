@@ -154,6 +154,31 @@ fn an_overfit_is_seen_under_the_squared_loss_and_under_a_large_penalty() {
 }
 
 #[test]
+fn tied_scores_are_no_overfit() {
+    // Half of the pairs are tied. Without any two rows, the one coefficient keeps its sign.
+    let x = Column::numbers("x", (0..300).map(|row| row < 150));
+    let y = Column::numbers("y", (0..300).map(|row| (50..200).contains(&row)));
+    let data = Dataset::from_columns([x, y], &DataOptions::labelled("y")).unwrap();
+    let fit = fit(data, &FitOptions::default()).unwrap();
+    assert_eq!(fit.model.summary().optimism, Some(0.0));
+}
+
+#[test]
+fn a_fit_that_stops_short_has_the_estimate_of_its_minimum() {
+    let [usual, at_the_minimum] = [1e-4, 1e-12].map(|tolerance| {
+        let options = FitOptions::default()
+            .with_l2(30.0)
+            .with_tolerance(tolerance);
+        let fit = fit(noise(100, 150, 0), &options).unwrap();
+        fit.model.summary().optimism.unwrap()
+    });
+    assert!(
+        (usual - at_the_minimum).abs() < 0.01,
+        "{usual}, {at_the_minimum}"
+    );
+}
+
+#[test]
 fn a_ball_that_binds_is_no_overfit() {
     let in_a_ball = ObjectiveOptions::default().with_radius(0.01);
     assert!(optimism(simulated(3_000, 10, 0, binary), in_a_ball) < 0.01);
