@@ -1,7 +1,7 @@
 //! A sample of the training pairs, each of which can be scored under a θ of its own.
 
 use rustc_hash::FxHashMap;
-use tuplewise_core::{OrderedPairs, Stream, TupleSpace};
+use tuplewise_core::{Loss, OrderedPairs, Stream, TupleSpace};
 
 use crate::data::Features;
 
@@ -60,13 +60,18 @@ impl DrawnPairs {
     }
 
     /// How far the `shifts` lower the concordance of these `scores`, which are by row.
-    pub(super) fn fall(&self, scores: &[f64], shifts: &[Shift]) -> f64 {
-        let mut margins: Vec<f64> = self.differences(scores).collect();
-        let before = concordance(&margins);
+    ///
+    /// Where many pairs share one margin near 0, the least shift turns them all. So the concordance
+    /// gives up no larger a share of its lead than the smooth `loss` does of its gain. For normal
+    /// margins the shares are equal under a large penalty, and the loss's is larger otherwise.
+    pub(super) fn fall(&self, scores: &[f64], shifts: &[Shift], loss: Loss) -> f64 {
+        let trained: Vec<f64> = self.differences(scores).collect();
+        let mut left_out = trained.clone();
         for shift in shifts {
-            margins[shift.pair] += shift.by;
+            left_out[shift.pair] += shift.by;
         }
-        before - concordance(&margins)
+        let share_lost = 1.0 - gain(&left_out, loss) / gain(&trained, loss);
+        (lead(&trained) - lead(&left_out)).min(share_lost * lead(&trained))
     }
 
     fn differences(&self, by_row: &[f64]) -> impl Iterator<Item = f64> {
@@ -75,8 +80,15 @@ impl DrawnPairs {
     }
 }
 
-fn concordance(margins: &[f64]) -> f64 {
+/// How far the total loss is under that of θ = 0.
+fn gain(margins: &[f64], loss: Loss) -> f64 {
+    let of_pair = |&margin: &f64| loss.value(0.0) - loss.value(margin);
+    margins.iter().map(of_pair).sum()
+}
+
+/// How far the concordance is over that of θ = 0, which is ½.
+fn lead(margins: &[f64]) -> f64 {
     let right = margins.iter().filter(|&&margin| margin > 0.0).count();
-    let tied = margins.iter().filter(|&&margin| margin == 0.0).count();
-    (right as f64 + 0.5 * tied as f64) / margins.len() as f64
+    let wrong = margins.iter().filter(|&&margin| margin < 0.0).count();
+    0.5 * (right as f64 - wrong as f64) / margins.len() as f64
 }

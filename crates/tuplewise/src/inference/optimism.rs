@@ -53,10 +53,8 @@ pub(crate) fn fall_when_left_out(
         }
         None => return None,
     };
-    Some(
-        fit.drawn
-            .fall(&exact.sums.in_row_order(&point.scores), &shifts),
-    )
+    let scores = exact.sums.in_row_order(&point.scores);
+    Some(fit.drawn.fall(&scores, &shifts, exact.objective.loss))
 }
 
 /// A ball that binds, or a fit that stops short of its minimum, acts as this much more penalty.

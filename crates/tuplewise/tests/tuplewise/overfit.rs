@@ -164,6 +164,18 @@ fn tied_scores_are_no_overfit() {
 }
 
 #[test]
+fn many_pairs_that_share_a_margin_near_zero_are_no_overfit() {
+    // A quarter of the pairs differ in z alone, whose coefficient rests on one row.
+    let x = Column::numbers("x", (0..1001).map(|row| row < 500));
+    let y = Column::numbers("y", (0..1001).map(|row| (150..650).contains(&row)));
+    let z = Column::numbers("z", (0..1001).map(|row| row % 2 == 0));
+    let data = Dataset::from_columns([x, y, z], &DataOptions::labelled("y")).unwrap();
+    let options = FitOptions::default().with_tolerance(1e-12);
+    let optimism = fit(data, &options).unwrap().model.summary().optimism;
+    assert!(optimism.unwrap() < 0.01, "{optimism:?}");
+}
+
+#[test]
 fn a_fit_that_stops_short_has_the_estimate_of_its_minimum() {
     let [usual, at_the_minimum] = [1e-4, 1e-12].map(|tolerance| {
         let options = FitOptions::default()
