@@ -35,7 +35,7 @@ pub(crate) fn fall_when_left_out(
         curvatures: exact.row_curvatures(point),
         drawn: DrawnPairs::of(&exact.sums.pairs),
     };
-    let pull = pull_to_zero(exact, point);
+    let pull = fit.pull_to_zero();
     let shifts = match hessian {
         Some(hessian) => {
             let identity = DMatrix::identity(hessian.nrows(), hessian.ncols());
@@ -57,12 +57,6 @@ pub(crate) fn fall_when_left_out(
     Some(fit.drawn.fall(&scores, &shifts, exact.objective.loss))
 }
 
-/// A ball that binds, or a fit that stops short of its minimum, acts as this much more penalty.
-fn pull_to_zero(exact: Exact<'_>, point: &Point) -> f64 {
-    let theta = &point.theta;
-    (-dot(&exact.gradient(point).values, theta) / dot(theta, theta)).max(0.0)
-}
-
 /// How much longer a step is once this `share` of the curvature along it is gone.
 fn lengthening(share: f64) -> f64 {
     (1.0 - share).max(LEAST_SHARE_LEFT).recip()
@@ -78,6 +72,13 @@ struct Fitted<'a> {
 }
 
 impl Fitted<'_> {
+    /// A ball that binds, or a fit that stops short of its minimum, acts as this much more penalty.
+    fn pull_to_zero(&self) -> f64 {
+        let Point { theta, scores, .. } = self.point;
+        let balancing_penalty = -dot(&self.slopes, scores) / dot(theta, theta);
+        (balancing_penalty - self.exact.objective.l2).max(0.0)
+    }
+
     /// A row's step is s·Γ⁻¹u/(1 − c·uᵀΓ⁻¹u), where u is the row less the mean of its partners.
     fn shifts_of_rows(&self, inverse: &DMatrix<f64>) -> Vec<Shift> {
         let Exact {
