@@ -139,6 +139,19 @@ fn optimism(data: Dataset, objective: ObjectiveOptions) -> f64 {
     fit.model.summary().optimism.unwrap_or(0.0)
 }
 
+/// That of a fit to this `tolerance`, which must have one.
+fn optimism_at(tolerance: f64, data: Dataset, objective: ObjectiveOptions) -> f64 {
+    let options = FitOptions::default()
+        .with_objective(objective)
+        .with_tolerance(tolerance);
+    fit(data, &options)
+        .unwrap()
+        .model
+        .summary()
+        .optimism
+        .unwrap()
+}
+
 /// Labels that are independent of the features, so that new rows have a concordance of ½.
 fn noise(rows: usize, features: usize, seed: u64) -> Dataset {
     simulated(rows, features, seed, |_| {
@@ -170,24 +183,23 @@ fn many_pairs_that_share_a_margin_near_zero_are_no_overfit() {
     let y = Column::numbers("y", (0..1001).map(|row| (150..650).contains(&row)));
     let z = Column::numbers("z", (0..1001).map(|row| row % 2 == 0));
     let data = Dataset::from_columns([x, y, z], &DataOptions::labelled("y")).unwrap();
-    let options = FitOptions::default().with_tolerance(1e-12);
-    let optimism = fit(data, &options).unwrap().model.summary().optimism;
-    assert!(optimism.unwrap() < 0.01, "{optimism:?}");
+    let optimism = optimism_at(1e-12, data, ObjectiveOptions::default());
+    assert!(optimism < 0.01, "{optimism}");
 }
 
 #[test]
 fn a_fit_that_stops_short_has_the_estimate_of_its_minimum() {
-    let [usual, at_the_minimum] = [1e-4, 1e-12].map(|tolerance| {
-        let options = FitOptions::default()
-            .with_l2(30.0)
-            .with_tolerance(tolerance);
-        let fit = fit(noise(100, 150, 0), &options).unwrap();
-        fit.model.summary().optimism.unwrap()
-    });
-    assert!(
-        (usual - at_the_minimum).abs() < 0.01,
-        "{usual}, {at_the_minimum}"
-    );
+    // On most tables of noise both estimates fall to chance, and so cannot differ.
+    for seed in 0..16 {
+        let [usual, at_the_minimum] = [1e-4, 1e-12].map(|tolerance| {
+            let objective = ObjectiveOptions::default().with_l2(30.0);
+            optimism_at(tolerance, noise(100, 150, seed), objective)
+        });
+        assert!(
+            (usual - at_the_minimum).abs() < 0.01,
+            "{seed}: {usual}, {at_the_minimum}"
+        );
+    }
 }
 
 #[test]
@@ -205,11 +217,8 @@ fn a_ball_counts_though_the_fit_ends_short_of_its_edge() {
     };
     for seed in 0..8 {
         let [usual, at_the_edge] = [1e-4, 1e-9].map(|tolerance| {
-            let options = FitOptions::default()
-                .with_objective(ObjectiveOptions::default().with_radius(0.1))
-                .with_tolerance(tolerance);
-            let fit = fit(simulated(360, 20, seed, in_groups), &options).unwrap();
-            fit.model.summary().optimism.unwrap()
+            let in_a_ball = ObjectiveOptions::default().with_radius(0.1);
+            optimism_at(tolerance, simulated(360, 20, seed, in_groups), in_a_ball)
         });
         // The two fits order about a hundredth of the pairs differently.
         assert!(
@@ -249,4 +258,20 @@ fn cross_validation_never_ends_at_a_score_of_zero() {
         let fit = fit(noise(200, 60, seed), &options).unwrap();
         assert!(fit.model.summary().train.concordance > Some(0.6), "{seed}");
     }
+}
+
+#[test]
+fn what_holds_within_one_group_alone_is_an_overfit() {
+    const GROUPS: usize = 12;
+    const SIZE: usize = 400;
+    // One feature orders the rows of each group, and is noise in every other.
+    let mut stream = Stream::new(0);
+    let values = Vec::from_iter((0..GROUPS * SIZE * GROUPS).map(|_| normal(&mut stream)));
+    let rows = values.chunks(GROUPS).enumerate();
+    let labels = Labels::binary(rows.map(|(row, features)| features[row / SIZE] > 0.0));
+    let labels = labels.with_groups((0..GROUPS * SIZE).map(|row| row / SIZE));
+    let data = Dataset::from_rows(&values, GROUPS, labels.unwrap()).unwrap();
+    // The training AUC is about 0.63. A new group would lose all that lead, and new rows none.
+    let optimism = optimism(data, ObjectiveOptions::default());
+    assert!(optimism > 0.1, "{optimism}");
 }
