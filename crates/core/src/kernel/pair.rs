@@ -1,7 +1,7 @@
 //! The pairwise loss of a linear score.
 
 use super::{Batch, Curvature, Kernel, Loss, Rounding, accepts_rows, pair_simd};
-use crate::{DenseRows, Element, Error, TupleSpace};
+use crate::{DenseRows, Element, Error, TupleSpace, rows::widest_vectors};
 
 /// H((i, j); θ) = ℓ(θᵀ(x_i − x_j)): row i should score above row j.
 ///
@@ -19,7 +19,7 @@ impl<'a, T: Element> PairKernel<'a, T> {
         Self {
             rows,
             loss,
-            arch: pulp::Arch::new(),
+            arch: widest_vectors(),
         }
     }
 
