@@ -3,6 +3,7 @@
 use std::{ops::ControlFlow, sync::atomic::Ordering::Relaxed};
 
 use pyo3::{prelude::*, types::PyDict};
+use serde_json::json;
 use tuplewise::{Choice, Dataset, Progress};
 
 use crate::{
@@ -13,14 +14,8 @@ use crate::{
     threads,
 };
 
-/// The model, why SGD stopped, the notes, the warning of a missed tolerance, and that of an overfit.
-type Fitted = (
-    Model,
-    &'static str,
-    Vec<String>,
-    Option<String>,
-    Option<String>,
-);
+/// The model, and how the fit went, as JSON.
+type Fitted = (Model, String);
 
 #[pyfunction]
 pub(crate) fn fit(
@@ -49,11 +44,13 @@ pub(crate) fn fit(
     })?;
     let (mut notes, fit) = fitted.map_err(value_error)?;
     notes.extend(fit.notes);
-    Ok((
-        Model(fit.model),
-        fit.ending.name(),
-        notes,
-        fit.warning,
-        fit.overfit,
-    ))
+    let account = json!({
+        "ending": fit.ending.name(),
+        "notes": notes,
+        "candidates": fit.candidates,
+        "missed": fit.warning,
+        "overfit": fit.overfit,
+        "inferior": fit.model.summary().train.warning(),
+    });
+    Ok((Model(fit.model), account.to_string()))
 }

@@ -48,8 +48,10 @@ impl Model {
         tuplewise::Model::load(path).map(Self).map_err(file_error)
     }
 
-    fn save(&self, path: PathBuf) -> PyResult<()> {
-        self.0.save(path).map_err(file_error)
+    /// It returns what the user must be told of the file, if anything.
+    fn save(&self, path: PathBuf) -> PyResult<Option<String>> {
+        self.0.save(path).map_err(file_error)?;
+        Ok(self.0.note_on_saving())
     }
 
     fn with_classes(&self, positive: &str, negative: &str, class_type: &str) -> Self {
@@ -70,6 +72,8 @@ impl Model {
         let model = &self.0;
         let facts = json!({
             "task": model.task().name(),
+            "basis": model.basis().name(),
+            "curves": model.curves(),
             "weights": model.weights(),
             "features": model.feature_names(),
             "columns": model.column_names(),

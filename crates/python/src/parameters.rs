@@ -68,8 +68,11 @@ impl<'py> Parameters<'_, 'py> {
     }
 
     fn objective(&self) -> PyResult<ObjectiveOptions> {
-        Ok(ObjectiveOptions::default()
-            .with_l2(self.penalty()?)
+        let defaults =
+            ObjectiveOptions::default().with_basis(self.choice("basis")?.unwrap_or_default());
+        let penalty = self.penalty(defaults.l2)?;
+        Ok(defaults
+            .with_l2(penalty)
             .with_loss(self.choice("loss")?.unwrap_or_default())
             .with_radius(self.get("radius")?)
             .with_scale(self.choice("scale")?)
@@ -77,18 +80,19 @@ impl<'py> Parameters<'_, 'py> {
             .with_triplets(self.choice("triplets")?.unwrap_or_default()))
     }
 
-    fn penalty(&self) -> PyResult<Penalty> {
+    fn penalty(&self, default: Penalty) -> PyResult<Penalty> {
         let is_auto = self
             .get::<String>("l2")
             .is_ok_and(|word| word.as_deref() == Some("auto"));
-        if is_auto {
+        if !is_auto && let Some(l2) = self.get("l2")? {
+            return Ok(Penalty::Fixed(l2));
+        }
+        if is_auto || matches!(default, Penalty::CrossValidated(_)) {
             return Ok(Penalty::CrossValidated(
                 self.count("folds")?.unwrap_or_default(),
             ));
         }
-        Ok(self
-            .get("l2")?
-            .map_or(ObjectiveOptions::default().l2, Penalty::Fixed))
+        Ok(default)
     }
 
     /// The paper's schedule, if it is named, or implied by any parameter of its own.

@@ -22,6 +22,8 @@ pub enum Mark {
     Curve,
     /// A faint grey line, for one of many runs.
     Trace,
+    /// A short grey tick above the horizontal axis at each x. The y is not used.
+    Rug,
 }
 
 #[derive(Clone, Debug, PartialEq)]

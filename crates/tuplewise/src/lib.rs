@@ -60,19 +60,21 @@ pub use choice::Choice;
 pub use dataset::{Dataset, latest_rows};
 pub use error::{Error, Remedy, Wording, set_wording};
 pub use fit::{
-    Checkpoint, Ending, Polynomial, Progress, Solution, SolveOptions, solve, solve_observed,
+    Checkpoint, Ending, Polynomial, Progress, Solution, SolveOptions, Stage, solve, solve_observed,
 };
 pub use inference::Calibration;
 pub use metrics::{Decile, Evaluation, PairedComparison, RiskGroup, compare_scores, concordance};
-pub use model::{Contribution, Importance, Model, OutputFile, Prediction, Scorer, Summary};
+pub use model::{
+    Contribution, Curve, CurvePoint, Importance, Model, OutputFile, Prediction, Scorer, Summary,
+};
 pub use objective::{MAX_HESSIAN, Objective, ObjectiveOptions, Penalty};
-pub use preprocess::{Missing, Precision, Scale};
+pub use preprocess::{Basis, Missing, Place, Precision, Scale};
 pub use study::{
     Analysis, Expansion, MAX_FORECAST, Outlook, Plan, Rehearsal, StepNoise, plan,
     plan_with_confidence,
 };
 pub use task::{DataOptions, Labels, MAX_METRIC_FEATURES, Output, Task, Triplets};
-pub use train::{Fit, FitOptions, Trial, fit, fit_observed};
+pub use train::{Candidate, Fit, FitOptions, Trial, fit, fit_observed};
 pub use tuplewise_core::{self as sgd, Averaging, Loss, Sampler};
 pub use tuplewise_io::{self as io, Column, ReadOptions, Table, ndarray};
 pub use tuplewise_theory as theory;

@@ -85,7 +85,8 @@ impl Compare {
 
     /// The flags as the options of a fit, which knows their ranges.
     fn fit_options(&self) -> Result<FitOptions, Error> {
-        Ok(self.steps.options().with_objective(self.data.objective()?))
+        let objective = self.data.objective()?.with_principal_components(true);
+        Ok(self.steps.options().with_objective(objective))
     }
 
     /// The training data and the test data.

@@ -8,7 +8,7 @@ use tuplewise_report::number;
 
 use crate::{
     flags::{Outcome, Reading, check_cutoff},
-    output::{Failure, Output, results, row, table},
+    output::{Failure, Output, results, row, table, warn},
 };
 
 /// The normal law is not to be trusted for the digits of a smaller p-value.
@@ -75,6 +75,10 @@ impl Eval {
         let mut notes = Vec::new();
         let comparison = self.compare(&model, other.as_ref(), &data, &mut notes)?;
         output.notes(&notes);
+        if let Some(warning) = evaluation.warning() {
+            warn("warning", &warning);
+            notes.push(warning);
+        }
 
         let json = || {
             let mut json = results::model_json(&model);

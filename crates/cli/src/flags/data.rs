@@ -4,8 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 use tuplewise::{
-    DataOptions, Dataset, Error, Loss, ObjectiveOptions, Penalty, Precision, ReadOptions, Scale,
-    Table, Task, Triplets,
+    Basis, DataOptions, Dataset, Error, Loss, ObjectiveOptions, Penalty, Precision, ReadOptions,
+    Scale, Table, Task, Triplets,
 };
 
 use super::{outcome::Outcome, reading::Reading, values::choice};
@@ -39,7 +39,10 @@ pub(crate) struct Data {
     /// The loss of a tuple's margin
     #[arg(long, value_parser = choice::<Loss>(), default_value = "logistic", help_heading = "Objective")]
     loss: Loss,
-    /// The ridge penalty λ on the scaled features; `auto` makes `fit` cross-validate it [default: 1e-4]
+    /// `additive` fits a curve to each column, `radial` lets columns act together, `auto` makes `fit` choose
+    #[arg(long, value_parser = choice::<Basis>(), default_value = "linear", help_heading = "Objective")]
+    basis: Basis,
+    /// The ridge penalty λ on the scaled features; `auto` makes `fit` cross-validate it [default: 1e-4; `auto` under another --basis]
     #[arg(long, value_name = "λ|auto", value_parser = penalty, help_heading = "Objective")]
     l2: Option<Penalty>,
     /// Keep the coefficients in a ball of this radius
@@ -72,7 +75,7 @@ impl Data {
     /// The objective's options, with all of these flags checked.
     pub(crate) fn objective(&self) -> Result<ObjectiveOptions, Error> {
         self.data_options().check()?;
-        let defaults = ObjectiveOptions::default();
+        let defaults = ObjectiveOptions::default().with_basis(self.basis);
         let l2 = self.l2.unwrap_or(defaults.l2);
         let options = defaults
             .with_loss(self.loss)

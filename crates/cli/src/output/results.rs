@@ -33,6 +33,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "tuples": summary.tuples,
         "positive": model.classes().map(|(positive, _)| positive),
         "positives": model.positives(),
+        "basis": model.basis().name(),
         "loss": summary.loss.name(),
         "l2": summary.l2,
         "scale": summary.scale.name(),
@@ -47,6 +48,7 @@ pub(crate) fn model_json(model: &Model) -> Value {
         "feature_names": model.feature_names(),
         "coefficients": coefficients,
         "components": components,
+        "curves": model.curves(),
         "standard_errors": summary.standard_errors,
         "degrees_of_freedom": summary.degrees_of_freedom,
         "scale_degrees_of_freedom": summary.scale_degrees_of_freedom,
@@ -58,11 +60,16 @@ pub(crate) fn model_json(model: &Model) -> Value {
 
 /// LᵀL, from the rows of L.
 fn metric_matrix(components: &[Vec<f64>]) -> Vec<Vec<f64>> {
-    let features = || 0..components[0].len();
-    let entry = |i: usize, j: usize| components.iter().map(|row| row[i] * row[j]).sum();
-    features()
-        .map(|i| features().map(|j| entry(i, j)).collect())
-        .collect()
+    let features = components[0].len();
+    let mut matrix = vec![vec![0.0; features]; features];
+    for (i, sums) in matrix.iter_mut().enumerate() {
+        for row in components {
+            for (sum, entry) in sums.iter_mut().zip(row) {
+                *sum += row[i] * entry;
+            }
+        }
+    }
+    matrix
 }
 
 /// The main row of an evaluation under this `name`, and any on survival times.

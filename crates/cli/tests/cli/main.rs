@@ -1,6 +1,7 @@
 //! The binary, as a user runs it.
 
 mod analysis;
+mod bases;
 mod commands;
 mod faults;
 mod inputs;

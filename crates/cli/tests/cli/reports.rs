@@ -178,8 +178,17 @@ fn classes_in_columns(columns: usize) -> Vec<Vec<f64>> {
 #[test]
 fn a_metric_names_its_features_with_the_weights_of_the_saved_model() {
     let folder = Folder::new();
-    // Over 50 columns give way to principal components.
-    for (columns, flags) in [(6, ""), (6, " --components 1"), (60, " --components 2")] {
+    // Over 50 columns are all kept, unless SGD is asked for, which takes principal components.
+    let wide = [
+        " --components 2 --scale standard",
+        " --components 2 --batch 16",
+    ];
+    for (columns, flags) in [
+        (6, ""),
+        (6, " --components 1"),
+        (60, wide[0]),
+        (60, wide[1]),
+    ] {
         let rows = classes_in_columns(columns);
         let names = Vec::from_iter((0..=columns).map(|column| format!("x{column}")));
         folder.write("d.csv", csv(&names, &rows));

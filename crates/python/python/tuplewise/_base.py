@@ -31,7 +31,10 @@ ROUNDING_UP = 1 + 5e-4
 PARAMETERS = """
     Parameters
     ----------
-    l2 : float or "auto", default=1e-4
+    basis : {"linear", "additive", "radial", "auto"}, default="linear"
+        "additive" fits a curve to each column, "radial" also lets columns act together, and "auto"
+        takes the simplest that is as good as the best. It does not apply to a metric.
+    l2 : float or "auto", default=1e-4, or "auto" under any basis but "linear"
         The ridge penalty on the scaled features; "auto" cross-validates it over `folds`.
     loss : {"logistic", "squared", "squared-hinge"}, default="logistic"
     scale : {"standard", "max-abs", "none"}, optional
@@ -58,7 +61,14 @@ PARAMETERS = """
     Attributes
     ----------
     coef_ : ndarray
-        The coefficients in the units of X; for a metric, its matrix.
+        The coefficients in the units of X, or of another basis's features; for a metric, its matrix.
+    basis_ : str
+    candidates_ : list of dict
+        The bases that cross-validation compared, unless "linear" was asked for or the model loaded.
+    curves_ : dict
+        Under any basis but "linear", for each column: its knots or levels `at`, where None is a
+        missing value; the `value` that each adds to the score; its estimated 95% `interval`; and
+        the percentiles of the training rows, as a `rug`.
     feature_names_ : list of str or None
         What each coefficient is of, such as "age", "sex=M" or "income is missing". None for a
         sparse matrix.
@@ -74,6 +84,17 @@ PARAMETERS = """
     objective_, l2_ : float
     notes_ : list of str
     """
+
+
+class _Unset(float):
+    """A default that equals its number, but can be told from the same number given by a user."""
+
+    def __call__(self) -> float:
+        """scikit-learn allows a default of a type of one's own only if it is callable."""
+        return float(self)
+
+
+DEFAULT_L2 = _Unset(1e-4)
 
 
 class OverfitWarning(UserWarning):
@@ -117,9 +138,29 @@ def seed_of(random_state: Any) -> Any:
     return check_random_state(random_state).randint(2**31)
 
 
+def _is_by_matrix_column(facts: dict[str, Any]) -> bool:
+    return facts["matrix_columns"] is not None and facts["basis"] == "linear"
+
+
+def curves_of(facts: dict[str, Any], sign: float = 1.0) -> dict[str, dict[str, Any]]:
+    """Each column's curve, as arrays, for the model's score times `sign`."""
+
+    def arrays(curve: dict[str, Any]) -> dict[str, Any]:
+        points = curve["points"]
+        intervals = [point["interval"] or [np.nan, np.nan] for point in points]
+        return {
+            "at": [point["at"] for point in points],
+            "value": sign * np.array([point["value"] for point in points]),
+            "interval": np.sort(sign * np.array(intervals)),
+            "rug": np.array(curve["rug"]),
+        }
+
+    return {curve["column"]: arrays(curve) for curve in facts["curves"]}
+
+
 def _by_column(rows: list[list[float]], facts: dict[str, Any]) -> Floats:
     """Of a very wide sparse matrix a model keeps only the columns in use. The others get a 0."""
-    if facts["matrix_columns"] is None:
+    if not _is_by_matrix_column(facts):
         return np.array(rows)
     spread = np.zeros((len(rows), facts["matrix_columns"]))
     spread[:, [int(name) - 1 for name in facts["features"]]] = rows
@@ -135,6 +176,7 @@ class Estimator(BaseEstimator):
     """Whether a frame goes to the model's own encoding, and not through a matrix."""
 
     # What an estimator has if it was pickled without these parameters.
+    basis = "linear"
     missing = "error"
     categorical: Sequence[str | int] | None = None
     na: Sequence[str | float] | None = None
@@ -143,7 +185,8 @@ class Estimator(BaseEstimator):
     def __init__(
         self,
         *,
-        l2: float | str = 1e-4,
+        basis: str = "linear",
+        l2: float | str = DEFAULT_L2,
         folds: int = 5,
         loss: str = "logistic",
         radius: float | None = None,
@@ -165,6 +208,7 @@ class Estimator(BaseEstimator):
         n_jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
+        self.basis = basis
         self.l2 = l2
         self.folds = folds
         self.loss = loss
@@ -230,21 +274,25 @@ class Estimator(BaseEstimator):
         categorical = self._categorical_names(X)
         parameters = {
             **self.get_params(),
+            "l2": None if isinstance(self.l2, _Unset) else self.l2,
             "categorical": categorical,
             "na": None if self.na is None else _classes.names_of(self.na),
             "random_state": seed_of(self.random_state),
         }
         rows = _frames.columns(X) if self._reads_frames else self._rows(X)
-        model, self.ending_, notes, missed, overfit = _tuplewise.fit(rows, outcomes, parameters)
+        model, text = _tuplewise.fit(rows, outcomes, parameters)
+        account = json.loads(text)
+        self.ending_ = account["ending"]
+        self.candidates_ = account["candidates"]
+        self.notes_ = account["notes"]
         if self._reads_frames:
-            notes += _frames.notes_on_numeric_categories(X, categorical)
-        self.notes_ = notes
+            self.notes_ += _frames.notes_on_numeric_categories(X, categorical)
         self._from_file = False
         self._adopt(model)
-        if missed is not None:
-            warnings.warn(missed, ConvergenceWarning, stacklevel=3)
-        if overfit is not None:
-            warnings.warn(overfit, OverfitWarning, stacklevel=3)
+        kinds = {"missed": ConvergenceWarning, "overfit": OverfitWarning, "inferior": UserWarning}
+        for key, kind in kinds.items():
+            if account[key] is not None:
+                warnings.warn(account[key], kind, stacklevel=3)
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
         """Sets the fitted attributes, and returns all that is known of the model."""
@@ -255,7 +303,9 @@ class Estimator(BaseEstimator):
         self.standard_errors_ = None if errors is None else _by_column([errors], facts)[0]
         self.certificate_ = Certificate(**summary["certificate"], certifies=facts["certifies"])
         self.objective_, self.l2_ = summary["objective"], summary["l2"]
-        self.feature_names_ = facts["features"] if facts["matrix_columns"] is None else None
+        self.feature_names_ = None if _is_by_matrix_column(facts) else facts["features"]
+        self.basis_ = facts["basis"]
+        self.curves_ = curves_of(facts)
         self.optimism_ = summary.get("optimism")
         return facts
 
@@ -288,9 +338,13 @@ class Estimator(BaseEstimator):
         return values.reshape(-1, len(self._weights))
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes a model file, which `tuplewise.load` and the command line both open."""
+        """Writes a model file, which `tuplewise.load` and the command line both open.
+
+        A radial model holds training rows, and a warning says so.
+        """
         check_is_fitted(self)
-        self._model.save(path)
+        if (note := self._model.save(path)) is not None:
+            warnings.warn(note, stacklevel=2)
 
     def _coefficient_table(self, facts: dict[str, Any]) -> tuple[Any, Any, Any]:
         """The coefficients, their standard errors and their intervals, by feature."""
@@ -316,7 +370,9 @@ class Estimator(BaseEstimator):
         ]
         if optimism := facts["summary"].get("optimism"):
             lines.append(f"             expect about {optimism:.3f} less on new rows (an estimate)")
-        if facts["intervals"] is not None:
+        if facts["basis"] != "linear":
+            lines.append(f"basis        {facts['basis']}; curves_ has each column's curve")
+        elif facts["intervals"] is not None:
             width = max(len("feature"), *map(len, facts["features"]))
             lines += [
                 "",

@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _classes, _outcomes, _tuplewise
-from ._base import PARAMETERS, Estimator, Floats, warn_of
+from ._base import PARAMETERS, Estimator, Floats, curves_of, warn_of
 from ._scoring import ScoringEstimator
 
 if TYPE_CHECKING:
@@ -24,11 +24,12 @@ if TYPE_CHECKING:
 
 
 class AUCClassifier(ClassifierMixin, ScoringEstimator):
-    """A linear score that maximises the area under the ROC curve, with calibrated probabilities.
+    """A score that maximises the area under the ROC curve, with calibrated probabilities.
 
     As in scikit-learn, `classes_` is sorted, and every output is for the second of them.
-    `decision_function` is `calibration_[0]` times `X @ coef_`, plus `calibration_[1]`. `X @ coef_`
-    is the command line's score, or its negative if a loaded model's positive class sorts first.
+    `decision_function` is `calibration_[0]` times the score, plus `calibration_[1]`. The score is
+    `X @ coef_` under the linear basis. It is the command line's, or its negative if a loaded model's
+    positive class sorts first.
     """
 
     _positives: list[str] | None = None
@@ -84,6 +85,7 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
         self.classes_ = np.sort(classes)
         self._sign = 1.0 if self.classes_[1] == classes[1] else -1.0
         self._weights = self._sign * self._weights
+        self.curves_ = curves_of(facts, self._sign)
         line = facts["calibration"]
         self.calibration_ = line and (line["slope"], self._sign * line["intercept"])
         return facts
@@ -150,7 +152,7 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
 
 
 class Ranker(ScoringEstimator):
-    """A linear score that orders rows by grade, within queries if `qid` is given."""
+    """A score that orders rows by grade, within queries if `qid` is given."""
 
     def fit(
         self,
@@ -189,7 +191,7 @@ class Ranker(ScoringEstimator):
 
 
 class SurvivalRanker(ScoringEstimator):
-    """A linear risk score from right-censored times, which maximises Harrell's C."""
+    """A risk score from right-censored times, which maximises Harrell's C."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -334,20 +336,27 @@ def load(path: str | PathLike[str]) -> Any:
     """
     model = _tuplewise.Model.load(path)
     facts = json.loads(model.describe())
+    summary = facts["summary"]
+    is_linear = facts["basis"] == "linear"
     estimator = _TASKS[facts["task"]](
         missing=facts["missing"],
         na=facts["na"],
-        **{key: facts["summary"][key] for key in ("l2", "loss", "scale")},
+        l2=summary["l2"],
+        loss=summary["loss"],
+        **({"scale": summary["scale"]} if is_linear else {"basis": facts["basis"]}),
     )
     estimator._from_file = True
     estimator.ending_ = None
     estimator.notes_ = []
+    estimator.candidates_ = []
     estimator._adopt(model)
     if facts["columns"] is not None:
         estimator.feature_names_in_ = np.array(facts["columns"], dtype=object)
         estimator.n_features_in_ = len(facts["columns"])
     elif facts["matrix_columns"] is not None:
         estimator.n_features_in_ = facts["matrix_columns"]
-    elif facts["features"] == [str(k + 1) for k in range(len(facts["features"]))]:
-        estimator.n_features_in_ = len(facts["features"])
+    else:
+        names = facts["features" if is_linear else "inputs"]
+        if names == [str(k + 1) for k in range(len(names))]:
+            estimator.n_features_in_ = len(names)
     return estimator

@@ -111,8 +111,9 @@ fn x_values(plot: &Plot, is_sideways: bool) -> impl Iterator<Item = f64> {
 
 fn y_values(plot: &Plot, is_sideways: bool) -> impl Iterator<Item = f64> {
     let has_bars = plot.series.iter().any(|series| series.mark == Mark::Bars);
-    points(plot)
-        .map(|[_, y]| y)
+    let with_heights = plot.series.iter().filter(|series| series.mark != Mark::Rug);
+    with_heights
+        .flat_map(|series| series.points.iter().map(|&[_, y]| y))
         .chain(range_ends(plot).filter(move |_| !is_sideways))
         .chain(has_bars.then_some(0.0))
 }

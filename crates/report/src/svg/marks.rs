@@ -6,6 +6,7 @@ use crate::{Mark, plot::Series};
 /// The width of a bar that has no neighbour to take it from.
 const LONE_BAR_WIDTH: f64 = 20.0;
 const BETWEEN_BARS: f64 = 1.0;
+const RUG_HEIGHT: f64 = 9.0;
 
 type Pixel = [f64; 2];
 
@@ -27,6 +28,7 @@ fn draw_series(series: &Series, pen: Pen, frame: &Frame<'_>) -> String {
             let line = pen.line(&polyline(&points));
             line + &pen.whiskers(&whiskers(&ranges)) + &pen.markers(&points)
         }
+        Mark::Rug => pen.line(&rug(&series.points, frame)),
         Mark::Cloud => pen.dots(&points),
         Mark::Bars => pen.shade(&bars(&points, frame)),
     }
@@ -74,6 +76,12 @@ fn band(ranges: &[[Pixel; 2]]) -> String {
 
 fn whiskers(ranges: &[[Pixel; 2]]) -> String {
     ranges.iter().map(|ends| polyline(ends)).collect()
+}
+
+fn rug(points: &[[f64; 2]], frame: &Frame<'_>) -> String {
+    let places = points.iter().filter_map(|&[x, _]| frame.x.pixel(x));
+    let tick = |x: f64| format!("M{x:.1} {:.1}v-{RUG_HEIGHT}", frame.bottom);
+    places.map(tick).collect()
 }
 
 fn bars(tops: &[Pixel], frame: &Frame<'_>) -> String {

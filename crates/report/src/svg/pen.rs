@@ -61,11 +61,15 @@ fn count_alike(mark: Mark, earlier: &[Mark]) -> usize {
 }
 
 fn colour(mark: Mark, earlier: &[Mark]) -> &'static str {
-    let takes_a_colour =
-        |mark: &&Mark| !matches!(mark, Mark::Guide | Mark::Trace | Mark::Companion);
+    let takes_a_colour = |mark: &&Mark| {
+        !matches!(
+            mark,
+            Mark::Guide | Mark::Trace | Mark::Companion | Mark::Rug
+        )
+    };
     let taken = earlier.iter().filter(takes_a_colour).count();
     match mark {
-        Mark::Guide => GUIDE_COLOUR,
+        Mark::Guide | Mark::Rug => GUIDE_COLOUR,
         Mark::Trace => TRACE_COLOUR,
         Mark::Companion => COLOURS[taken.saturating_sub(1) % COLOURS.len()],
         _ => COLOURS[taken % COLOURS.len()],
@@ -76,7 +80,7 @@ fn dashes(mark: Mark, earlier: &[Mark]) -> &'static str {
     let alike = count_alike(mark, earlier);
     match mark {
         Mark::Companion if earlier.last() == Some(&Mark::Line) => FINE_DOTS,
-        Mark::Trace => DASHES[0],
+        Mark::Trace | Mark::Rug => DASHES[0],
         // The first guide is dashed too.
         Mark::Guide => DASHES[(alike + 1) % DASHES.len()],
         _ => DASHES[alike % DASHES.len()],
@@ -87,7 +91,7 @@ impl Pen {
     pub(super) fn line(self, path: &str) -> String {
         let Self { colour, dashes, .. } = self;
         let width = match self.mark {
-            Mark::Guide | Mark::Trace => GUIDE_WIDTH,
+            Mark::Guide | Mark::Trace | Mark::Rug => GUIDE_WIDTH,
             _ => LINE_WIDTH,
         };
         format!(
@@ -132,7 +136,9 @@ impl Pen {
     pub(super) fn sample(self, x: f64, y: f64) -> String {
         let stroke = format!("M{:.1} {y:.1}h{SAMPLE_WIDTH}", x - SAMPLE_WIDTH / 2.0);
         match self.mark {
-            Mark::Line | Mark::Companion | Mark::Guide | Mark::Trace => self.line(&stroke),
+            Mark::Line | Mark::Companion | Mark::Guide | Mark::Trace | Mark::Rug => {
+                self.line(&stroke)
+            }
             Mark::Points => self.markers(&[[x, y]]),
             Mark::Curve => self.line(&stroke) + &self.markers(&[[x, y]]),
             Mark::Bars => self.shade(&format!("M{x:.1} {y:.1}{SWATCH}")),

@@ -8,6 +8,7 @@ use tuplewise_core::{Constraint, Region, pack_symmetric, unpack_symmetric};
 
 use crate::linalg::{
     DMatrix, LEAST_SIZE, Rounded, dot, dot_of_sizes, norm, norm_at_most, plus, rounding,
+    without_negative_part,
 };
 
 /// θ counts as at the edge of a ball past this share of its radius.
@@ -35,7 +36,7 @@ impl Split {
                 let pull = (-dot(&gradient.values, theta)).max(0.0) / dot(theta, theta);
                 Self::on_a_ball(theta, gradient, scaled(theta, -pull), radius)
             }
-            Region::Cone => Self::on_the_cone(theta, gradient, gradient.values.clone()),
+            Region::Cone => Self::on_the_cone(theta, gradient, &gradient.values),
             Region::Everywhere | Region::Ball { .. } => Self::without_multiplier(gradient),
         }
     }
@@ -54,7 +55,7 @@ impl Split {
                 let share = 1.0 - l2 * radius / norm(&of_the_loss);
                 Self::on_a_ball(theta, gradient, scaled(&of_the_loss, share), radius)
             }
-            Region::Cone => Self::on_the_cone(theta, gradient, of_the_loss),
+            Region::Cone => Self::on_the_cone(theta, gradient, &of_the_loss),
             Region::Everywhere | Region::Ball { .. } => Self::without_multiplier(gradient),
         }
     }
@@ -73,15 +74,19 @@ impl Split {
     }
 
     /// w is `wanted` with its negative eigenvalues set to zero, so the least wᵀx on the cone is 0.
-    fn on_the_cone(theta: &[f64], gradient: &Rounded, mut wanted: Vec<f64>) -> Self {
-        Constraint::PositiveSemidefinite.project(&mut wanted);
+    fn on_the_cone(theta: &[f64], gradient: &Rounded, wanted: &[f64]) -> Self {
+        let matrix = without_negative_part(&unpack_symmetric(wanted));
         // That is RRᵀ but for the product's rounding, whose norm is at most this share of the
         // trace. Adding as much to each eigenvalue leaves none negative.
-        let matrix = unpack_symmetric(&wanted);
         let side = matrix.nrows();
         let lift = rounding(side + PACKING_STEPS) * matrix.trace() + LEAST_SIZE;
         let identity = pack_symmetric(&DMatrix::identity(side, side));
-        Self::new(theta, gradient, &plus(&wanted, lift, &identity), 0.0)
+        Self::new(
+            theta,
+            gradient,
+            &plus(&pack_symmetric(&matrix), lift, &identity),
+            0.0,
+        )
     }
 
     /// `least` is at most wᵀx anywhere on the set.

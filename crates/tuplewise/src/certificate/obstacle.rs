@@ -24,7 +24,7 @@ pub(super) fn collinear(exact: Exact<'_>) -> Vec<usize> {
     let sizes = accuracy.hessian_sizes();
     let hessian = exact.hessian(&origin);
     let scaled = |j: usize, k: usize| hessian[(j, k)] / (sizes[j] * sizes[k]);
-    let eigen = Eigen::of(DMatrix::from_fn(sizes.len(), sizes.len(), scaled));
+    let eigen = Eigen::of(&DMatrix::from_fn(sizes.len(), sizes.len(), scaled));
 
     let is_lost = |&direction: &usize| eigen.values[direction] < LOST * doubt(&accuracy);
     let lost: Vec<usize> = (0..sizes.len()).filter(is_lost).collect();

@@ -4,7 +4,7 @@ use tuplewise_core::pack_symmetric;
 
 use super::bound::Certificate;
 use crate::{
-    linalg::{at_most, minus, norm_at_most, rounding},
+    linalg::{at_most, minus, norm_at_most, rounding, symmetric_product},
     objective::Objective,
     task::{Output, root},
 };
@@ -38,7 +38,7 @@ pub(crate) fn as_saved(
 /// A bound on ‖Δ‖: the computed LᵀL's distance from θ, and the rounding of that product.
 fn shift(theta: &[f64]) -> f64 {
     let root = root(theta);
-    let product = pack_symmetric(&(&root * root.transpose()));
+    let product = pack_symmetric(&symmetric_product(&root, &root));
     let product_error = rounding(root.ncols() + ENTRY_STEPS) * root.norm_squared();
     norm_at_most(&minus(&product, theta)) + product_error
 }

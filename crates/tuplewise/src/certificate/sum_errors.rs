@@ -5,7 +5,9 @@
 
 use super::whitening::Whitener;
 use crate::{
-    linalg::{DMatrix, DVector, Rounded, at_most, dot, in_lanes, norm, rounding},
+    linalg::{
+        DMatrix, DVector, Rounded, at_most, dot, in_lanes, norm, rounding, triangular_product,
+    },
     objective::{Accuracy, Exact, FEATURE_STEPS},
 };
 
@@ -106,7 +108,7 @@ impl SumErrors<'_> {
         let lanes = in_lanes(rows.len(), GRAIN, |lane| {
             let mut measured = Vec::with_capacity(lane.len());
             for block in rows[lane].chunks(BLOCK) {
-                let white_rows = &whitener.matrix * features.columns(block);
+                let white_rows = triangular_product(&whitener.matrix, &features.columns(block));
                 measured.extend(white_rows.as_slice().chunks_exact(dimension).map(measure));
             }
             measured

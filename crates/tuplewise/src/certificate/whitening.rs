@@ -3,11 +3,11 @@
 //! The steps are those of the book's Lemma 11.3.
 
 use crate::{
-    linalg::{DMatrix, DVector, inverse_root, rounding},
+    linalg::{DMatrix, DVector, FACTORING_STEPS, inverse_root, rounding},
     objective::Accuracy,
 };
 
-/// A matrix W, where WHWᵀ is at least (1 − `loss`)·I for the Hessian H of the computed curvatures.
+/// A lower triangular W, where WHWᵀ is at least (1 − `loss`)·I for the Hessian H of the computed curvatures.
 pub(super) struct Whitener {
     pub(super) matrix: DMatrix<f64>,
     /// |W|, entry by entry.
@@ -25,7 +25,7 @@ impl Whitener {
         for (k, size) in hessian_sizes.iter().enumerate() {
             lowered[(k, k)] -= doubt * size * size;
         }
-        let matrix = inverse_root(lowered)?;
+        let matrix = inverse_root(&lowered)?;
 
         // Steps 3 and 4. WC is within err_W of I, so WCCᵀWᵀ is at least 1 − 2·err_W times I.
         let mut whitener = Self {
@@ -33,7 +33,8 @@ impl Whitener {
             matrix,
             loss: 0.0,
         };
-        whitener.loss = 2.0 * rounding(hessian.nrows() + 1) * whitener.longest(&hessian_sizes);
+        whitener.loss =
+            2.0 * rounding(hessian.nrows() + FACTORING_STEPS) * whitener.longest(&hessian_sizes);
         Some(whitener)
     }
 
@@ -46,8 +47,8 @@ impl Whitener {
 /// The share of b_k² that rounding may have added to the Hessian's diagonal, in effect.
 ///
 /// A matrix whose entries are at most c·b_j·b_k is at most cq·diag(b²). The sums' error is such a
-/// matrix, and so is that of Cholesky's method, which takes q + 2 steps.
+/// matrix, and so is that of Cholesky's method, which takes a few steps more than q.
 pub(super) fn doubt(accuracy: &Accuracy<'_>) -> f64 {
     let dimension = accuracy.dimension();
-    dimension as f64 * rounding(accuracy.hessian_steps() + dimension + 2)
+    dimension as f64 * rounding(accuracy.hessian_steps() + dimension + FACTORING_STEPS)
 }

@@ -60,6 +60,16 @@ pub(crate) trait Features: Send + Sync {
         self.dimension() as f64
     }
 
+    /// The numbers that one row takes in memory, or a few more.
+    fn stored_numbers(&self) -> f64 {
+        self.work()
+    }
+
+    /// What the features are computed from, if they are not stored: a number for each column.
+    fn cells(&self) -> Option<&DenseRows<f64>> {
+        None
+    }
+
     fn is_sparse(&self) -> bool {
         false
     }
@@ -68,6 +78,23 @@ pub(crate) trait Features: Send + Sync {
     fn is_single(&self) -> bool {
         false
     }
+
+    /// The rows that a pass hands over in one call.
+    fn rows_per_call(&self) -> usize {
+        ROWS_PER_CALL
+    }
+
+    /// The most roundings that a term of a pass of [`add_rows`](Self::add_rows) goes through, for
+    /// this many rows: its product, its lane's sum and the sum of the lanes.
+    fn combining_steps(&self, rows: usize) -> usize {
+        2 + longest_lane(rows, self.grain()) + LANES
+    }
+
+    /// The fewest rows that are worth a thread. Each lane has a whole sum of its own, which wide
+    /// sparse rows must be many enough to repay.
+    fn grain(&self) -> usize {
+        (CALLS_PER_THREAD * self.rows_per_call()).max(self.dimension() / 4)
+    }
 }
 
 impl dyn Features {
@@ -75,8 +102,8 @@ impl dyn Features {
     pub(crate) fn scores(&self, theta: &[f64], rows: &[usize]) -> Vec<f64> {
         let mut scores = vec![0.0; rows.len()];
         scores
-            .par_chunks_mut(ROWS_PER_CALL)
-            .zip(rows.par_chunks(ROWS_PER_CALL))
+            .par_chunks_mut(self.rows_per_call())
+            .zip(rows.par_chunks(self.rows_per_call()))
             .with_min_len(CALLS_PER_THREAD)
             .for_each(|(scores, rows)| self.write_scores(theta, rows, scores));
         scores
@@ -85,36 +112,25 @@ impl dyn Features {
     /// Σ factors_i·x_i over `rows`.
     pub(crate) fn combine(&self, rows: &[usize], factors: &[f64]) -> Vec<f64> {
         sum_in_lanes(rows.len(), self.grain(), self.dimension(), |lane, sum| {
-            let rows = rows[lane.clone()].chunks(ROWS_PER_CALL);
-            for (rows, factors) in rows.zip(factors[lane].chunks(ROWS_PER_CALL)) {
+            let rows = rows[lane.clone()].chunks(self.rows_per_call());
+            for (rows, factors) in rows.zip(factors[lane].chunks(self.rows_per_call())) {
                 self.add_rows(rows, factors, sum);
             }
         })
-    }
-
-    /// The most roundings that a term of [`combine`](Self::combine) passes through, for this many
-    /// rows: its product, its lane's sum and the sum of the lanes.
-    pub(crate) fn combining_steps(&self, rows: usize) -> usize {
-        2 + longest_lane(rows, self.grain()) + LANES
     }
 
     /// The sizes of `rows`, each of which is in as many of the `pairs` as its degree.
     pub(crate) fn sizes(&self, rows: &[usize], degrees: &[f64], pairs: f64) -> Sizes {
         let lanes = in_lanes(rows.len(), self.grain(), |lane| {
             let mut totals = SizeTotals::zero(self.dimension());
-            let rows = rows[lane.clone()].chunks(ROWS_PER_CALL);
-            for (rows, degrees) in rows.zip(degrees[lane].chunks(ROWS_PER_CALL)) {
+            let rows = rows[lane.clone()].chunks(self.rows_per_call());
+            for (rows, degrees) in rows.zip(degrees[lane].chunks(self.rows_per_call())) {
                 self.add_sizes(rows, degrees, &mut totals);
             }
             totals
         });
         let zero = SizeTotals::zero(self.dimension());
         lanes.into_iter().fold(zero, SizeTotals::merged).over(pairs)
-    }
-
-    /// Each lane has a whole sum of its own, which wide sparse rows must be many enough to repay.
-    fn grain(&self) -> usize {
-        (CALLS_PER_THREAD * ROWS_PER_CALL).max(self.dimension() / 4)
     }
 
     /// The rows as the columns of a matrix.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::sampling::scrambled;
+
 use tuplewise_core::ROW_WEIGHTS;
 use tuplewise_io::{Table, Value};
 
@@ -58,6 +60,28 @@ impl Weights {
     pub(crate) fn total(&self, rows: usize) -> f64 {
         let weights = self.0.as_ref();
         weights.map_or(rows as f64, |weights| weights.iter().sum())
+    }
+
+    /// This many of `rows`, at even steps of their cumulative weight. A heavy one may repeat.
+    pub(crate) fn evenly_among(&self, rows: &[usize], count: usize) -> Vec<usize> {
+        let running_total = |total: &mut f64, &row: &usize| {
+            *total += self.of(row);
+            Some(*total)
+        };
+        let totals: Vec<f64> = rows.iter().scan(0.0, running_total).collect();
+        let Some(whole) = totals.last() else {
+            return Vec::new();
+        };
+        let at_step = |step: usize| {
+            let wanted = whole * (step as f64 / (count + 1) as f64);
+            rows[totals.partition_point(|&total| total < wanted)]
+        };
+        (1..=count).map(at_step).collect()
+    }
+
+    /// The same among all of this many `rows`, in a random order, which no period in them can match.
+    pub(crate) fn typical_rows(&self, rows: usize, count: usize) -> Vec<usize> {
+        self.evenly_among(&scrambled(rows), count)
     }
 
     /// The first row of the greatest weight.

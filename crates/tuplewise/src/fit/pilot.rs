@@ -59,21 +59,12 @@ pub(super) fn improve(
     }
 }
 
-/// The rows are in order of their labels, so the part keeps each label's share, or whole groups.
 fn thinned(sums: &MarginSums<'_>) -> Option<Objective> {
     let objective = sums.exact.objective;
-    let rows = sums.exact.sums.rows();
     let needed = LEAST_ROWS.max(ROWS_PER_COEFFICIENT * objective.dimension());
-    if rows.len() < THINNING * needed || !sums.hessian_is_cheap() {
-        return None;
-    }
-    let groups = &objective.data.labels.outcomes.groups;
-    let unit = |position: usize| groups.get(rows[position]).copied().unwrap_or(position);
-    let chosen = (0..rows.len()).filter(|&position| unit(position) % THINNING == 0);
-    let part: Vec<usize> = chosen.map(|position| rows[position]).collect();
-    // Groups of very unequal sizes can leave too few rows to learn from, or too many to save time.
-    let is_useful = (needed / 2..rows.len() / 2).contains(&part.len());
-    is_useful.then(|| objective.among(&part).ok())?
+    let is_worthwhile =
+        sums.exact.sums.rows().len() >= THINNING * needed && sums.hessian_is_cheap();
+    is_worthwhile.then(|| objective.thinned(THINNING))?
 }
 
 fn fit_roughly(part: Exact<'_>, start: Vec<f64>, run: &mut Run<'_, '_>) -> Result<RoughFit, Error> {

@@ -8,7 +8,7 @@ use std::{
 use tuplewise_core::{Sgd, Stream};
 
 use super::{landscape::Cost, options::SolveOptions};
-use crate::{linalg::rounding, objective::Point};
+use crate::{linalg::rounding, objective::Point, preprocess::Basis};
 
 /// The default budget, in tuples times the numbers that each one reads.
 const WORK: f64 = 1e10;
@@ -18,6 +18,8 @@ const DRAW_COST: f64 = 20.0;
 const MATRIX_SPEED: f64 = 8.0;
 /// The work between two calls of the observer, which is a few milliseconds.
 const SLICE: f64 = 4e6;
+/// The default budget of a schedule whose every step visits all the tuples.
+const WHOLE_STEPS: u64 = 1000;
 
 /// How far a fit has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +31,22 @@ pub struct Progress {
     pub budget: u64,
     /// The objective at the last checkpoint.
     pub objective: Option<f64>,
+    /// What is being fitted, where the tuples do not show how far that has come.
+    pub stage: Option<Stage>,
+}
+
+/// A trial of cross-validation, or a fit whose every step visits all the tuples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The basis.
+    pub basis: Basis,
+    /// The penalty.
+    pub l2: f64,
+    /// Whether this is a trial, and not the model's own fit.
+    pub is_trial: bool,
+    /// A guess at how much of the trials, or else of that fit, is done: from 0 to 1.
+    pub share_done: f64,
 }
 
 /// A point of the learning curve.
@@ -59,6 +77,7 @@ pub(crate) struct Monitor<'a> {
     pub(crate) is_interrupted: bool,
     /// The time spent on exact sums and certificates.
     pub(crate) certifying: Duration,
+    pub(crate) stage: Option<Stage>,
 }
 
 impl<'a> Monitor<'a> {
@@ -67,15 +86,17 @@ impl<'a> Monitor<'a> {
             observer,
             is_interrupted: false,
             certifying: Duration::ZERO,
+            stage: None,
         }
     }
 
     /// Calls the observer from work that draws no tuple, and returns whether it has broken.
-    pub(super) fn look_up(&mut self) -> bool {
+    pub(crate) fn look_up(&mut self) -> bool {
         self.notify(&Progress {
             tuples: 0,
             budget: 0,
             objective: None,
+            stage: self.stage,
         });
         self.is_interrupted
     }
@@ -88,7 +109,7 @@ impl<'a> Monitor<'a> {
 /// One minimisation. It starts afresh, so that a fit does not depend on the trials before it.
 pub(super) struct Run<'a, 'm> {
     pub(super) options: &'a SolveOptions,
-    monitor: &'a mut Monitor<'m>,
+    pub(super) monitor: &'a mut Monitor<'m>,
     pub(super) steps: u64,
     pub(super) tuples: u64,
     pub(super) budget: u64,
@@ -96,6 +117,8 @@ pub(super) struct Run<'a, 'm> {
     /// The tuples between two calls of the observer.
     slice: u64,
     streams: u64,
+    /// If each step visits all the tuples, their number.
+    pub(super) whole_step: Option<u64>,
 }
 
 impl<'a, 'm> Run<'a, 'm> {
@@ -115,6 +138,7 @@ impl<'a, 'm> Run<'a, 'm> {
             curve: Vec::new(),
             slice: (SLICE / work) as u64,
             streams: 0,
+            whole_step: None,
         }
     }
 
@@ -150,6 +174,34 @@ impl<'a, 'm> Run<'a, 'm> {
         Ok(())
     }
 
+    /// Makes this a run whose every step visits all of this many `tuples`.
+    pub(super) fn visit_all(&mut self, tuples: u128) {
+        let tuples = u64::try_from(tuples).unwrap_or(u64::MAX);
+        let by_default = tuples.saturating_mul(WHOLE_STEPS);
+        self.budget = self.options.max_tuples.unwrap_or(by_default);
+        self.whole_step = Some(tuples);
+    }
+
+    /// Those that the budget has left. The last may pass it.
+    pub(super) fn whole_steps_left(&self) -> u64 {
+        let tuples_left = self.budget.saturating_sub(self.tuples);
+        tuples_left.div_ceil(self.whole_step.unwrap_or(1))
+    }
+
+    /// Counts some such `steps`, which have come to a `point` whose gap is about `gap` at most.
+    pub(super) fn count_whole_steps(&mut self, steps: u64, point: &Point, gap: f64) {
+        let tuples = self.whole_step.unwrap_or(0).saturating_mul(steps);
+        self.steps += steps;
+        self.tuples = self.tuples.saturating_add(tuples);
+        self.record(point);
+        // The gap falls by about the same factor at each step, from about 1.
+        let share = (gap.ln() / self.options.tolerance.ln()).min(1.0);
+        if let Some(stage) = self.monitor.stage.as_mut().filter(|stage| !stage.is_trial) {
+            stage.share_done = stage.share_done.max(share);
+        }
+        self.notify();
+    }
+
     /// Counts the steps that were taken, even if the last one diverged.
     fn take_slice(&mut self, sgd: &mut Sgd<'_>, steps: u64) -> Result<(), tuplewise_core::Error> {
         let steps_before = sgd.steps();
@@ -165,6 +217,7 @@ impl<'a, 'm> Run<'a, 'm> {
             tuples: self.tuples,
             budget: self.budget,
             objective: self.curve.last().map(|last| last.checkpoint.objective),
+            stage: self.monitor.stage,
         };
         self.monitor.notify(&progress);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use tuplewise_core::{Problem, Settings};
+use tuplewise_core::{Problem, Region, Settings};
 
 use super::{
     any_kernel::AnyKernel,
@@ -14,12 +14,15 @@ use super::{
     pilot,
     polish::polished,
     polynomial::{self, Decaying},
+    projected::Projected,
     run::{Checkpoint, Monitor, Progress, Run},
+    whole::Whole,
 };
 use crate::{
     certificate::{Certificate, require_convex},
     error::Error,
     objective::{Objective, Point},
+    preprocess::Basis,
 };
 
 /// Where a run ended, how good that is, and why it stopped.
@@ -54,6 +57,8 @@ pub(crate) struct Solved {
     pub(crate) derivatives: Option<Derivatives>,
     /// The tuples that the run could have drawn.
     pub(crate) budget: u64,
+    /// Whether each step visited all the tuples.
+    pub(crate) took_whole_steps: bool,
 }
 
 /// Trains any kernel by SGD, by default until its certificate is within the tolerance.
@@ -172,6 +177,14 @@ pub(crate) fn solve_objective(
 
     let first = run.timed(|| landscape.first_point(start))?;
     let stop = match (&options.polynomial, &sums) {
+        (None, Some(sums)) if takes_whole_steps(objective, options) => {
+            run.record(&first);
+            let (exact, l2) = (sums.exact, objective.l2);
+            match objective.centre() {
+                Some(_) => drive(Projected::new(exact, first, &mut run), l2, &mut run)?,
+                None => drive(Whole::new(exact, first, &mut run)?, l2, &mut run)?,
+            }
+        }
         (None, Some(sums)) => {
             let shrunk = run.timed(|| objective.shrunk(first));
             run.record(&shrunk);
@@ -188,6 +201,15 @@ pub(crate) fn solve_objective(
         }
     };
     Ok(Solved::new(stop, run, objective.is_exact()))
+}
+
+/// Whether each step of a fit visits all the tuples. A ball needs projected steps, and a batch or
+/// the paper's schedule asks for sampled ones.
+pub(crate) fn takes_whole_steps(objective: &Objective, options: &SolveOptions) -> bool {
+    let is_free = matches!(objective.constraint.region(), Region::Everywhere);
+    let is_expanded = objective.basis() != Basis::Linear;
+    let suits = objective.centre().is_some() || is_expanded && is_free && options.batch.is_none();
+    suits && options.polynomial.is_none()
 }
 
 /// The settings with which the polynomial schedule would run on an objective.
@@ -251,6 +273,7 @@ impl Solved {
             point,
             derivatives: position.derivatives,
             budget: run.budget,
+            took_whole_steps: run.whole_step.is_some(),
         }
     }
 }

@@ -23,7 +23,8 @@ const RIDGE: f64 = 1e-12;
 /// The fewest rows that are worth a thread.
 const GRAIN: usize = 1 << 13;
 
-/// P(positive) = 1/(1 + exp(−(slope·score + intercept))), fitted to the training scores (Platt, 1999).
+/// P(positive) = 1/(1 + exp(−(slope·score + intercept))), fitted to the training scores or,
+/// where a fit tried bases on folds, to the held-out ones (Platt, 1999).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Calibration {

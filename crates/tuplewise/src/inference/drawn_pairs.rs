@@ -37,6 +37,10 @@ impl DrawnPairs {
         Self { pairs, of_row }
     }
 
+    pub(super) fn has(&self, row: usize) -> bool {
+        self.of_row.contains_key(&row)
+    }
+
     /// Those that a `step` of θ gives the pairs of one row.
     pub(super) fn shifts_by_step(
         &self,

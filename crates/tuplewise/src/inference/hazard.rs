@@ -64,6 +64,17 @@ impl Hazard {
         self
     }
 
+    /// Whether a higher score means a later event.
+    pub(crate) fn is_reversed(&self) -> bool {
+        self.slope < 0.0
+    }
+
+    /// The same for training rows that were followed until this `time`, with no more events.
+    pub(crate) fn lasting_until(mut self, time: f64) -> Self {
+        self.last_time = time;
+        self
+    }
+
     /// The baseline at a time, which must be within the training rows' follow-up.
     pub(crate) fn at(&self, time: f64) -> Result<HazardAt, Error> {
         if !(0.0..=self.last_time).contains(&time) {

@@ -12,10 +12,13 @@ use super::{
     scales::ScaleTerms,
 };
 use crate::{
-    linalg::{DMatrix, DVector, add_outer_products},
+    linalg::{DMatrix, DVector, SymmetricSum},
     objective::{Exact, Point, Term},
     preprocess::Scale,
 };
+
+/// Enough for a matrix product to run at its full speed.
+const GROUPS_PER_PRODUCT: usize = 256;
 
 pub(super) struct Influences {
     /// V.
@@ -42,7 +45,7 @@ impl Influences {
             None => {
                 let all = 0..exact.sums.rows().len();
                 (
-                    totals.outer_products,
+                    totals.outer_products.into_matrix(),
                     sample_correction(&exact.sums.pairs, all),
                 )
             }
@@ -64,7 +67,7 @@ struct GroupPart {
 /// What some consecutive rows add up to.
 struct Totals {
     /// Without groups, the sum of the outer products of the rows' terms.
-    outer_products: DMatrix<f64>,
+    outer_products: SymmetricSum,
     /// With groups, their terms in order. One that spans two lanes has two parts.
     groups: Vec<GroupPart>,
     pulls: DVector<f64>,
@@ -74,7 +77,7 @@ struct Totals {
 impl Totals {
     fn zero(dimension: usize) -> Self {
         Self {
-            outer_products: DMatrix::zeros(dimension, dimension),
+            outer_products: SymmetricSum::zero(dimension),
             groups: Vec::new(),
             pulls: DVector::zeros(dimension),
             of_scales: ScaleTerms::zero(dimension),
@@ -82,7 +85,7 @@ impl Totals {
     }
 
     fn merged(mut self, later: Self) -> Self {
-        self.outer_products += later.outer_products;
+        self.outer_products = self.outer_products.merged(later.outer_products);
         self.groups.extend(later.groups);
         self.pulls += later.pulls;
         self.of_scales.merge(&later.of_scales);
@@ -155,8 +158,9 @@ impl<'a> Pass<'a> {
                 .add(self.exact, &point.theta, rows, share, units, &mut terms);
         }
         if !outcomes.has_groups() {
-            let sum = totals.outer_products.as_mut_slice();
-            return add_outer_products(sum, dimension, terms.as_slice(), terms.as_slice());
+            return totals
+                .outer_products
+                .add(terms.as_slice(), terms.as_slice());
         }
         for (&row, term) in rows.iter().zip(terms.column_iter()) {
             let group = outcomes.group(row);
@@ -173,11 +177,16 @@ impl<'a> Pass<'a> {
 
 /// The sum of the outer products of the groups' terms, each inflated for its share of the pairs.
 fn jackknife(parts: &[GroupPart], shares: &Shares, dimension: usize) -> DMatrix<f64> {
-    let mut sum = DMatrix::zeros(dimension, dimension);
-    for group in parts.chunk_by(|a, b| a.group == b.group) {
-        // Each pair was counted from both of its rows.
-        let term = group.iter().map(|part| &part.term).sum::<DVector<f64>>() / 2.0;
-        sum.ger(shares.inflation(group[0].group), &term, &term, 1.0);
+    let groups: Vec<&[GroupPart]> = parts.chunk_by(|a, b| a.group == b.group).collect();
+    let mut sum = SymmetricSum::zero(dimension);
+    for block in groups.chunks(GROUPS_PER_PRODUCT) {
+        let mut terms = Vec::with_capacity(block.len() * dimension);
+        for group in block {
+            // Each pair was counted from both of its rows.
+            let term = group.iter().map(|part| &part.term).sum::<DVector<f64>>() / 2.0;
+            terms.extend(&(term * shares.inflation(group[0].group).sqrt()));
+        }
+        sum.add(&terms, &terms);
     }
-    sum
+    sum.into_matrix()
 }

@@ -12,7 +12,7 @@ use super::{
     groups::Shares,
 };
 use crate::{
-    linalg::{DMatrix, DVector, dot, regular_inverse},
+    linalg::{DMatrix, DVector, dot, product, regular_inverse},
     objective::{Exact, Point, Term},
 };
 
@@ -98,10 +98,13 @@ impl Fitted<'_> {
             self.exact.profile(Term::Curvature),
             Vec::new,
             |shifts, positions, totals| {
-                let mut steps = inverse * &totals;
-                for (position, (total, mut step)) in
-                    positions.zip(totals.column_iter().zip(steps.column_iter_mut()))
-                {
+                let is_drawn = |&at: &usize| self.drawn.has(sums.rows()[positions.start + at]);
+                let drawn = Vec::from_iter((0..positions.len()).filter(is_drawn));
+                let totals = totals.select_columns(&drawn);
+                let mut steps = product(inverse, &totals);
+                let columns = totals.column_iter().zip(steps.column_iter_mut());
+                for (at, (total, mut step)) in drawn.iter().zip(columns) {
+                    let position = positions.start + at;
                     step *= length(position, total.as_slice(), step.as_slice());
                     let row = sums.rows()[position];
                     shifts.extend(self.drawn.shifts_by_step(

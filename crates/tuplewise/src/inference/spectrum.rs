@@ -1,6 +1,6 @@
 //! The Hessian Γ by its directions, for its inverse and for what the data leave undecided.
 
-use crate::linalg::{DMatrix, Eigen};
+use crate::linalg::{DMatrix, Eigen, symmetric_product};
 
 /// At a unit diagonal, an eigenvalue under this is lost in the error of the sums.
 const SINGULAR: f64 = 1e-9;
@@ -24,19 +24,26 @@ impl Spectrum {
                 1.0
             }
         };
-        let units = DMatrix::from_diagonal(&hessian.diagonal().map(unit));
-        let scaled = Eigen::of(&units * hessian * &units);
+        let units = hessian.diagonal().map(unit);
+        let at_unit_diagonal = |j: usize, k: usize, entry: f64| units[j] * entry * units[k];
+        let scaled = Eigen::of(&hessian.map_with_location(at_unit_diagonal));
+        let in_units = |j: usize, _, entry: f64| units[j] * entry;
         Self {
-            directions: &units * &scaled.vectors,
+            directions: scaled.vectors.map_with_location(in_units),
             scaled,
         }
     }
 
     /// Γ⁻¹, without the directions in which Γ is singular.
     pub(super) fn inverse(&self) -> DMatrix<f64> {
-        let invert = |value: f64| if value > SINGULAR { value.recip() } else { 0.0 };
-        let inverted = DMatrix::from_diagonal(&self.scaled.values.map(invert));
-        &self.directions * inverted * self.directions.transpose()
+        let divided = |_, direction: usize, entry: f64| match self.scaled.values[direction] {
+            value if value > SINGULAR => entry / value,
+            _ => 0.0,
+        };
+        symmetric_product(
+            &self.directions.map_with_location(divided),
+            &self.directions,
+        )
     }
 
     /// The directions whose curvature is all but wholly the penalty's.

@@ -13,14 +13,20 @@ use super::{
 use crate::{
     certificate::is_at_the_edge,
     fit::{Derivatives, Solved},
-    linalg::{DMatrix, DVector, plus},
+    linalg::{DMatrix, DVector, plus, product, regular_inverse, symmetric_product},
     objective::{Exact, MAX_HESSIAN, Objective, Point},
-    preprocess::Scale,
+    preprocess::{Basis, Scale},
 };
+
+/// A basis has directions that only the penalty settles, and the sandwich divides their rounding by
+/// its square. Under this share of the greatest curvature, that shows in the intervals.
+const LEAST_PENALTY: f64 = 3e-9;
 
 pub(crate) struct StandardErrors {
     /// In the file's units.
     pub(crate) values: Vec<f64>,
+    /// The sandwich, with what the optimiser left, on the scaled features.
+    pub(crate) covariance: DMatrix<f64>,
     /// With groups, those of Student's law for an interval.
     pub(crate) degrees_of_freedom: Option<f64>,
     /// For each coefficient, those that its estimated scale leaves.
@@ -36,6 +42,7 @@ enum Obstacle {
     Boundary,
     NoHessian,
     OneRowInEveryPair,
+    FaintPenalty,
     FewGroups { effective: f64 },
 }
 
@@ -50,6 +57,7 @@ impl fmt::Display for Obstacle {
                 )
             }
             Self::OneRowInEveryPair => write!(f, "one row is in every pair"),
+            Self::FaintPenalty => write!(f, "the basis is collinear, and needs a larger penalty"),
             Self::FewGroups { effective } => {
                 // Rounded down, so that too few never reads as enough.
                 let shown = (10.0 * effective + ROUNDING).floor() / 10.0;
@@ -97,6 +105,10 @@ impl<'a> Estimator<'a> {
     fn new(objective: &'a Objective, solved: &'a Solved) -> Result<Self, Obstacle> {
         let exact = objective.exact().ok_or(Obstacle::NoHessian)?;
         let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::NoHessian)?;
+        let least_penalty = LEAST_PENALTY * derivatives.hessian.diagonal().max();
+        if objective.basis() != Basis::Linear && objective.l2 < least_penalty {
+            return Err(Obstacle::FaintPenalty);
+        }
         let nearly_all = (1.0 - ROUNDING) * exact.sums.mass();
         if exact
             .sums
@@ -127,26 +139,23 @@ impl<'a> Estimator<'a> {
         let Derivatives { gradient, hessian } = self.derivatives;
         let loss_gradient = plus(gradient, -objective.l2, &self.point.theta);
 
-        let spectrum = Spectrum::of(hessian);
         let influences =
             Influences::measure(self.exact, self.point, &loss_gradient, self.shares.as_ref());
-        let inverse = spectrum.inverse();
-        let on_scaled_features = deviations(&inverse, &influences.covariance, gradient);
+        // An expanded basis leaves many coefficients to the penalty by design.
+        let spectrum = (objective.basis() == Basis::Linear).then(|| Spectrum::of(hessian));
+        let inverse =
+            (spectrum.as_ref()).map_or_else(|| regular_inverse(hessian), Spectrum::inverse);
+        let covariance = covariance(&inverse, &influences.covariance, gradient);
+        let on_scaled_features = Vec::from_iter(covariance.diagonal().iter().map(|v| v.sqrt()));
         let freedom = |(k, deviation): (usize, &f64)| {
             influences
                 .of_scales
                 .degrees_of_freedom(k, inverse[(k, k)], deviation * deviation)
         };
 
-        let pull = |(mean, &total): (&f64, &f64)| Pull {
-            // Each pair pulls through both of its rows.
-            net: 2.0 * self.exact.sums.mass() * mean.abs(),
-            total,
-        };
-        let pulls = loss_gradient.iter().zip(influences.pulls.iter()).map(pull);
-        let names = pipeline.encoder().feature_names();
-        let identification = Identification::new(&spectrum, objective.l2, names, pulls);
-        notes.extend(identification.notes());
+        let identify = |spectrum| self.identify(&spectrum, &influences, &loss_gradient);
+        let identification = spectrum.map(identify);
+        notes.extend(identification.iter().flat_map(Identification::notes));
         if objective.scale() == Scale::MaxAbs && objective.l2 > 0.0 {
             let note = "the intervals take the max-abs scales as fixed, though they come from the \
                         same rows, and so can be too narrow under a large penalty";
@@ -157,17 +166,36 @@ impl<'a> Estimator<'a> {
             values: pipeline.before_scaling(&on_scaled_features),
             degrees_of_freedom: self.shares.as_ref().and_then(Shares::degrees_of_freedom),
             scale_degrees_of_freedom: on_scaled_features.iter().enumerate().map(freedom).collect(),
-            unidentified: identification.unidentified(),
+            unidentified: identification.map_or_else(Vec::new, |known| known.unidentified()),
             loss_optimism: inverse.dot(&influences.covariance),
+            covariance,
         }
+    }
+
+    fn identify(
+        &self,
+        spectrum: &Spectrum,
+        influences: &Influences,
+        loss_gradient: &[f64],
+    ) -> Identification {
+        let pull = |(mean, &total): (&f64, &f64)| Pull {
+            // Each pair pulls through both of its rows.
+            net: 2.0 * self.exact.sums.mass() * mean.abs(),
+            total,
+        };
+        let pulls = loss_gradient.iter().zip(influences.pulls.iter()).map(pull);
+        let objective = self.exact.objective;
+        let names = objective.data.pipeline.feature_names();
+        Identification::new(spectrum, objective.l2, names, pulls)
     }
 }
 
-/// Each coefficient's variance has two parts. The sandwich Γ⁻¹VΓ⁻¹ is the noise of sampling the
+/// The coefficients' covariance has two parts. The sandwich Γ⁻¹VΓ⁻¹ is the noise of sampling the
 /// rows, and the square of Newton's step Γ⁻¹g estimates what the optimiser has left.
-fn deviations(inverse: &DMatrix<f64>, covariance: &DMatrix<f64>, gradient: &[f64]) -> Vec<f64> {
-    let sandwich = inverse * covariance * inverse;
+fn covariance(inverse: &DMatrix<f64>, filling: &DMatrix<f64>, gradient: &[f64]) -> DMatrix<f64> {
+    let mut sandwich = symmetric_product(&product(inverse, filling), inverse);
+    sandwich.set_diagonal(&sandwich.diagonal().map(|variance| variance.max(0.0)));
     let step = inverse * DVector::from_column_slice(gradient);
-    let deviation = |k: usize| (sandwich[(k, k)].max(0.0) + step[k] * step[k]).sqrt();
-    (0..gradient.len()).map(deviation).collect()
+    sandwich.ger(1.0, &step, &step, 1.0);
+    sandwich
 }

@@ -1,17 +1,22 @@
-//! Vectors, dense matrices and parallel sums. No other layer names the matrix library.
+//! Vectors, dense matrices and parallel sums. No other layer names a matrix library.
 
+mod cholesky;
 mod dense;
+mod eigen;
 mod lanes;
 mod nearest;
+mod products;
 mod rounding;
 mod vector;
 
-pub(crate) use dense::{
-    DMatrix, DVector, Eigen, Factor, add_outer_products, eigenvalues, gather, inverse_root,
-    orthonormal_columns, quadratic_form, regular_inverse, without_negative_part,
-};
+pub(crate) use cholesky::{FACTORING_STEPS, Factor, inverse_root, regular_inverse};
+pub(crate) use dense::{DMatrix, DVector, gather, orthonormal_columns, quadratic_form};
+pub(crate) use eigen::{Eigen, positive_root, without_negative_part};
 pub(crate) use lanes::{LANES, in_lanes, longest_lane, sum_in_lanes};
 pub(crate) use nearest::{Nearest, search};
+pub(crate) use products::{
+    SymmetricSum, product, symmetric_product, transposed_product, triangular_product,
+};
 pub(crate) use rounding::{
     LEAST_SIZE, Rounded, at_least, at_most, dot_of_sizes, norm_at_most, rounding,
 };

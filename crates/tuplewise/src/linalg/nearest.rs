@@ -5,6 +5,7 @@ use tuplewise_core::DenseRows;
 
 use super::{
     dense::gather,
+    products::product,
     vector::{dot, vectorized},
 };
 
@@ -107,7 +108,7 @@ pub(crate) fn search(
         let norms: Vec<f64> = candidates.iter().map(squared_norm).collect();
         queries.par_chunks_mut(QUERIES).for_each(|queries| {
             let rows: Vec<usize> = queries.iter().map(|nearest| nearest.query).collect();
-            let products = &block * gather(from, &rows);
+            let products = product(&block, &gather(from, &rows));
             let by_query = products.as_slice().chunks_exact(candidates.len());
             vectorized!(
                 for (nearest, products) in queries.iter_mut().zip(by_query) {

@@ -6,10 +6,9 @@ use tuplewise_core::{OrderedPairs, TupleSpace};
 
 use super::ranked::Ranked;
 use crate::{
-    data::Outcomes,
+    data::{Outcomes, degrees},
     error::Error,
     inference::{Shares, half_width, sample_correction},
-    objective::degrees,
     task::Labels,
 };
 

@@ -5,7 +5,7 @@ use tuplewise_core::OrderedPairs;
 
 use super::{ranked::Ranked, timed::Censored};
 use crate::{
-    error::Error,
+    error::{Error, option_name},
     task::{Labels, Measure},
 };
 
@@ -67,6 +67,20 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
+    /// If a metric's neighbours are right less often than the Euclidean ones, that, and what to do.
+    pub fn warning(&self) -> Option<String> {
+        let (learned, euclidean) = self.knn_accuracy.zip(self.euclidean_knn_accuracy)?;
+        (learned < euclidean).then(|| {
+            format!(
+                "the learned metric does worse than the Euclidean distance: its 3-NN accuracy is \
+                 {learned:.4}, against {euclidean:.4}; try another {} and all the {}, or use the \
+                 Euclidean distance",
+                option_name("l2"),
+                option_name("components")
+            )
+        })
+    }
+
     /// The concordance of `scores`, which are by row, and the other measures that the labels have.
     /// `pairs` are those of all the labels, `cutoff` is the k of NDCG@k, and any `times` have
     /// been [checked](super::check_times).

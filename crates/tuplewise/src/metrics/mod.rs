@@ -6,7 +6,6 @@ mod concordance;
 mod curves;
 mod evaluation;
 mod kaplan_meier;
-mod neighbours;
 mod placements;
 mod ranked;
 mod retrieval;
@@ -19,4 +18,3 @@ pub(crate) use timed::{check_times, only_for_survival};
 
 pub use concordance::concordance;
 pub use evaluation::Evaluation;
-pub(crate) use neighbours::{Classified, neighbour_accuracy};

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{fitted::Model, predictor::Predictor, summary::Summary};
+use super::{curves::Curve, fitted::Model, predictor::Predictor, summary::Summary};
 use crate::{preprocess::Encoder, task::Target};
 
 /// The formats that have this content. The last is the one that is written.
@@ -23,6 +23,8 @@ pub(super) struct Content {
     predictor: Predictor,
     cutoff: usize,
     summary: Summary,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    curves: Vec<Curve>,
 }
 
 impl From<Content> for Model {
@@ -33,6 +35,7 @@ impl From<Content> for Model {
             predictor: content.predictor,
             cutoff: content.cutoff,
             summary: content.summary,
+            curves: content.curves,
         }
     }
 }
@@ -45,6 +48,7 @@ impl From<Model> for Content {
             predictor: model.predictor,
             cutoff: model.cutoff,
             summary: model.summary,
+            curves: model.curves,
         }
     }
 }

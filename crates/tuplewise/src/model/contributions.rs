@@ -3,8 +3,9 @@
 use serde::Serialize;
 use tuplewise_io::Row;
 
-use super::{evaluate::LabelledRows, fitted::Model};
+use super::{attribution::Attribution, evaluate::LabelledRows, fitted::Model};
 use crate::{
+    data::{Outcomes, scrambled},
     error::{Error, option_set_to},
     linalg::dot,
     preprocess::Binding,
@@ -13,8 +14,8 @@ use crate::{
 
 /// What one column adds to one row's score, beyond what it adds to the mean training row's.
 ///
-/// A row's contributions add up to its score less the mean training score. For sparse indices they
-/// add up to the score, since an absent one adds nothing.
+/// A row's contributions add up to its score less the mean training score. For a linear score of
+/// sparse indices they add up to the score, since an absent one adds nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contribution {
@@ -34,13 +35,28 @@ pub struct Importance {
     pub deviation: f64,
 }
 
+/// A score with bumps takes two of them for each column of a row. So importance is measured on about
+/// this many cells, but at least the second number of rows.
+const MEASURED_CELLS: usize = 1 << 16;
+const FEWEST_MEASURED_ROWS: usize = 256;
+
 #[derive(Debug)]
 pub(super) struct Explainer<'a> {
-    coefficients: &'a [f64],
-    /// For each feature, the input that gives it.
-    owners: Vec<usize>,
-    /// What each input adds for the mean row. It is empty for sparse indices.
+    parts: Parts<'a>,
+    /// What each input adds for the mean row. It is empty for a linear score of sparse indices.
     baselines: Vec<f64>,
+    /// The rows on which importance is measured, at most.
+    measured_rows: usize,
+}
+
+#[derive(Debug)]
+enum Parts<'a> {
+    Linear {
+        coefficients: &'a [f64],
+        /// For each feature, the input that gives it.
+        owners: Vec<usize>,
+    },
+    Expanded(Attribution<'a>),
 }
 
 impl<'a> Explainer<'a> {
@@ -53,25 +69,44 @@ impl<'a> Explainer<'a> {
             ));
         }
         let coefficients = &model.weights()[0];
+        let Some((expansion, means)) = model.predictor.expansion().zip(model.predictor.means())
+        else {
+            return Ok(Self::linear(model));
+        };
+        let expander = &expansion.expander;
+        let affordable = (MEASURED_CELLS / expander.shapes.len()).max(FEWEST_MEASURED_ROWS);
+        Ok(Self {
+            parts: Parts::Expanded(Attribution::new(expander, coefficients, means)),
+            baselines: expansion.baselines.clone(),
+            measured_rows: expander.bumps.as_ref().map_or(usize::MAX, |_| affordable),
+        })
+    }
+
+    fn linear(model: &'a Model) -> Self {
+        let coefficients = &model.weights()[0];
         let spans = model.encoder.spans();
         let owners = (0..)
             .zip(&spans)
             .flat_map(|(input, (_, features))| features.clone().map(move |_| input));
-        let mut explainer = Self {
-            coefficients,
-            owners: owners.collect(),
-            baselines: Vec::new(),
-        };
+        let mut baselines = Vec::new();
         if !model.encoder.is_of_indices() {
             let known = model.predictor.means().map(<[f64]>::to_vec);
             let means = known.unwrap_or_else(|| model.encoder.known_means());
-            for (_, features) in spans {
-                explainer
-                    .baselines
-                    .push(dot(&coefficients[features.clone()], &means[features]));
+            for (_, features) in &spans {
+                baselines.push(dot(
+                    &coefficients[features.clone()],
+                    &means[features.clone()],
+                ));
             }
         }
-        Ok(explainer)
+        Self {
+            parts: Parts::Linear {
+                coefficients,
+                owners: owners.collect(),
+            },
+            baselines,
+            measured_rows: usize::MAX,
+        }
     }
 
     /// Replaces `all` with a row's contributions, in the order of the inputs.
@@ -82,15 +117,27 @@ impl<'a> Explainer<'a> {
             value: -baseline,
         };
         all.extend(self.baselines.iter().enumerate().map(of_baseline));
-        binding.for_each(row, |feature, x| {
-            let input = self.owners[feature];
-            let value = x * self.coefficients[feature];
-            if self.baselines.is_empty() {
-                all.extend((value != 0.0).then_some(Contribution { input, value }));
-            } else {
-                all[input].value += value;
+        match &self.parts {
+            Parts::Linear {
+                coefficients,
+                owners,
+            } => binding.for_each(row, |feature, x| {
+                let input = owners[feature];
+                let value = x * coefficients[feature];
+                if self.baselines.is_empty() {
+                    all.extend((value != 0.0).then_some(Contribution { input, value }));
+                } else {
+                    all[input].value += value;
+                }
+            }),
+            Parts::Expanded(attribution) => {
+                let mut cells = vec![0.0; binding.cells];
+                binding.write_cells(row, &mut cells);
+                for (one, share) in all.iter_mut().zip(attribution.shares(&cells)) {
+                    one.value += share;
+                }
             }
-        });
+        }
     }
 
     /// A row's `count` contributions that are largest in size, the largest first.
@@ -106,10 +153,27 @@ impl<'a> Explainer<'a> {
         all[..count.min(all.len())].to_vec()
     }
 
+    /// The rows on which importance is measured: all, or a random share of them or of their groups.
+    fn measured(&self, outcomes: &Outcomes) -> Vec<usize> {
+        let rows = 0..outcomes.len();
+        if rows.len() <= self.measured_rows {
+            return rows.collect();
+        }
+        let units = outcomes
+            .groups
+            .iter()
+            .max()
+            .map_or(rows.len(), |last| last + 1);
+        let taken = (units * self.measured_rows).div_ceil(rows.len());
+        let turns = scrambled(units);
+        let turn = |row: usize| turns[outcomes.groups.get(row).copied().unwrap_or(row)];
+        rows.filter(|&row| turn(row) < taken).collect()
+    }
+
     /// For each of this many `inputs`, the standard deviation of its contribution within the groups.
     pub(super) fn deviations(&self, sample: &LabelledRows<'_>, inputs: usize) -> Vec<f64> {
         let outcomes = &sample.labels.outcomes;
-        let mut order: Vec<usize> = (0..outcomes.len()).collect();
+        let mut order = self.measured(outcomes);
         order.sort_by_key(|&row| outcomes.group(row));
 
         let mut spread = Spread::zero(inputs);
@@ -123,7 +187,10 @@ impl<'a> Explainer<'a> {
             }
             spread.close_group();
         }
-        let total_weight = outcomes.weights.total(outcomes.len());
+        let total_weight = order
+            .iter()
+            .map(|&row| outcomes.weights.of(row))
+            .sum::<f64>();
         spread
             .squares
             .iter()

@@ -7,11 +7,11 @@ use tuplewise_io::Table;
 
 use super::predictor::Predictor;
 use crate::{
-    data::Weights,
+    data::{Classified, Weights, neighbour_accuracy},
     dataset::Dataset,
     error::Error,
     inference::wilson_interval,
-    metrics::{Classified, Evaluation, check_times, neighbour_accuracy},
+    metrics::{Evaluation, check_times},
     preprocess::{Binding, Encoder, Scaling},
     task::{Labels, Task},
 };

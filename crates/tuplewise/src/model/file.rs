@@ -84,13 +84,13 @@ impl Model {
     /// Whether a model read from a file can be used without a panic.
     fn is_sound(&self) -> bool {
         let summary = &self.summary;
-        let features = self.encoder.features();
+        let features = self.weights().first().map_or(0, Vec::len);
         let by_feature = [&summary.standard_errors, &summary.scale_degrees_of_freedom];
         let of_scales = summary.scale_degrees_of_freedom.iter().flatten();
         self.cutoff > 0
             && self.encoder.is_sound()
             && self.target.is_sound(&self.encoder.layout)
-            && self.predictor.is_sound(self.task().output(), features)
+            && self.predictor.is_sound(self.task().output(), &self.encoder)
             && of_scales
                 .chain(&summary.degrees_of_freedom)
                 .all(|&freedom| freedom >= 1.0)

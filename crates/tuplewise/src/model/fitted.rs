@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use tuplewise_io::{ReadOptions, Table};
 
-use super::{predictor::Predictor, summary::Summary};
+use super::{curves::Curve, predictor::Predictor, summary::Summary};
 use crate::{
     data::Level,
     dataset::{Dataset, reading_like},
-    error::Error,
+    error::{Error, count, option_set_to},
     inference::{Calibration, Hazard, half_width},
-    preprocess::{Encoder, Missing},
+    preprocess::{Basis, Encoder, Expander, Missing},
     task::{DataOptions, Labels, Target, Task},
 };
 
@@ -18,12 +18,13 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
     pub(crate) target: Target,
-    /// The pipeline's first step. The later ones are linear, and are folded into the predictor.
+    /// The pipeline's first step. The later ones are in the predictor.
     pub(crate) encoder: Encoder,
     pub(crate) predictor: Predictor,
     /// The k of NDCG@k.
     pub(crate) cutoff: usize,
     pub(crate) summary: Summary,
+    pub(crate) curves: Vec<Curve>,
 }
 
 impl Model {
@@ -56,9 +57,36 @@ impl Model {
         &self.summary
     }
 
-    /// The features, after encoding, such as `age`, `sex=M` and `creatinine is missing`.
+    /// The features on which its score is linear.
+    pub fn basis(&self) -> Basis {
+        self.predictor
+            .expander()
+            .map_or(Basis::Linear, Expander::basis)
+    }
+
+    /// One for each of its [inputs](Self::input_names), unless the basis is linear.
+    pub fn curves(&self) -> &[Curve] {
+        &self.curves
+    }
+
+    /// If its file would hold training rows, a sentence that says so. Show it to whoever saves it.
+    pub fn note_on_saving(&self) -> Option<String> {
+        let centres = self.predictor.expander()?.bumps.as_ref()?.len();
+        Some(format!(
+            "the model's file holds {} as the centres of its bumps, in a form from which their \
+             values can be recovered, so guard it as you do the data; {} keeps no row",
+            count(centres, "training row"),
+            option_set_to("basis", "additive")
+        ))
+    }
+
+    /// The features, after encoding, such as `age`, `sex=M` and `creatinine is missing`. Other
+    /// bases have ramps from 0 to 1, such as `age from 40 to 43`, and bumps, such as `bump 7`.
     pub fn feature_names(&self) -> Vec<String> {
-        self.encoder.feature_names()
+        match self.predictor.expander() {
+            Some(expander) => expander.feature_names(&self.encoder),
+            None => self.encoder.feature_names(),
+        }
     }
 
     /// The columns of the training file that give the features, if it had a header.

@@ -7,7 +7,7 @@ use tuplewise_core::Loss;
 use super::sums::{PairSums, Profile, Term, span};
 use crate::{
     data::{Features, Sizes},
-    linalg::{dot, dot_of_sizes, rounding},
+    linalg::{dot_of_sizes, rounding},
 };
 
 /// The roundings between a row in exact arithmetic and any use of it. Centring and scaling take 2,
@@ -136,12 +136,11 @@ impl<'a> Accuracy<'a> {
         self.row_steps + self.summation.pairs.total_steps(self.dimension()) + 2 * FEATURE_STEPS
     }
 
-    /// The most that the objective's value at `theta` is off.
-    pub(super) fn value(&self, theta: &[f64]) -> f64 {
+    /// The most that the objective's value is off, of which `penalty` is a part.
+    pub(super) fn value(&self, penalty: f64) -> f64 {
         let steps = self.row_steps + self.summation.pairs.total_steps(0);
-        let penalty = 0.5 * self.l2 * dot(theta, theta);
         self.of_one_pair(Term::Value)
             + rounding(steps) * self.magnitude(Term::Value)
-            + rounding(theta.len() + 2) * penalty
+            + rounding(self.dimension() + 4) * penalty
     }
 }

@@ -1,5 +1,7 @@
 //! The derivatives of an objective, as sums over all its tuples.
 
+use tuplewise_core::Region;
+
 use super::{
     accuracy::{Accuracy, Summation},
     function::{Objective, Point},
@@ -14,7 +16,9 @@ use crate::{
 
 /// The most coefficients for which a Hessian is formed. Past it the certificate rests on strong
 /// convexity alone, and there are no standard errors.
-pub const MAX_HESSIAN: usize = 1024;
+pub const MAX_HESSIAN: usize = 4096;
+/// The same for a metric, whose Hessian sums over many edges for each row.
+const MAX_METRIC_HESSIAN: usize = 1024;
 
 /// An objective that has such sums.
 #[derive(Clone, Copy)]
@@ -62,13 +66,17 @@ impl<'a> Exact<'a> {
         }
     }
 
-    /// The gradient of the mean loss, without the penalty. Beside its entries' rounding, it has the
-    /// error of the [slopes](Accuracy::slope).
+    /// The gradient of all but the term (λ/2)‖θ‖². Beside its entries' rounding, it has the error
+    /// of the [slopes](Accuracy::slope).
     pub(crate) fn loss_gradient(self, point: &Point) -> Rounded {
         let slopes = self.sums.slopes(&point.scores, self.objective.loss);
-        Rounded {
+        let of_the_loss = Rounded {
             values: self.objective.features().combine(self.sums.rows(), &slopes),
             errors: self.accuracy(point).gradient_entries(),
+        };
+        match self.objective.centre() {
+            Some(centre) => of_the_loss.plus(-self.objective.l2, centre),
+            None => of_the_loss,
         }
     }
 
@@ -79,7 +87,11 @@ impl<'a> Exact<'a> {
 
     /// Whether a fit may form the Hessian.
     pub(crate) fn has_hessian(self) -> bool {
-        self.objective.dimension() <= MAX_HESSIAN && !self.objective.features().is_sparse()
+        let most = match self.objective.constraint.region() {
+            Region::Cone => MAX_METRIC_HESSIAN,
+            Region::Everywhere | Region::Ball { .. } => MAX_HESSIAN,
+        };
+        self.objective.dimension() <= most && !self.objective.features().is_sparse()
     }
 
     pub(crate) fn hessian(self, point: &Point) -> DMatrix<f64> {

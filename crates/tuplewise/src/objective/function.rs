@@ -6,6 +6,7 @@ use tuplewise_core::{Constraint, Kernel, Loss, Problem, TupleSpace};
 
 use super::{
     accuracy::{Accuracy, Summation},
+    centre::{Centre, Tilted},
     options::{ObjectiveOptions, Penalty},
     sums::PairSums,
 };
@@ -13,8 +14,8 @@ use crate::{
     data::Features,
     dataset::Dataset,
     error::{Error, require_memory},
-    linalg::{dot, norm},
-    preprocess::{Binding, Encoded, Pipeline, Precision, Scale},
+    linalg::{dot, minus, norm},
+    preprocess::{Basis, Binding, Encoded, Expander, Pipeline, Precision, Scale},
     task::{Design, Labels, SAMPLED_TUPLES, Target, Triplets, Tuples},
 };
 
@@ -25,13 +26,20 @@ const BYTES_PER_FEATURE: usize = 256;
 
 /// The mean loss over all of a data set's tuples, plus (λ/2)‖θ‖², on the scaled features.
 ///
-/// For a metric, θ is the [packed](crate::sgd::pack_symmetric) matrix. A clone shares the rows.
+/// For a metric, θ is the [packed](crate::sgd::pack_symmetric) matrix. On over 50 features that is
+/// c(I + D), with c the best multiple of the Euclidean distance, and the penalty is (λ/2)‖D‖².
+///
+/// A clone shares the rows.
 #[derive(Clone)]
 pub struct Objective {
     pub(crate) data: Arc<Prepared>,
     pub(super) terms: Arc<Terms>,
     pub(crate) loss: Loss,
+    /// λ.
+    pub(crate) penalty: f64,
+    /// The penalty's curvature in θ, which is λ unless there is a centre.
     pub(crate) l2: f64,
+    centre: Option<Arc<Centre>>,
     pub(crate) constraint: Constraint,
 }
 
@@ -67,13 +75,17 @@ impl Objective {
     /// Scales the features and forms the tuples.
     ///
     /// # Errors
-    /// If an option does not suit the task, the penalty is not fixed, or memory is refused.
+    /// If an option does not suit the task, the penalty or the basis is not fixed, or memory is refused.
     pub fn new(data: Dataset, options: &ObjectiveOptions) -> Result<Self, Error> {
         options.check()?;
+        if options.basis == Basis::Auto {
+            let problem = "must be linear, additive or radial here; only a fit can choose it";
+            return Err(Error::option("basis", problem));
+        }
         let Penalty::Fixed(l2) = options.l2 else {
             return Err(Error::option(
                 "l2",
-                "must be a number here; only a fit can choose it",
+                "must be given as a number here; only a fit can choose it",
             ));
         };
         let output = data.task().output();
@@ -85,7 +97,12 @@ impl Objective {
         require_memory(working_memory, rows, features)?;
 
         let mut notes = Vec::new();
-        let pipeline = output.pipeline(&data.encoded, options.for_design(), &mut notes)?;
+        let pipeline = output.pipeline(
+            &data.encoded,
+            &data.labels.outcomes,
+            options.for_design(),
+            &mut notes,
+        )?;
         let Encoded { table, binding, .. } = data.encoded;
         let design = Design::new(output, &pipeline, table, &binding)?;
         // The rows may have taken what was free.
@@ -99,13 +116,26 @@ impl Objective {
             triplets: options.triplets,
             notes,
         };
-        Ok(Self {
+        let mut objective = Self {
             terms: data.all_terms()?,
             data: Arc::new(data),
             loss: options.loss,
-            l2,
+            penalty: 0.0,
+            l2: 0.0,
+            centre: None,
             constraint,
-        })
+        };
+        if output.is_centred(features, options.for_design()) {
+            objective.centre = Some(Arc::new(objective.best_multiple()?));
+        }
+        Ok(objective.with_l2(l2))
+    }
+
+    fn best_multiple(&self) -> Result<Centre, Error> {
+        let sums = self.require_exact()?.sums;
+        let start = self.data.design.start();
+        let scores = self.features().scores(&start, sums.rows());
+        Ok(Centre::fit(sums, self.loss, &start, &scores))
     }
 
     /// The mean loss of the same θ on other rows, encoded and scaled as these were, with no penalty.
@@ -125,9 +155,10 @@ impl Objective {
     fn binding_of(&self, data: &Dataset) -> Result<Binding, Error> {
         let encoder = self.data.pipeline.encoder();
         let has_same_task = data.task() == self.data.labels.task();
+        let is_linear = self.basis() == Basis::Linear;
         if has_same_task && data.encoded.suits(encoder) {
             Ok(data.encoded.binding_for(encoder)?.into_owned())
-        } else if has_same_task && data.features() == encoder.features() {
+        } else if has_same_task && is_linear && data.features() == encoder.features() {
             // Features under other names are taken in their order.
             Ok(data.encoded.binding.clone())
         } else {
@@ -150,21 +181,48 @@ impl Objective {
         Ok(Self {
             terms: data.all_terms()?,
             data: Arc::new(data),
+            penalty: 0.0,
             l2: 0.0,
+            centre: self.centre.clone(),
             ..*self
         })
     }
 
-    /// The objective on some of the rows, with the same pipeline.
-    pub(crate) fn among(&self, rows: &[usize]) -> Result<Self, Error> {
-        Ok(Self {
-            terms: self.data.terms(rows)?,
+    /// The objective on one row or group in this many, with the same pipeline. The rows are in order
+    /// of their labels, so the part keeps each label's share.
+    ///
+    /// `None` if groups of very unequal sizes leave too few rows to learn from, or too many to save time.
+    pub(crate) fn thinned(&self, thinning: usize) -> Option<Self> {
+        let rows = self.exact()?.sums.rows();
+        let groups = &self.data.labels.outcomes.groups;
+        let unit = |position: usize| groups.get(rows[position]).copied().unwrap_or(position);
+        let chosen = (0..rows.len()).filter(|&position| unit(position) % thinning == 0);
+        let part: Vec<usize> = chosen.map(|position| rows[position]).collect();
+        let is_useful = (rows.len() / thinning / 2..rows.len() / 2).contains(&part.len());
+        Some(Self {
+            terms: is_useful.then(|| self.data.terms(&part).ok())??,
             ..self.clone()
         })
     }
 
-    pub(crate) fn with_l2(&self, l2: f64) -> Self {
-        Self { l2, ..self.clone() }
+    /// The same under the `penalty` λ.
+    pub(crate) fn with_l2(&self, penalty: f64) -> Self {
+        Self {
+            penalty,
+            l2: (self.centre.as_ref()).map_or(penalty, |centre| centre.curvature(penalty)),
+            ..self.clone()
+        }
+    }
+
+    /// The θ that the penalty pulls to, unless that is 0.
+    pub(crate) fn centre(&self) -> Option<&[f64]> {
+        Some(&self.centre.as_ref()?.theta)
+    }
+
+    pub(crate) fn penalty_at(&self, theta: &[f64]) -> f64 {
+        let offset = self.centre().map(|centre| minus(theta, centre));
+        let offset = offset.as_deref().unwrap_or(theta);
+        0.5 * self.l2 * dot(offset, offset)
     }
 
     /// The tuples.
@@ -172,9 +230,18 @@ impl Objective {
         &*self.terms.tuples.space
     }
 
-    /// The loss of one tuple.
+    /// The loss of one tuple. For a wide metric it includes the part of the penalty that is linear
+    /// in θ.
     pub fn kernel(&self) -> Box<dyn Kernel + '_> {
-        self.features().kernel(self.loss)
+        let kernel = self.features().kernel(self.loss);
+        match self.centre() {
+            Some(centre) => Box::new(Tilted {
+                kernel,
+                centre,
+                l2: self.l2,
+            }),
+            None => kernel,
+        }
     }
 
     /// This objective as a problem for [`Sgd`](crate::sgd::Sgd), given its [`kernel`](Self::kernel).
@@ -189,7 +256,12 @@ impl Objective {
 
     /// Where a fit starts: a zero score, or the Euclidean distance.
     pub fn start(&self) -> Vec<f64> {
-        self.data.design.start()
+        (self.centre()).map_or_else(|| self.data.design.start(), <[f64]>::to_vec)
+    }
+
+    /// The features on which a score is linear.
+    pub fn basis(&self) -> Basis {
+        (self.data.pipeline.expander()).map_or(Basis::Linear, Expander::basis)
     }
 
     /// How the features were scaled.
@@ -197,13 +269,13 @@ impl Objective {
         self.data.pipeline.scale()
     }
 
-    /// What each encoded feature is multiplied by.
+    /// What each feature is multiplied by.
     pub fn factors(&self) -> &[f64] {
         self.data.pipeline.factors()
     }
 
     /// How the features are stored. Under [`Precision::Single`] this objective, and so its
-    /// certificate, is of the features rounded to `f32`. Sparse rows and a metric's never are.
+    /// certificate, is of the features rounded to `f32`. Only dense rows of a linear score are.
     pub fn precision(&self) -> Precision {
         if self.features().is_single() {
             Precision::Single
@@ -228,6 +300,10 @@ impl Objective {
     /// # Errors
     /// If `theta` has the wrong length, or gives scores past 1e12.
     pub fn value(&self, theta: &[f64]) -> Result<f64, Error> {
+        Ok(self.checked_point(theta)?.value)
+    }
+
+    pub(crate) fn checked_point(&self, theta: &[f64]) -> Result<Point, Error> {
         if theta.len() != self.dimension() {
             return Err(Error::Sgd(tuplewise_core::Error::SizeMismatch {
                 name: "the length of θ",
@@ -236,7 +312,7 @@ impl Objective {
             }));
         }
         let too_large = || Error::Limit(format!("θ gives scores past the limit of {MAX_SCORE:e}"));
-        Ok(self.point(theta.to_vec()).ok_or_else(too_large)?.value)
+        self.point(theta.to_vec()).ok_or_else(too_large)
     }
 
     /// How far a `value` is under that at θ = 0, where every margin is 0.
@@ -253,7 +329,7 @@ impl Objective {
 
     /// The features that some `coordinates` of θ are made of, unless those are principal components.
     pub(crate) fn names_of(&self, coordinates: &[usize]) -> Option<Vec<String>> {
-        let names = self.data.pipeline.encoder().feature_names();
+        let names = self.data.pipeline.feature_names();
         let features = self.data.design.features_in(coordinates);
         let name = |&feature: &usize| format!("`{}`", names[feature]);
         (!self.data.pipeline.is_reduced()).then(|| features.iter().map(name).collect())
@@ -302,9 +378,10 @@ impl Objective {
         if !scores.iter().all(|score| score.abs() <= MAX_SCORE) {
             return None;
         }
-        let value = self.mean_loss(&scores) + 0.5 * self.l2 * dot(&theta, &theta);
+        let penalty = self.penalty_at(&theta);
+        let value = self.mean_loss(&scores) + penalty;
         let value_error = self.terms.sums.as_ref().map_or(f64::INFINITY, |sums| {
-            Accuracy::new(sums, self.loss, self.l2, &theta, &scores).value(&theta)
+            Accuracy::new(sums, self.loss, self.l2, &theta, &scores).value(penalty)
         });
         Some(Point {
             theta,
@@ -345,7 +422,7 @@ impl fmt::Debug for Objective {
             .field("tuples", &self.space().count())
             .field("dimension", &self.dimension())
             .field("loss", &self.loss)
-            .field("l2", &self.l2)
+            .field("l2", &self.penalty)
             .finish_non_exhaustive()
     }
 }

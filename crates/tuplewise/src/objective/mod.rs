@@ -1,9 +1,11 @@
 //! The function that a fit minimises, and its exact sums.
 
 mod accuracy;
+mod centre;
 mod exact;
 mod function;
 mod options;
+mod sketch;
 mod sums;
 
 pub(crate) use accuracy::{Accuracy, FEATURE_STEPS};
@@ -11,5 +13,6 @@ pub(crate) use exact::Exact;
 pub use exact::MAX_HESSIAN;
 pub use function::Objective;
 pub(crate) use function::Point;
+pub(crate) use options::DEFAULT_FOLDS;
 pub use options::{ObjectiveOptions, Penalty};
-pub(crate) use sums::{Profile, Term, degrees};
+pub(crate) use sums::{Profile, Term};

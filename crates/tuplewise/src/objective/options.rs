@@ -5,13 +5,16 @@ use std::ops::RangeInclusive;
 use tuplewise_core::Loss;
 
 use crate::{
-    error::{Error, require},
-    preprocess::{Precision, Scale},
+    choice::Choice,
+    dataset::Dataset,
+    error::{Error, option_set_to, require},
+    preprocess::{Basis, Precision, Scale},
     task::{DesignOptions, Triplets},
 };
 
 /// Small enough to leave a fit on scaled features nearly alone, and large enough to certify it.
 const DEFAULT_L2: f64 = 1e-4;
+pub(crate) const DEFAULT_FOLDS: usize = 5;
 const PENALTIES: RangeInclusive<f64> = 0.0..=1e30;
 const FOLDS: RangeInclusive<usize> = 2..=100;
 
@@ -47,6 +50,11 @@ pub struct ObjectiveOptions {
     pub precision: Precision,
     /// The triplets of a metric.
     pub triplets: Triplets,
+    /// The features on which a score is linear.
+    pub basis: Basis,
+    /// Whether a metric on over 50 features is learned on 50 principal components, which SGD needs
+    /// to be quick. All triplets imply it, and so do a fit's batch and its polynomial schedule.
+    pub principal_components: bool,
 }
 
 impl Default for ObjectiveOptions {
@@ -58,6 +66,8 @@ impl Default for ObjectiveOptions {
             scale: None,
             precision: Precision::default(),
             triplets: Triplets::default(),
+            basis: Basis::default(),
+            principal_components: false,
         }
     }
 }
@@ -105,7 +115,25 @@ impl ObjectiveOptions {
         self
     }
 
-    /// Checks each number's range.
+    /// Sets the basis. No one λ suits every table under any but the linear one, so that also turns
+    /// the default penalty into a cross-validated one. To fix λ, set it after the basis.
+    #[must_use]
+    pub fn with_basis(mut self, basis: Basis) -> Self {
+        self.basis = basis;
+        if basis != Basis::Linear && self.l2 == Penalty::Fixed(DEFAULT_L2) {
+            self.l2 = Penalty::CrossValidated(DEFAULT_FOLDS);
+        }
+        self
+    }
+
+    /// Sets whether a wide metric is learned on principal components.
+    #[must_use]
+    pub fn with_principal_components(mut self, is_reduced: bool) -> Self {
+        self.principal_components = is_reduced;
+        self
+    }
+
+    /// Checks each number's range, and that the scale suits the basis.
     ///
     /// # Errors
     /// The first that is out of range.
@@ -123,14 +151,31 @@ impl ObjectiveOptions {
         if let Some(radius) = self.radius {
             require("radius", radius, "positive", radius > 0.0)?;
         }
+        if self.scale.is_some() && matches!(self.basis, Basis::Additive | Basis::Radial) {
+            let basis = option_set_to("basis", self.basis.name());
+            let problem = format!("does not apply to {basis}, which no column's unit affects");
+            return Err(Error::option("scale", problem));
+        }
         Ok(())
     }
 
-    pub(super) fn for_design(&self) -> DesignOptions {
+    /// The kind of scaling that `data` get by default, unless the basis needs none.
+    pub(crate) fn scale_for(&self, data: &Dataset) -> Result<Option<Scale>, Error> {
+        if self.basis != Basis::Linear {
+            return Ok(None);
+        }
+        let output = data.task().output();
+        let asked = output.scale(&data.encoded, &data.labels.outcomes, self.for_design())?;
+        data.encoded.scale(asked).map(Some)
+    }
+
+    pub(crate) fn for_design(&self) -> DesignOptions {
         DesignOptions {
             scale: self.scale,
             precision: self.precision,
             radius: self.radius,
+            basis: self.basis,
+            reduces: self.principal_components || self.triplets == Triplets::All,
         }
     }
 }

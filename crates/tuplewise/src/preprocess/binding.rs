@@ -17,6 +17,8 @@ const GRAIN: usize = 1 << 14;
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     pub(crate) features: usize,
+    /// The encoder's columns, or its indices.
+    pub(crate) cells: usize,
     /// For a table with columns.
     sources: Vec<Source>,
     /// Whether every source is a column of numbers with one feature.
@@ -50,6 +52,7 @@ impl Binding {
         notes.extend(encoder.layout.note_on_unused_names(table, &columns));
         let mut binding = Self {
             features: encoder.features(),
+            cells: encoder.cells(),
             sources: sources(encoder, &columns),
             is_plain: true,
             slots: Slots::new(encoder, table, notes)?,
@@ -113,6 +116,18 @@ impl Binding {
         } else {
             for source in &self.sources {
                 source.visit(row, &mut visit);
+            }
+        }
+    }
+
+    /// Writes [one number](Source::cell) for each of the encoder's columns or indices.
+    pub(crate) fn write_cells(&self, row: Row<'_>, cells: &mut [f64]) {
+        if self.sources.is_empty() {
+            cells.fill(0.0);
+            self.for_each(row, |feature, x| cells[feature] = x);
+        } else {
+            for (cell, source) in cells.iter_mut().zip(&self.sources) {
+                *cell = source.cell(row);
             }
         }
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     choice,
-    data::{FileColumn, Layout, Level, Matching, Weights},
+    data::{FileColumn, Layout, Level, Matching, Notation, Weights},
     error::{Error, Faults},
 };
 
@@ -25,6 +25,9 @@ pub(crate) struct Encoder {
     pub(super) inputs: Vec<Input>,
     /// Those of a sparse file, in increasing order. The first is 0 only if that file counts from 0.
     pub(super) indices: Vec<u32>,
+    /// Whether a basis gives every level a feature, so that none is the reference.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_every_level: bool,
 }
 
 impl Encoder {
@@ -49,6 +52,7 @@ impl Encoder {
             missing,
             inputs,
             indices: selection.indices.clone(),
+            has_every_level: false,
         }
     }
 
@@ -102,6 +106,22 @@ impl Encoder {
     /// The levels of all its columns.
     pub(crate) fn levels(&self) -> impl Iterator<Item = &Level> {
         self.inputs.iter().flat_map(Input::levels)
+    }
+
+    /// Those of one column or index, by its place.
+    pub(crate) fn levels_of(&self, input: usize) -> &[Level] {
+        self.inputs.get(input).map_or(&[], Input::levels)
+    }
+
+    /// Whether the numbers of an `input` are days, which were read from dates.
+    pub(crate) fn has_dates(&self, input: usize) -> bool {
+        let notation = self.inputs.get(input).and_then(|input| input.notation);
+        matches!(notation, Some(Notation::Date { .. }))
+    }
+
+    /// The number of its columns or indices, each of which gives a row [one cell](super::Binding::write_cells).
+    pub(crate) fn cells(&self) -> usize {
+        self.indices.len() + self.inputs.len()
     }
 
     /// The indices of the sparse training data, from their base. Format 1 has only the features'.

@@ -1,7 +1,9 @@
 //! From a table's cells to the rows that SGD reads. See [`Pipeline`].
 
+mod basis;
 mod binding;
 mod census;
+mod conversion;
 mod encoded;
 mod encoder;
 mod input;
@@ -16,10 +18,12 @@ mod slots;
 mod source;
 mod surprises;
 
+pub use basis::Place;
+pub(crate) use basis::{Bumps, Coordinates, Expander, MAX_BASIS_COLUMNS, Shape};
 pub(crate) use binding::Binding;
 pub(crate) use encoded::{Encoded, names_of_the_parts};
 pub(crate) use encoder::Encoder;
-pub use options::{Missing, Precision, Scale};
+pub use options::{Basis, Missing, Precision, Scale};
 pub(crate) use pipeline::{Pipeline, Recipe};
 pub(crate) use scaling::Scaling;
 pub(crate) use selection::Selection;

@@ -2,6 +2,30 @@
 
 use crate::choice::choices;
 
+/// The features on which a score is linear. Each leaves the problem convex, and so certified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// The columns themselves.
+    #[default]
+    Linear,
+    /// A curve for each column of numbers, and a value for each level. They add up to the score.
+    Additive,
+    /// Those, and bumps around some training rows, through which columns can act together.
+    /// The model [holds those rows](crate::Model::note_on_saving).
+    Radial,
+    /// The simplest of the three that is within one standard error of the best, on held-out
+    /// training rows.
+    Auto,
+}
+
+choices!(Basis {
+    Linear: "linear",
+    Additive: "additive",
+    Radial: "radial",
+    Auto: "auto",
+});
+
 /// What to do with a missing value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

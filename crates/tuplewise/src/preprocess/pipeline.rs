@@ -6,17 +6,19 @@ use tuplewise_core::DenseRows;
 use tuplewise_io::Table;
 
 use super::{
+    basis::{Expanded, Expander},
     binding::Binding,
+    conversion::cells,
     encoded::Encoded,
     encoder::Encoder,
     moments::Moments,
-    options::{Precision, Scale},
+    options::{Basis, Precision, Scale},
     outliers,
     reduction::Reduction,
     scaling::{SPARSE_SHARE, Scaling},
 };
 use crate::{
-    data::Features,
+    data::{Features, Outcomes},
     error::{Error, option_set_to},
     linalg::{DMatrix, dot},
 };
@@ -30,16 +32,17 @@ pub(crate) struct Recipe {
     pub(crate) scale: Option<Scale>,
     pub(crate) precision: Precision,
     /// If there are more features than this, that many principal components take their place.
-    pub(crate) max_dimension: Option<usize>,
+    pub(crate) max_dimension: usize,
 }
 
-/// Encode, scale, and perhaps reduce.
+/// Encode, perhaps expand, scale, and perhaps reduce.
 ///
 /// Every step learns from the training rows alone, and is then applied unchanged to any others.
 /// The encoder is fitted by [`Encoded`], since it must check a data set's cells before any fit.
 #[derive(Clone, Debug)]
 pub(crate) struct Pipeline {
     encoder: Encoder,
+    expander: Option<Arc<Expander>>,
     scaling: Scaling,
     reduction: Option<Reduction>,
     precision: Precision,
@@ -66,18 +69,46 @@ impl Pipeline {
         }
         let mut encoder = training.encoder.clone();
         encoder.set_means(&scaling.means);
-        let reduction = match recipe.max_dimension {
-            Some(dimension) if binding.features > dimension => {
-                let points = scaling.dense(table.clone(), binding)?;
-                Some(Reduction::fit(&points, dimension))
-            }
-            _ => None,
-        };
+        let mut reduction = None;
+        if binding.features > recipe.max_dimension {
+            let points = scaling.dense(table.clone(), binding)?;
+            reduction = Some(Reduction::fit(&points, recipe.max_dimension));
+        }
         Ok(Self {
             encoder,
+            expander: None,
             scaling,
             reduction,
             precision: recipe.precision,
+        })
+    }
+
+    /// One with an additive or a radial `basis`.
+    pub(crate) fn expanding(
+        training: &Encoded,
+        basis: Basis,
+        outcomes: &Outcomes,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let Encoded { table, binding, .. } = training;
+        let moments = Moments::of_features(table, binding, &training.weights);
+        let mut encoder = training.encoder.clone();
+        encoder.set_means(&Vec::from_iter(moments.iter().map(|feature| feature.mean)));
+        encoder.has_every_level = true;
+        if encoder.levels().next().is_some() {
+            let note = "under this basis every level has a feature, so none is the reference, and an \
+                unseen one scores as none of them";
+            notes.push(note.into());
+        }
+
+        let cells = cells(table.clone(), binding)?;
+        let expander = Expander::fit(basis, &encoder, &cells, outcomes, notes)?;
+        Ok(Self {
+            encoder,
+            scaling: expander.scaling(&cells, &training.weights),
+            expander: Some(Arc::new(expander)),
+            reduction: None,
+            precision: Precision::Double,
         })
     }
 
@@ -94,6 +125,14 @@ impl Pipeline {
         table: Table,
         binding: &Binding,
     ) -> Result<Arc<dyn Features>, Error> {
+        if let Some(expander) = &self.expander {
+            let rows = Expanded::new(
+                cells(table, binding)?,
+                expander.clone(),
+                self.scaling.clone(),
+            );
+            return Ok(Arc::new(rows));
+        }
         if self.keeps_sparse() {
             return Ok(Arc::new(self.scaling.sparse(&table, binding)?));
         }
@@ -122,16 +161,28 @@ impl Pipeline {
         &self.encoder
     }
 
+    pub(crate) fn expander(&self) -> Option<&Expander> {
+        self.expander.as_deref()
+    }
+
+    /// Those of the features that are scaled.
+    pub(crate) fn feature_names(&self) -> Vec<String> {
+        match &self.expander {
+            Some(expander) => expander.feature_names(&self.encoder),
+            None => self.encoder.feature_names(),
+        }
+    }
+
     pub(crate) fn scale(&self) -> Scale {
         self.scaling.scale
     }
 
-    /// Each encoded feature's mean over the training rows.
+    /// Each feature's mean over the training rows.
     pub(crate) fn means(&self) -> &[f64] {
         &self.scaling.means
     }
 
-    /// What each encoded feature is multiplied by.
+    /// What each feature is multiplied by.
     pub(crate) fn factors(&self) -> &[f64] {
         &self.scaling.factors
     }
@@ -148,7 +199,7 @@ impl Pipeline {
         }
     }
 
-    /// Weights on the scaled features, as weights on the encoded ones, in the file's units.
+    /// Weights on the scaled features, as weights on the unscaled ones.
     pub(crate) fn before_scaling(&self, weights: &[f64]) -> Vec<f64> {
         let scaled = weights.iter().zip(self.factors());
         scaled.map(|(weight, factor)| weight * factor).collect()

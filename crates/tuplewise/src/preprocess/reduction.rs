@@ -6,7 +6,7 @@ use tuplewise_core::{DenseRows, Stream};
 use crate::{
     data::ROWS_PER_CALL,
     error::Error,
-    linalg::{DMatrix, Eigen, add_outer_products, gather, orthonormal_columns, sum_in_lanes},
+    linalg::{DMatrix, Eigen, SymmetricSum, gather, in_lanes, orthonormal_columns},
 };
 
 /// The rounds of subspace iteration, and the spare directions that speed it up.
@@ -38,7 +38,7 @@ impl Reduction {
             basis = orthonormal_columns(&scatter * basis);
         }
 
-        let eigen = Eigen::of(basis.transpose() * &scatter * &basis);
+        let eigen = Eigen::of(&(basis.transpose() * &scatter * &basis));
         let leading = &eigen.descending()[..wanted];
         let kept_scatter: f64 = leading.iter().map(|&k| eigen.values[k]).sum();
         let variance = kept_scatter / (points.rows() * wanted) as f64;
@@ -68,11 +68,13 @@ impl Reduction {
 fn scatter(points: &DenseRows<f64>) -> DMatrix<f64> {
     let side = points.features();
     let grain = points.rows().div_ceil(LANES).max(GRAIN);
-    let cells = sum_in_lanes(points.rows(), grain, side * side, |lane, sum| {
+    let lanes = in_lanes(points.rows(), grain, |lane| {
+        let mut sum = SymmetricSum::zero(side);
         for rows in Vec::from_iter(lane).chunks(BLOCK) {
             let block = gather(points, rows);
-            add_outer_products(sum, side, block.as_slice(), block.as_slice());
+            sum.add(block.as_slice(), block.as_slice());
         }
+        sum
     });
-    DMatrix::from_vec(side, side, cells)
+    SymmetricSum::total(lanes)
 }

@@ -2,11 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
 use tuplewise_core::{DenseRows, Element, SparseRows};
 use tuplewise_io::{Row, Table};
 
-use super::{binding::Binding, moments::Moments, options::Scale};
+use super::{binding::Binding, conversion::convert, moments::Moments, options::Scale};
 use crate::{data::Weights, error::Error, linalg::at_most};
 
 /// Data with a smaller share of non-zero values count as sparse.
@@ -22,9 +21,6 @@ const LEAST_SIZE: f64 = 1e-290;
 /// A value is taken for an outlier this many times its feature's range beyond that range. The ordinary
 /// extremes of a skewed feature fall short of it.
 const OUTLYING: f64 = 1.0;
-/// The cells converted before more of the table is freed, and the parts in which threads take them.
-const WAVE: usize = 1 << 20;
-const PARTS_PER_WAVE: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scaling {
@@ -71,29 +67,27 @@ impl Scaling {
         })
     }
 
-    /// The centred and scaled rows. The table is freed as they are made, from its end.
+    /// One that takes off these `means`, and multiplies by these `factors`.
+    pub(super) fn fixed(means: Vec<f64>, factors: Vec<f64>) -> Self {
+        Self {
+            plausible: vec![f64::MIN..=f64::MAX; means.len()],
+            means,
+            factors,
+            scale: Scale::None,
+            is_sparse: false,
+            is_clamping: false,
+        }
+    }
+
+    /// The centred and scaled rows. The table is freed as they are made.
     pub(crate) fn dense<T: Element>(
         &self,
-        mut table: Table,
+        table: Table,
         binding: &Binding,
     ) -> Result<DenseRows<T>, Error> {
-        let mut matrix = DenseRows::<T>::zeros(table.rows(), binding.features)?;
-        let wave_rows = WAVE.div_ceil(binding.features);
-        let part_rows = wave_rows.div_ceil(PARTS_PER_WAVE);
-        let mut end = table.rows();
-        while end > 0 {
-            let first = end.saturating_sub(wave_rows);
-            let mut wave: Vec<&mut [T]> = matrix.iter_mut_from(first).take(end - first).collect();
-            wave.par_chunks_mut(part_rows)
-                .enumerate()
-                .for_each(|(part, outputs)| {
-                    let rows = table.iter(first + part * part_rows..end);
-                    self.write_rows(binding, rows, outputs);
-                });
-            table.release_from(first);
-            end = first;
-        }
-        Ok(matrix)
+        convert(table, binding.features, |rows, outputs| {
+            self.write_rows(binding, rows, outputs);
+        })
     }
 
     fn write_rows<'a, T: Element>(

@@ -14,6 +14,10 @@ use crate::{
     error::{Error, Remedy, count},
 };
 
+const NO_LEVEL: f64 = -1.0;
+/// What such a cell is scored as, where every level has a feature.
+const AVERAGE_LEVEL: &str = "none of the levels";
+
 #[derive(Clone, Debug)]
 pub(super) struct Source {
     pub(super) column: usize,
@@ -131,6 +135,23 @@ impl Source {
         }
     }
 
+    /// A row's number, or the number of its level. It is NaN for a missing value that a feature
+    /// marks, and [`NO_LEVEL`] for any other that is no level of the encoder's.
+    #[inline]
+    pub(super) fn cell(&self, row: Row<'_>) -> f64 {
+        let value = self.matching.cell(row, self.column);
+        if self.indicator.is_some() && value == Value::Missing {
+            return f64::NAN;
+        }
+        if let Reading::Levels { met, known } = &self.reading {
+            let level = met.get(value).filter(|level| level < known);
+            return level.map_or(NO_LEVEL, |level| level as f64);
+        }
+        let mut number = 0.0;
+        self.visit(row, &mut |_, x| number = x);
+        number
+    }
+
     /// Refuses text among numbers, applies the rule for missing values, and learns each spelling.
     pub(super) fn check(
         &mut self,
@@ -189,8 +210,14 @@ impl Source {
         }
         let found = [
             (Surprise::Respelled, respelled),
-            (Surprise::Missing, self.unmarked_gaps(table, missing_rows)),
-            (Surprise::Unseen, self.unseen_levels(table, unseen_rows)),
+            (
+                Surprise::Missing,
+                self.unmarked_gaps(table, encoder, missing_rows),
+            ),
+            (
+                Surprise::Unseen,
+                self.unseen_levels(table, encoder, unseen_rows),
+            ),
         ];
         for (kind, occurrence) in found {
             if let Some(occurrence) = occurrence {
@@ -252,9 +279,11 @@ impl Source {
     }
 
     /// Missing values are no surprise where a feature marks them, as in training.
-    fn unmarked_gaps(&self, table: &Table, rows: usize) -> Option<Occurrence> {
+    fn unmarked_gaps(&self, table: &Table, encoder: &Encoder, rows: usize) -> Option<Occurrence> {
         let stand_in = if self.is_of_numbers() {
             "the training mean"
+        } else if encoder.has_every_level {
+            AVERAGE_LEVEL
         } else {
             "the reference level"
         };
@@ -266,7 +295,7 @@ impl Source {
         })
     }
 
-    fn unseen_levels(&self, table: &Table, rows: usize) -> Option<Occurrence> {
+    fn unseen_levels(&self, table: &Table, encoder: &Encoder, rows: usize) -> Option<Occurrence> {
         let Reading::Levels { met, known } = &self.reading else {
             return None;
         };
@@ -274,7 +303,11 @@ impl Source {
             example: met.list.get(*known)?.to_string(),
             subject: self.subject(table),
             rows,
-            stand_in: format!("`{}`", met.list[0]),
+            stand_in: if encoder.has_every_level {
+                AVERAGE_LEVEL.into()
+            } else {
+                format!("`{}`", met.list[0])
+            },
         })
     }
 

@@ -10,26 +10,29 @@ use super::{
 };
 use crate::{
     error::Error,
-    linalg::{DMatrix, DVector, eigenvalues, without_negative_part},
-    objective::{Exact, MAX_HESSIAN, Objective, Point, Profile, Term},
+    linalg::{DMatrix, DVector, Eigen, without_negative_part},
+    objective::{Exact, Objective, Point, Profile, Term},
 };
 
 /// A computed eigenvalue may be too large by this share of the greatest.
 const EIGENVALUE_ROUNDING: f64 = 1e-12;
 
+/// The theory factorises its matrices many times over, which takes minutes past this size.
+const MAX_ANALYZED: usize = 1024;
+
 impl Objective {
     /// The minimiser and the constants, from exact sums.
     ///
     /// # Errors
-    /// Past [`MAX_HESSIAN`] coefficients; with row weights; unless the objective
+    /// Past 1,024 coefficients; with row weights; unless the objective
     /// [`is_exact`](Self::is_exact); or if
     /// it has no minimum that can be found, as with separable data and no penalty.
     pub fn analyze(&self) -> Result<Analysis, Error> {
         require_unweighted(self.space())?;
         let exact = self.require_exact()?;
-        if self.dimension() > MAX_HESSIAN {
+        if self.dimension() > MAX_ANALYZED {
             return Err(Error::Limit(format!(
-                "the theory is evaluated for up to {MAX_HESSIAN} coefficients, and there are {}",
+                "the theory is evaluated for up to {MAX_ANALYZED} coefficients, and there are {}",
                 self.dimension()
             )));
         }
@@ -61,7 +64,7 @@ impl Objective {
 fn uniform_constants(exact: Exact<'_>, longest: f64) -> Constants {
     let Objective { l2, loss, .. } = *exact.objective;
     let outer = mean_outer_product(exact);
-    let spectrum = eigenvalues(&outer);
+    let spectrum = Eigen::of(&outer).values;
     let curvature = loss.max_curvature();
     // Only the squared loss keeps its curvature everywhere.
     let least_curvature = if loss == Loss::Squared {

@@ -4,7 +4,7 @@ use tuplewise_core::Constraint;
 
 use crate::{
     error::{Error, Remedy},
-    linalg::{DMatrix, DVector, dot, eigenvalues, minus, norm, plus, regular_inverse},
+    linalg::{DMatrix, DVector, Eigen, dot, minus, norm, plus, regular_inverse},
 };
 
 /// Either method takes far fewer steps wherever there is a minimum.
@@ -104,7 +104,7 @@ fn accelerated(
     constraint: Constraint,
     mut theta: Vec<f64>,
 ) -> Result<Vec<f64>, Error> {
-    let mut curvature = eigenvalues(&objective.hessian(&theta)?).max();
+    let mut curvature = Eigen::of(&objective.hessian(&theta)?).values.max();
     // Each step is taken from here, which is ahead of θ by some of its momentum.
     let mut ahead = theta.clone();
     let mut gradient = objective.gradient(&ahead)?;

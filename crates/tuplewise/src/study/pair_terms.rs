@@ -7,7 +7,7 @@ use tuplewise_theory::{Decomposition, SampleShape};
 use super::analysis::Analysis;
 use crate::{
     error::Error,
-    linalg::{DMatrix, add_outer_products},
+    linalg::{DMatrix, SymmetricSum},
     objective::{Exact, Point, Term},
 };
 
@@ -100,15 +100,15 @@ impl Pairs<'_> {
             objective.features(),
             &self.point.scores,
             self.exact.profile(Term::Slope),
-            || DMatrix::zeros(side, side),
+            || SymmetricSum::zero(side),
             |total, window, sums| {
                 let offset = |at: usize| side * (at.clamp(window.start, window.end) - window.start);
                 let wanted = &sums.as_slice()[offset(positions.start)..offset(positions.end)];
                 if !wanted.is_empty() {
-                    add_outer_products(total.as_mut_slice(), side, wanted, wanted);
+                    total.add(wanted, wanted);
                 }
             },
         );
-        lanes.into_iter().sum::<DMatrix<f64>>() / positions.len() as f64
+        SymmetricSum::total(lanes) / positions.len() as f64
     }
 }

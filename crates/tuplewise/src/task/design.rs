@@ -10,17 +10,20 @@ use super::{
     labels::Labels,
     neighbourhoods::EDGES_PER_ROW,
     tuples::{Triplets, Tuples},
+    wide::better_scale,
 };
 use crate::{
-    data::Features,
+    choice::Choice,
+    data::{Features, Outcomes},
     error::{Error, option_set_to},
-    linalg::{DMatrix, Eigen},
-    preprocess::{Binding, Encoded, Pipeline, Precision, Recipe, Scale},
+    linalg::{DMatrix, positive_root},
+    preprocess::{Basis, Binding, Encoded, MAX_BASIS_COLUMNS, Pipeline, Precision, Recipe, Scale},
 };
 
 /// The most features for a metric.
 pub const MAX_METRIC_FEATURES: usize = 4096;
-/// A metric on more features than this is learned on that many principal components.
+/// A metric on more features than this is wide. It stays near the Euclidean distance, or else is
+/// learned on that many principal components.
 const METRIC_DIMENSION: usize = 50;
 /// About what the sums need for each thing that has a score: a row, or an edge of a metric.
 const BYTES_PER_EDGE_OR_ROW: usize = 200;
@@ -31,6 +34,9 @@ pub(crate) struct DesignOptions {
     pub(crate) scale: Option<Scale>,
     pub(crate) precision: Precision,
     pub(crate) radius: Option<f64>,
+    pub(crate) basis: Basis,
+    /// Whether a wide metric is to be learned on principal components.
+    pub(crate) reduces: bool,
 }
 
 impl Output {
@@ -68,13 +74,43 @@ impl Output {
         }
     }
 
-    /// Refuses to keep more components than this many features give.
+    /// Refuses a basis that does not suit this output, or this many `columns`.
+    pub(crate) fn check_basis(self, basis: Basis, columns: usize) -> Result<(), Error> {
+        let problem = match (self, basis) {
+            (_, Basis::Linear) | (Self::Score, Basis::Auto) => return Ok(()),
+            (Self::Score, _) if columns <= MAX_BASIS_COLUMNS => return Ok(()),
+            (Self::Score, _) => {
+                format!("takes up to {MAX_BASIS_COLUMNS} columns, and there are {columns}")
+            }
+            (Self::Transform, _) => {
+                format!("does not apply to {}", option_set_to("task", "metric"))
+            }
+        };
+        Err(Error::option(
+            "basis",
+            format!("{} {problem}", basis.name()),
+        ))
+    }
+
+    /// The coordinates that this many encoded `features` leave a metric.
+    pub(crate) fn dimension(self, features: usize, options: DesignOptions) -> usize {
+        match self {
+            Self::Transform if options.reduces => features.min(METRIC_DIMENSION),
+            Self::Score | Self::Transform => features,
+        }
+    }
+
+    /// Whether the penalty pulls θ to the best multiple of its [start](Design::start).
+    pub(crate) fn is_centred(self, features: usize, options: DesignOptions) -> bool {
+        self == Self::Transform && self.dimension(features, options) > METRIC_DIMENSION
+    }
+
+    /// Refuses to keep more components than a metric's `dimension`.
     pub(crate) fn check_components(
         self,
         kept: Option<usize>,
-        features: usize,
+        dimension: usize,
     ) -> Result<(), Error> {
-        let dimension = features.min(METRIC_DIMENSION);
         match (self, kept) {
             (Self::Score, Some(_)) => Err(only_for_a_metric("components")),
             (Self::Transform, Some(kept)) if kept > dimension => {
@@ -85,35 +121,58 @@ impl Output {
         }
     }
 
+    /// The scale that is asked for or, for a wide metric, the better one.
+    pub(crate) fn scale(
+        self,
+        training: &Encoded,
+        outcomes: &Outcomes,
+        options: DesignOptions,
+    ) -> Result<Option<Scale>, Error> {
+        let features = training.binding.features;
+        if self == Self::Transform && features > MAX_METRIC_FEATURES {
+            return Err(Error::Limit(format!(
+                "a metric takes up to {MAX_METRIC_FEATURES} features, and {} has {features}",
+                training.table.name()
+            )));
+        }
+        match options.scale {
+            None if self.is_centred(features, options) => {
+                better_scale(training, outcomes).map(Some)
+            }
+            asked => Ok(asked),
+        }
+    }
+
     /// Fits the pipeline that this output needs.
     pub(crate) fn pipeline(
         self,
         training: &Encoded,
+        outcomes: &Outcomes,
         options: DesignOptions,
         notes: &mut Vec<String>,
     ) -> Result<Pipeline, Error> {
+        self.check_basis(options.basis, training.binding.cells)?;
+        if options.basis != Basis::Linear {
+            return Pipeline::expanding(training, options.basis, outcomes, notes);
+        }
         let features = training.binding.features;
-        let max_dimension = match self {
-            Self::Score => None,
-            Self::Transform if features > MAX_METRIC_FEATURES => {
-                return Err(Error::Limit(format!(
-                    "a metric takes up to {MAX_METRIC_FEATURES} features, and {} has {features}",
-                    training.table.name()
-                )));
-            }
-            Self::Transform => Some(METRIC_DIMENSION),
-        };
         let recipe = Recipe {
-            scale: options.scale,
+            scale: self.scale(training, outcomes, options)?,
             precision: options.precision,
-            max_dimension,
+            max_dimension: self.dimension(features, options),
         };
         let pipeline = Pipeline::fit(training, recipe, notes)?;
         if pipeline.is_reduced() {
             notes.push(format!(
                 "the metric is learned, and certified, on the {METRIC_DIMENSION} leading \
-                 principal components of the {features} features"
+                 principal components of the {features} features; the default triplets and steps \
+                 keep them all"
             ));
+        }
+        if options.scale.is_none() && pipeline.scale() == Scale::None {
+            let note = "the features are not scaled, since the training rows' nearest neighbours \
+                are then right more often";
+            notes.push(note.into());
         }
         Ok(pipeline)
     }
@@ -160,7 +219,7 @@ impl Design {
     /// The numbers that a row stores, or a few more.
     pub(crate) fn numbers_per_row(&self) -> f64 {
         match self {
-            Self::Score(features) => features.work(),
+            Self::Score(features) => features.stored_numbers(),
             Self::Transform(points) => points.features() as f64,
         }
     }
@@ -190,9 +249,7 @@ impl Design {
 
 /// Lᵀ, where `theta` is the metric LᵀL. Its longest column is first.
 pub(crate) fn root(theta: &[f64]) -> DMatrix<f64> {
-    let eigen = Eigen::of(unpack_symmetric(theta));
-    let column = |k: usize| eigen.vectors.column(k) * eigen.values[k].max(0.0).sqrt();
-    DMatrix::from_columns(&Vec::from_iter(eigen.descending().into_iter().map(column)))
+    positive_root(&unpack_symmetric(theta))
 }
 
 /// The rows of that L, in the file's units.

@@ -16,6 +16,7 @@ mod rank;
 mod survival;
 mod target;
 mod tuples;
+mod wide;
 
 pub(crate) use definition::Measure;
 pub use definition::Output;

@@ -5,7 +5,7 @@ use crate::{
     error::{Remedy, listed},
     fit::{Ending, Solved},
     objective::Objective,
-    preprocess::Scale,
+    preprocess::{Basis, Scale},
     task::MAX_ROWS_FOR_ALL_TRIPLETS,
 };
 
@@ -34,7 +34,11 @@ pub(super) fn warning(objective: &Objective, solved: &Solved, tolerance: f64) ->
 
 /// Names the features through which rounding leaves no useful bound, if it does.
 fn on_rounding(objective: &Objective, solved: &Solved, tolerance: f64) -> Option<String> {
-    let exact = objective.exact().filter(|_| objective.l2 > 0.0)?;
+    // A basis is collinear by design, and a wide metric has too many coefficients to search.
+    let has_culprits = objective.basis() == Basis::Linear && objective.centre().is_none();
+    let exact = objective
+        .exact()
+        .filter(|_| has_culprits && objective.l2 > 0.0)?;
     let gradient = exact.gradient(&solved.point);
     let culprits = Certifier::new(exact, &solved.point, &gradient).culprits(tolerance)?;
     let (coordinates, fault, remedy) = match (culprits, objective.scale()) {
@@ -69,7 +73,8 @@ fn on_the_run(objective: &Objective, solved: &Solved) -> String {
 }
 
 fn after_the_budget(objective: &Objective, solved: &Solved) -> String {
-    if objective.scale() == Scale::None {
+    let is_sgd_on_columns = objective.basis() == Basis::Linear && !solved.took_whole_steps;
+    if is_sgd_on_columns && objective.scale() == Scale::None {
         format!(
             "features on unequal scales slow SGD, so {}",
             Remedy::RaiseBudgetOrScale

@@ -1,13 +1,20 @@
 //! From a solved objective to a model, in the file's units and with its summary.
 
-use super::{options::FitOptions, overfit};
+use super::{
+    candidates::CHANCE,
+    curves::curves,
+    options::FitOptions,
+    overfit,
+    probabilities::{self, Scored},
+    selection::Validation,
+};
 use crate::{
     dataset::Dataset,
     error::Error,
     fit::Solved,
-    inference::{Calibration, Hazard, StandardErrors, standard_errors},
+    inference::{StandardErrors, standard_errors},
     metrics::Evaluation,
-    model::{LabelledRows, Model, NO_PROBABILITY, Predictor, Summary},
+    model::{Attribution, Expansion, LabelledRows, Model, NO_PROBABILITY, Predictor, Summary},
     objective::{Objective, Point},
     task::components,
 };
@@ -20,13 +27,20 @@ pub(super) fn model(
     objective: &Objective,
     solved: &Solved,
     reference: Option<&Dataset>,
+    validation: &Validation,
     options: &FitOptions,
     notes: &mut Vec<String>,
 ) -> Result<Model, Error> {
     let errors = standard_errors(objective, solved, notes);
     let (predictor, train) = match reference {
         Some(rows) => transform(objective, &solved.point, rows, options, notes)?,
-        None => score(objective, &solved.point, options, notes)?,
+        None => score(
+            objective,
+            &solved.point,
+            validation.rows.as_ref(),
+            options,
+            notes,
+        )?,
     };
     if train.concordance == Some(1.0) && errors.is_some() {
         let note = "the scores put every training pair in order, so the penalty settles the \
@@ -37,9 +51,10 @@ pub(super) fn model(
     let model = Model {
         target: objective.data.target.clone(),
         encoder: objective.data.pipeline.encoder().clone(),
+        curves: curves(objective, &predictor.weights()[0], errors.as_ref()),
         predictor,
         cutoff: options.cutoff,
-        summary: summary(objective, solved, errors, train),
+        summary: summary(objective, solved, errors, train, validation.concordance),
     };
     let has_estimates = model.summary.optimism.is_some() || model.summary.standard_errors.is_some();
     if reference.is_none() && !has_estimates {
@@ -55,6 +70,7 @@ pub(super) fn model(
 fn score(
     objective: &Objective,
     point: &Point,
+    held_out: Option<&Scored>,
     options: &FitOptions,
     notes: &mut Vec<String>,
 ) -> Result<(Predictor, Evaluation), Error> {
@@ -73,16 +89,31 @@ fn score(
         ));
     }
     let offset = pipeline.score_offset(&coefficients);
+    let expansion = expansion(objective, &coefficients);
+    let has_means = expansion.is_some() || !pipeline.encoder().is_of_indices();
     let predictor = Predictor::Score {
         coefficients,
+        expansion,
         calibration: (is_binary && !has_groups)
-            .then(|| Calibration::fit(&scores, outcomes).shifted(offset)),
+            .then(|| probabilities::calibration(&scores, outcomes, held_out).shifted(offset)),
         hazard: (outcomes.are_times() && !has_groups)
-            .then(|| Hazard::fit(&scores, outcomes).shifted(offset)),
-        means: (!pipeline.encoder().is_of_indices()).then(|| pipeline.means().to_vec()),
+            .then(|| probabilities::hazard(&scores, outcomes, held_out).shifted(offset)),
+        means: has_means.then(|| pipeline.means().to_vec()),
     };
     let train = Evaluation::of_scores(labels, &sums.pairs, &scores, options.cutoff, &options.at)?;
     Ok((predictor, train))
+}
+
+/// What a score with these `coefficients` needs of its basis, unless that is linear.
+fn expansion(objective: &Objective, coefficients: &[f64]) -> Option<Box<Expansion>> {
+    let pipeline = &objective.data.pipeline;
+    let expander = pipeline.expander()?;
+    let cells = objective.features().cells()?;
+    let attribution = Attribution::new(expander, coefficients, pipeline.means());
+    Some(Box::new(Expansion {
+        baselines: attribution.baselines(cells, &objective.data.labels.outcomes.weights),
+        expander: expander.clone(),
+    }))
 }
 
 /// A metric and its training quality, for which each of the `rows` has the others as neighbours.
@@ -117,15 +148,19 @@ fn summary(
     solved: &Solved,
     errors: Option<StandardErrors>,
     train: Evaluation,
+    held_out: Option<f64>,
 ) -> Summary {
     let solution = &solved.solution;
-    let optimism = |trained| overfit::optimism(objective, solved, errors.as_ref(), trained);
+    let optimism = |trained: f64| match held_out {
+        Some(held_out) => Some((trained - held_out.max(CHANCE)).max(0.0)),
+        None => overfit::optimism(objective, solved, errors.as_ref(), trained),
+    };
     let mut summary = Summary {
         rows: objective.data.labels.len(),
         groups: objective.data.labels.group_count(),
         tuples: objective.space().count() as f64,
         loss: objective.loss,
-        l2: objective.l2,
+        l2: objective.penalty,
         scale: objective.scale(),
         precision: Some(objective.precision()),
         objective: solution.objective,

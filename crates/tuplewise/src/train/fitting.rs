@@ -6,18 +6,20 @@ use tuplewise_core::Settings;
 
 use super::{
     advice, assembly,
-    cross_validation::{self, ChosenPenalty, Trial},
+    candidates::Candidate,
+    cross_validation::Trial,
     notes,
     options::FitOptions,
     overfit,
+    selection::{self, Chosen},
 };
 use crate::{
     dataset::Dataset,
     error::Error,
-    fit::{Checkpoint, Ending, Monitor, Progress, solve_objective},
+    fit::{Checkpoint, Ending, Monitor, Progress, Stage, solve_objective, takes_whole_steps},
     metrics::{Evaluation, check_times},
     model::Model,
-    objective::{Objective, Penalty},
+    objective::Objective,
 };
 
 /// A model, and how the fit went.
@@ -38,6 +40,10 @@ pub struct Fit {
     pub settings: Option<Settings>,
     /// The penalties that cross-validation tried.
     pub trials: Vec<Trial>,
+    /// The bases that it tried, the simplest first, if it tried any but the linear one.
+    pub candidates: Vec<Candidate>,
+    /// Whether each step visited all the tuples, and not a sample of them.
+    pub took_whole_steps: bool,
     /// What was reduced, and why there is no certificate or no standard error.
     pub notes: Vec<String>,
     /// If the tolerance was missed, why, and what to do.
@@ -87,7 +93,9 @@ pub fn fit_observed(
 ) -> Result<Fit, Error> {
     options.check()?;
     let output = data.task().output();
-    output.check_components(options.components, data.features())?;
+    output.check_basis(options.objective.basis, data.encoded.encoder.cells())?;
+    let dimension = output.dimension(data.features(), options.objective_at(0.0).for_design());
+    output.check_components(options.components, dimension)?;
     check_times(
         &data.labels.outcomes,
         &options.at,
@@ -96,34 +104,47 @@ pub fn fit_observed(
     let started = Instant::now();
     let mut monitor = Monitor::new(&mut observer);
 
-    let ChosenPenalty { l2, trials } = match options.objective.l2 {
-        Penalty::Fixed(l2) => ChosenPenalty {
-            l2,
-            trials: Vec::new(),
-        },
-        Penalty::CrossValidated(folds) => {
-            cross_validation::choose(&data, folds, options, &mut monitor)?
-        }
-    };
+    let mut notes = Vec::new();
+    let Chosen {
+        basis,
+        l2,
+        trials,
+        candidates,
+        validation,
+    } = selection::choose(&data, options, &mut monitor, &mut notes)?;
     let reference = output.needs_reference().then(|| data.clone());
-    let objective = Objective::new(data, &options.objective_at(l2))?;
-    let solved = solve_objective(
-        &objective,
-        objective.start(),
-        &options.for_solving(),
-        &mut monitor,
-    )?;
+    let objective = Objective::new(data, &options.for_basis(basis).objective_at(l2))?;
+    let solving = options.for_solving();
+    monitor.stage = takes_whole_steps(&objective, &solving).then_some(Stage {
+        basis,
+        l2,
+        is_trial: false,
+        share_done: 0.0,
+    });
+    let solved = solve_objective(&objective, objective.start(), &solving, &mut monitor)?;
 
     if solved.solution.ending == Ending::Interrupted && solved.solution.theta == objective.start() {
         return Err(Error::Interrupted);
     }
 
-    let mut notes = objective.notes().to_vec();
+    notes.extend_from_slice(objective.notes());
     notes.extend(notes::on_the_run(&objective, &solved));
-    let model = assembly::model(&objective, &solved, reference.as_ref(), options, &mut notes)?;
+    if validation.concordance.is_some() {
+        notes.extend(notes::on_repeated_rows(&objective));
+    }
+    let model = assembly::model(
+        &objective,
+        &solved,
+        reference.as_ref(),
+        &validation,
+        options,
+        &mut notes,
+    )?;
     let warning = advice::warning(&objective, &solved, options.tolerance);
     Ok(Fit {
-        overfit: overfit::warning(&objective, &model, !trials.is_empty()),
+        overfit: overfit::warning(&objective, &model, !trials.is_empty())
+            // Held-out rows have already shown what the model is worth.
+            .filter(|_| candidates.is_empty()),
         model,
         objective,
         theta: solved.solution.theta,
@@ -131,6 +152,8 @@ pub fn fit_observed(
         curve: solved.solution.curve,
         settings: solved.solution.settings,
         trials,
+        candidates,
+        took_whole_steps: solved.took_whole_steps,
         notes,
         warning,
         fit_seconds: (started.elapsed() - monitor.certifying).as_secs_f64(),

@@ -2,12 +2,18 @@
 
 mod advice;
 mod assembly;
+mod candidates;
 mod cross_validation;
+mod curves;
 mod fitting;
+mod folds;
 mod notes;
 mod options;
 mod overfit;
+mod probabilities;
+mod selection;
 
+pub use candidates::Candidate;
 pub use cross_validation::Trial;
 pub use fitting::{Fit, fit, fit_observed};
 pub use options::FitOptions;

@@ -1,5 +1,8 @@
 //! What a user should know of how a fit went, though it is no fault.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use tuplewise_core::Batches;
 
 use crate::{
@@ -7,7 +10,11 @@ use crate::{
     error::{option_name, option_set_to},
     fit::Solved,
     objective::Objective,
+    preprocess::Basis,
 };
+
+/// From this share on, repeated rows can flatter a held-out concordance by more than its error.
+const MANY_REPEATS: f64 = 0.1;
 
 pub(super) fn on_the_run(objective: &Objective, solved: &Solved) -> impl Iterator<Item = String> {
     let notes = [
@@ -17,6 +24,27 @@ pub(super) fn on_the_run(objective: &Objective, solved: &Solved) -> impl Iterato
         on_the_weights(objective),
     ];
     notes.into_iter().flatten()
+}
+
+/// Bumps can remember a row, and so rank its copy in another fold.
+pub(super) fn on_repeated_rows(objective: &Objective) -> Option<String> {
+    let cells = objective
+        .features()
+        .cells()
+        .filter(|_| objective.basis() == Basis::Radial)?;
+    let bits = |row: usize| Vec::from_iter(cells.row(row).iter().map(|cell| cell.to_bits()));
+    let hash = |row: usize| FxBuildHasher.hash_one(bits(row));
+    let distinct = FxHashSet::from_iter((0..cells.rows()).map(hash)).len();
+    let share = 1.0 - distinct as f64 / cells.rows() as f64;
+    (share >= MANY_REPEATS).then(|| {
+        format!(
+            "{:.0}% of the rows repeat the columns of another, which a radial score can remember, \
+             so the held-out figures hold only if new rows repeat these as often; if they are \
+             copies, keep one of each, with a {}",
+            100.0 * share,
+            option_name("weight")
+        )
+    })
 }
 
 /// Whole subsamples form only certain numbers of tuples.

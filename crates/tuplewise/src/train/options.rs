@@ -4,6 +4,7 @@ use crate::{
     error::{Error, require_some},
     fit::{Polynomial, SolveOptions},
     objective::{ObjectiveOptions, Penalty},
+    preprocess::Basis,
 };
 
 /// The k of NDCG@k: one page of results.
@@ -76,6 +77,13 @@ impl FitOptions {
     #[must_use]
     pub fn with_l2(mut self, l2: impl Into<Penalty>) -> Self {
         self.objective.l2 = l2.into();
+        self
+    }
+
+    /// Sets the objective's [basis](ObjectiveOptions::with_basis).
+    #[must_use]
+    pub fn with_basis(mut self, basis: Basis) -> Self {
+        self.objective = self.objective.with_basis(basis);
         self
     }
 
@@ -165,8 +173,18 @@ impl FitOptions {
             .with_seed(self.seed)
     }
 
-    /// The objective's options at one λ.
+    /// The same, where `basis` has been chosen. Only the linear one has a use for a scale.
+    pub(super) fn for_basis(&self, basis: Basis) -> Self {
+        let mut options = self.clone();
+        options.objective.basis = basis;
+        options.objective.scale = self.objective.scale.filter(|_| basis == Basis::Linear);
+        options
+    }
+
+    /// The objective's options at one λ. Sampled steps on a wide metric need it to be reduced.
     pub(super) fn objective_at(&self, l2: f64) -> ObjectiveOptions {
-        self.objective.clone().with_l2(l2)
+        let mut objective = self.objective.clone().with_l2(l2);
+        objective.principal_components |= self.polynomial.is_some() || self.batch.is_some();
+        objective
     }
 }

@@ -141,7 +141,8 @@ fn only_the_task_layer_names_a_task() {
 }
 
 #[test]
-fn only_the_algebra_layer_names_its_library() {
+fn only_the_algebra_layer_names_its_libraries() {
+    assert_eq!(layers_with("faer"), ["linalg"]);
     assert_eq!(layers_with("nalgebra"), ["linalg"]);
 }
 

@@ -1,6 +1,7 @@
 //! The library, through its public interface.
 
 mod assessing;
+mod bases;
 mod certificates;
 mod columns;
 mod error_bars;

@@ -4,7 +4,10 @@ use proptest::prelude::*;
 use serde_json::Value;
 use tuplewise::*;
 
-use crate::support::{seeded, table};
+use crate::{
+    bases::{fitted, mixed},
+    support::{seeded, table},
+};
 
 const TASKS: [&str; 4] = ["auc", "rank", "survival", "metric"];
 
@@ -112,6 +115,39 @@ fn replace(node: &mut Value, place: &mut usize, new: &Value) -> bool {
         Value::Array(items) => items.iter_mut().any(|item| replace(item, place, new)),
         Value::Object(fields) => fields.values_mut().any(|field| replace(field, place, new)),
         _ => false,
+    }
+}
+
+#[test]
+fn no_edit_of_a_radial_model_gives_a_panic_or_a_score_that_is_not_finite() {
+    let text = mixed(6, 0);
+    let saved: Value = serde_json::from_str(&fitted(&text, Basis::Radial).model.to_json()).unwrap();
+    let rows = table(&text);
+    for new in [
+        "0",
+        "1",
+        "18446744073709551615",
+        "-1e308",
+        "3e38",
+        "true",
+        "[]",
+        "[0, 0]",
+    ] {
+        let new: Value = serde_json::from_str(new).unwrap();
+        let edited = (0..).map_while(|mut place| {
+            let mut json = saved.clone();
+            replace(&mut json, &mut place, &new).then_some(json)
+        });
+        for json in edited {
+            let Ok(model) = Model::from_json("m", json.to_string().as_bytes()) else {
+                continue;
+            };
+            let scored = Scorer::new(&model)
+                .explaining(2)
+                .and_then(|mut scorer| scorer.predict(&rows));
+            let is_finite = |found: Prediction| found.values.iter().all(|x| x.is_finite());
+            assert!(scored.map_or(true, is_finite), "{json}");
+        }
     }
 }
 

@@ -1,10 +1,13 @@
 //! What a fit found, as text and as JSON.
 
 use serde_json::{Value, json};
-use tuplewise::{Choice, Evaluation, Fit, FitOptions, Precision, Scale};
+use tuplewise::{Basis, Choice, Evaluation, Fit, FitOptions, Precision, Scale};
 use tuplewise_report::number;
 
-use super::coefficients::{self, Ranking};
+use super::{
+    bases,
+    coefficients::{self, Ranking},
+};
 use crate::output::{grouped, results, row, table, theory};
 
 /// The coefficients that are printed by default, which leave the summary on the screen.
@@ -42,6 +45,7 @@ impl Findings {
         json["settings"] = json!(fit.settings.as_ref().map(theory::settings_json));
         json["ending"] = json!(fit.ending.name());
         json["cross_validation"] = json!(fit.trials);
+        json["candidates"] = json!(fit.candidates);
         json["seconds"] = json!({
             "load": self.load_seconds,
             "fit": fit.fit_seconds,
@@ -58,13 +62,20 @@ impl Findings {
         );
         let mut rows = self.summary_rows();
         rows.push(row!["seconds", seconds]);
-        table(&rows) + &self.coefficients_text()
+        let has_curves = !self.fit.model.curves().is_empty();
+        let of_the_model = if has_curves && self.listed.is_none() {
+            self.curves_text()
+        } else {
+            self.coefficients_text()
+        };
+        table(&rows) + &of_the_model
     }
 
     pub(super) fn summary_rows(&self) -> Vec<Vec<String>> {
         let model = &self.fit.model;
         let mut rows = self.data_rows.clone();
-        rows.push(row!["SGD", self.sgd_text()]);
+        rows.extend(bases::rows(&self.fit));
+        rows.push(self.steps_row());
         rows.push(row!["objective", self.objective_text()]);
         rows.extend(self.certificate_rows());
         rows.extend(results::evaluation_rows(
@@ -85,16 +96,22 @@ impl Findings {
         (optimism >= NOTABLE_OPTIMISM).then(|| row!["", text])
     }
 
-    fn sgd_text(&self) -> String {
+    fn steps_row(&self) -> Vec<String> {
         let summary = self.fit.model.summary();
         let steps = grouped(summary.steps as f64);
+        if self.fit.took_whole_steps {
+            return row!["steps", format!("{steps}, each along the exact gradient")];
+        }
         let tuples = grouped(summary.tuples_drawn as f64);
         let schedule = self
             .fit
             .settings
             .as_ref()
             .map_or("auto schedule".into(), theory::settings_flags);
-        format!("{steps} steps on {tuples} sampled tuples, {schedule}")
+        row![
+            "SGD",
+            format!("{steps} steps on {tuples} sampled tuples, {schedule}")
+        ]
     }
 
     fn objective_text(&self) -> String {
@@ -114,13 +131,13 @@ impl Findings {
         } else {
             " by cross-validation"
         };
-        let scale = if summary.scale == Scale::None {
-            "no"
-        } else {
-            summary.scale.name()
+        let scale = match summary.scale {
+            _ if self.fit.model.basis() != Basis::Linear => String::new(),
+            Scale::None => ", no scaling".into(),
+            scale => format!(", {} scaling", scale.name()),
         };
         format!(
-            "{:.7}{estimate}: {} loss on {} {tuples}, λ = {}{chosen}, {scale} scaling",
+            "{:.7}{estimate}: {} loss on {} {tuples}, λ = {}{chosen}{scale}",
             summary.objective,
             summary.loss.name(),
             grouped(summary.tuples),
@@ -156,6 +173,16 @@ impl Findings {
             );
         }
         rows
+    }
+
+    fn curves_text(&self) -> String {
+        let mut rows = bases::curve_rows(self.fit.model.curves());
+        let rest = rows.split_off(rows.len().min(1 + SHOWN)).len();
+        let more = match rest {
+            0 => String::new(),
+            _ => format!("… and {rest} more; "),
+        };
+        format!("\n{}{more}--report draws the curves\n", table(&rows))
     }
 
     fn coefficients_text(&self) -> String {

@@ -17,7 +17,7 @@ pub(crate) struct Fit {
     /// Save the model here
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub(super) model: Option<PathBuf>,
-    /// Write a page with the learning curve, the quality, each column's importance and the coefficients
+    /// Write a page with the learning curve, the quality, each column's importance, and the coefficients or curves
     #[arg(long, value_name = "FILE.html", help_heading = "Output")]
     pub(super) report: Option<PathBuf>,
     /// How many coefficients a table lists [default: 10, and 500 in the report]

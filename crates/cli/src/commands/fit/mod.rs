@@ -1,5 +1,6 @@
 //! `tuplewise fit`.
 
+mod bases;
 mod coefficients;
 mod findings;
 mod flags;
@@ -41,18 +42,20 @@ impl Fit {
         let shown_train = (report_file.is_some() && test.is_none()).then(|| train.clone());
         let fit = tuplewise::fit_observed(train, &options, progress::observer(output))?;
         output.notes(&fit.notes);
-        let warnings = || fit.warning.iter().chain(&fit.overfit);
-        for warning in warnings() {
-            warn("warning", warning);
-        }
-        notes.extend(fit.notes.iter().chain(warnings()).cloned());
+        notes.extend_from_slice(&fit.notes);
+        warn_of(fit.warning.clone(), &mut notes);
+        warn_of(fit.overfit.clone(), &mut notes);
         // The model is saved first, so that a fault in the test data cannot lose it.
         if let Some(file) = model_file {
             file.write(fit.model.to_json().as_bytes())?;
+            warn_of(fit.model.note_on_saving(), &mut notes);
         }
+        let on_test = test.as_ref().map(|test| fit.evaluate(test)).transpose()?;
+        let judged = on_test.as_ref().unwrap_or(&fit.model.summary().train);
+        warn_of(judged.warning(), &mut notes);
 
         let findings = Findings {
-            test: test.as_ref().map(|test| fit.evaluate(test)).transpose()?,
+            test: on_test,
             fit,
             options,
             data_rows,
@@ -65,5 +68,13 @@ impl Fit {
             file.write(page.to_html().as_bytes())?;
         }
         output.result(|| findings.json(), || findings.text())
+    }
+}
+
+/// Prints a warning, if there is one, and keeps it among the `notes`.
+fn warn_of(warning: Option<String>, notes: &mut Vec<String>) {
+    if let Some(warning) = warning {
+        warn("warning", &warning);
+        notes.push(warning);
     }
 }

@@ -3,11 +3,18 @@
 use std::{
     ops::ControlFlow,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
 };
 
-use tuplewise::Progress;
+use tuplewise::{Choice, Progress};
+use tuplewise_report::number;
 
-use crate::output::{INTERRUPTED_STATUS, Output};
+use crate::output::{INTERRUPTED_STATUS, Output, grouped};
+
+/// The positions of the bar, which are more than it can show.
+const NOTCHES: f64 = 1000.0;
+/// The clock goes on this often, even while a basis is being made.
+const TICK: Duration = Duration::from_millis(500);
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -19,20 +26,41 @@ pub(super) fn observer(output: Output) -> impl FnMut(&Progress) -> ControlFlow<(
             std::process::exit(INTERRUPTED_STATUS.into());
         }
     });
-    let bar = output.progress("{bar:20} {human_pos} of at most {human_len} tuples, {elapsed}{msg}");
+    let bar = output.progress("{bar:20} {elapsed}, {msg}");
+    bar.set_length(NOTCHES as u64);
+    bar.enable_steady_tick(TICK);
     move |progress| {
-        bar.set_length(progress.budget);
-        if progress.budget == 0 {
-            bar.set_message(", choosing λ");
-        }
-        bar.set_position(progress.tuples);
-        if let Some(value) = progress.objective {
-            bar.set_message(format!(", objective {value:.6}"));
-        }
+        let (share, message) = describe(progress);
+        bar.set_position((share * NOTCHES) as u64);
+        bar.set_message(message);
         if IS_INTERRUPTED.load(Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
     }
+}
+
+/// The share of the bar that is filled, and the words beside it.
+fn describe(progress: &Progress) -> (f64, String) {
+    let objective = progress
+        .objective
+        .map(|value| format!(", objective {value:.6}"));
+    let objective = objective.unwrap_or_default();
+    let Some(stage) = progress.stage else {
+        let [tuples, budget] = [progress.tuples, progress.budget].map(|count| count as f64);
+        let words = format!("{} of at most {} tuples", grouped(tuples), grouped(budget));
+        return (tuples / budget, words + &objective);
+    };
+    let model = format!(
+        "the {} basis at λ = {}",
+        stage.basis.name(),
+        number(stage.l2)
+    );
+    let words = if stage.is_trial {
+        format!("trying {model}")
+    } else {
+        format!("fitting {model}{objective}")
+    };
+    (stage.share_done, words)
 }

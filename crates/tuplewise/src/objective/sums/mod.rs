@@ -19,5 +19,5 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use pair_sums::{PairSums, degrees};
+pub(crate) use pair_sums::PairSums;
 pub(crate) use profile::{Profile, Term, span};

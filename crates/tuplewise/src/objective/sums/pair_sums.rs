@@ -13,8 +13,8 @@ use super::{
     sweep::{Sweep, WindowSums},
 };
 use crate::{
-    data::Features,
-    linalg::{DMatrix, add_outer_products, minus, norm, vectorized},
+    data::{Features, degrees},
+    linalg::{DMatrix, SymmetricSum, minus, norm, vectorized},
 };
 
 /// The most numbers that the search for the longest difference reads, which takes about a second.
@@ -123,16 +123,14 @@ impl PairSums {
         let payload = Payload::of_features(self.rows(), features, factors.as_deref());
         let width = payload.width;
         let lanes = self.sweep(scores, profile, payload).fold(
-            || DMatrix::zeros(width, width),
+            || SymmetricSum::zero(width),
             |sum, mut window| {
                 to_differences(&payload, &mut window);
-                add_outer_products(sum.as_mut_slice(), width, window.payloads, window.totals);
+                sum.add(window.payloads, window.totals);
             },
         );
-        let padded: DMatrix<f64> = lanes.into_iter().sum();
         let dimension = features.dimension();
-        let sum = padded.view((0, 0), (dimension, dimension)).into_owned();
-        (&sum + sum.transpose()) / (2.0 * self.mass())
+        SymmetricSum::total(lanes).view((0, 0), (dimension, dimension)) / self.mass()
     }
 
     /// Folds `visit` over windows of positions, and returns each lane's state. It gets a column for
@@ -198,33 +196,6 @@ impl PairSums {
         }
         longest
     }
-}
-
-/// The total weight of the pairs that each position is in. Nothing is subtracted, so a light row's
-/// keeps its digits.
-pub(crate) fn degrees(pairs: &OrderedPairs) -> Vec<f64> {
-    let mut partners = vec![0.0; pairs.rows().len()];
-    for tiers in pairs
-        .tiers()
-        .chunk_by(|a, b| a.lower.start == b.lower.start)
-    {
-        // From the top down, each tier adds to the weight that outranks the rows under it.
-        let mut above = 0.0;
-        for (place, tier) in tiers.iter().enumerate().rev() {
-            let [upper, lower] = pairs.side_weights(tier);
-            for total in &mut partners[tier.upper.clone()] {
-                *total += lower;
-            }
-            above += upper;
-            let next_down = place.checked_sub(1).map(|place| &tiers[place]);
-            let start = next_down.map_or(tier.lower.start, |next| next.lower.end);
-            partners[start..tier.lower.end].fill(above);
-        }
-    }
-    for (position, total) in partners.iter_mut().enumerate() {
-        *total *= pairs.weight_at(position);
-    }
-    partners
 }
 
 /// Each row's sum times its own factor, where a payload is one number.

@@ -17,7 +17,7 @@ use crate::linalg::{LANES, longest_lane};
 /// Those that make a term: 9 in the weight of each of its two scores, 24 in the profile, where `exp`
 /// and `ln_1p` count 8 each, and up to 22 for its factors, powers and products.
 const TERM_STEPS: usize = 64;
-/// Those that turn the rows' sums into a mean: a difference, a product, the symmetric part, the
+/// Those that turn the rows' sums into a mean: a difference, a product, the
 /// division by the pairs, and the penalty.
 const MEAN_STEPS: usize = 16;
 
@@ -55,8 +55,8 @@ impl PairSums {
 
     /// From a row's sum to the mean over all pairs, where each row carries this many `features`.
     pub(crate) fn total_steps(&self, features: usize) -> usize {
-        let grain = sweep::grain(features + VECTOR);
-        let windows = longest_lane(self.bicliques.windows.len(), grain);
+        let all = self.bicliques.windows.len();
+        let windows = longest_lane(all, sweep::grain(all, features + VECTOR));
         (windows * WINDOW).min(self.rows().len()) + LANES + MEAN_STEPS
     }
 }

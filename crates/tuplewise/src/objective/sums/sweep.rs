@@ -1,6 +1,6 @@
 //! One pass over the rows, a window at a time, that finds each row's sum over its partners.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use rayon::prelude::*;
 
@@ -8,11 +8,16 @@ use super::{
     bicliques::{Biclique, Side, Window},
     field::{Field, Summand},
 };
-use crate::linalg::{add_scaled, in_lanes, vectorized};
+use crate::linalg::{LANES, add_scaled, in_lanes, vectorized};
 
 /// A lane may hold a matrix of the payload's width squared, so for each this many numbers of width
 /// it gets one more window.
 const WIDTH_PER_WINDOW: usize = 256;
+/// The numbers in all the lanes' matrices, unless there is one lane. Its products are parallel too.
+const MATRIX_BUDGET: usize = 1 << 24;
+/// A field is made once for all the lanes if its biclique has over one row in this many. The others
+/// are as many as the windows, so each is made when a lane reaches it, and dropped behind it.
+const SHARED_FIELDS: usize = LANES;
 
 /// Rough costs in processor cycles, by which a small biclique is enumerated or given a field.
 mod cycles {
@@ -27,9 +32,10 @@ mod cycles {
     pub(super) const NODE_PAIR: usize = 10;
 }
 
-/// The fewest windows in a lane, for payloads of this `width`.
-pub(super) fn grain(width: usize) -> usize {
-    1 + width / WIDTH_PER_WINDOW
+/// The fewest of these many `windows` in a lane, for payloads of this `width`.
+pub(super) fn grain(windows: usize, width: usize) -> usize {
+    let affordable_lanes = (MATRIX_BUDGET / width / width).max(1);
+    (1 + width / WIDTH_PER_WINDOW).max(windows / affordable_lanes)
 }
 
 /// The rows of one window, each with `width` numbers in both lists.
@@ -41,13 +47,19 @@ pub(super) struct WindowSums<'a> {
 
 pub(super) struct Sweep<'a> {
     summand: Summand<'a>,
-    /// One for each large biclique.
-    fields: Vec<Field>,
+    /// For each large biclique, its field if that is shared.
+    fields: Vec<Option<Field>>,
 }
+
+/// The fields that are a lane's own, by the places of their bicliques among the large ones.
+type OpenFields = BTreeMap<usize, Field>;
 
 impl<'a> Sweep<'a> {
     pub(super) fn new(summand: Summand<'a>) -> Self {
-        let field = |biclique: &Biclique| summand.field(biclique, summand.grid(biclique));
+        let field = |biclique: &Biclique| {
+            let is_shared = biclique.positions().len() * SHARED_FIELDS > summand.scores.len();
+            is_shared.then(|| summand.field(biclique, summand.grid(biclique)))
+        };
         let fields = summand.bicliques.large.par_iter().map(field).collect();
         Self { summand, fields }
     }
@@ -59,15 +71,17 @@ impl<'a> Sweep<'a> {
         visit: impl Fn(&mut T, WindowSums<'_>) + Sync,
     ) -> Vec<T> {
         let windows = &self.summand.bicliques.windows;
-        in_lanes(windows.len(), grain(self.summand.payload.width), |lane| {
+        let grain = grain(windows.len(), self.summand.payload.width);
+        in_lanes(windows.len(), grain, |lane| {
             let mut state = start();
+            let mut open = OpenFields::new();
             let mut payloads = Vec::new();
             let mut totals = Vec::new();
             for window in &windows[lane] {
                 self.write_payloads(window, &mut payloads);
                 totals.clear();
                 totals.resize(payloads.len(), 0.0);
-                self.add_large(window, &mut totals);
+                self.add_large(window, &mut open, &mut totals);
                 self.add_small(window, &payloads, &mut totals);
                 let sums = WindowSums {
                     positions: window.positions.clone(),
@@ -89,12 +103,20 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn add_large(&self, window: &Window, totals: &mut [f64]) {
+    fn add_large(&self, window: &Window, open: &mut OpenFields, totals: &mut [f64]) {
+        let summand = &self.summand;
+        let large = &summand.bicliques.large;
         let own = &window.positions;
-        for (biclique, field) in self.summand.bicliques.large.iter().zip(&self.fields) {
+        open.retain(|&place, _| own.start < large[place].positions().end);
+        for (place, biclique) in large.iter().enumerate() {
             let spanned = biclique.positions();
             if spanned.start < own.end && own.start < spanned.end {
-                self.summand.read(biclique, field, own, totals);
+                let make = || summand.field(biclique, summand.grid(biclique));
+                let field = match &self.fields[place] {
+                    Some(shared) => shared,
+                    None => open.entry(place).or_insert_with(make),
+                };
+                summand.read(biclique, field, own, totals);
             }
         }
     }

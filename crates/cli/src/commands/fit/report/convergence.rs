@@ -71,14 +71,22 @@ fn cross_validation(fit: &Fit) -> Plot {
 /// has them over several decades, and its gap falls as a power of the steps.
 fn tuples_axis(fit: &Fit) -> Axis {
     match fit.settings {
+        None if fit.took_whole_steps => Axis::linear("steps along the exact gradient"),
         None => Axis::linear("tuples drawn"),
         Some(_) => Axis::log_from_zero("tuples drawn (logarithmic after 0)"),
     }
 }
 
-/// A value against the tuples drawn, at the start and at each later checkpoint.
+/// A value against the work done, at the start and at each later checkpoint.
 fn along_the_curve(fit: &Fit, value: impl Fn(&Checkpoint) -> Option<f64>) -> Vec<[f64; 2]> {
-    let point = |at: &Checkpoint| Some([at.tuples as f64, value(at)?]);
+    let point = |at: &Checkpoint| {
+        let work = if fit.took_whole_steps {
+            at.steps
+        } else {
+            at.tuples
+        };
+        Some([work as f64, value(at)?])
+    };
     fit.curve.iter().filter_map(point).collect()
 }
 

@@ -1,6 +1,7 @@
 //! The page of `tuplewise fit --report`.
 
 mod convergence;
+mod curves;
 mod gains;
 mod importance;
 mod metric;
@@ -19,6 +20,8 @@ use crate::output::under_a_blank_header;
 const PLOTTED: usize = 30;
 /// The features in a table by default, so that a wide file does not make a huge page.
 const LISTED: usize = 500;
+/// The columns whose curves are drawn by default, for the same reason.
+const CURVES: usize = 100;
 
 /// `rows` are the test rows or, if there are none, the training rows.
 pub(super) fn page(paths: &[PathBuf], findings: &Findings, rows: &Dataset) -> Result<Page, Error> {
@@ -38,15 +41,16 @@ pub(super) fn page(paths: &[PathBuf], findings: &Findings, rows: &Dataset) -> Re
     let listed = findings.listed.unwrap_or(LISTED);
     let mut sections = gains::sections(&fit.model.deciles(rows)?, source);
     sections.extend(risk::section(&fit.model.risk_groups(rows)?, source));
-    sections.extend(importance::section(
-        &fit.model.importance(rows)?,
-        findings,
-        listed,
-    ));
-    sections.extend(match Ranking::of(fit) {
-        Some(ranking) => score::sections(fit, &ranking, listed),
-        None => vec![metric::section(fit, listed)],
-    });
+    let columns = fit.model.importance(rows)?;
+    sections.extend(importance::section(&columns, findings, listed));
+    let plotted = &columns[..findings.listed.unwrap_or(CURVES).min(columns.len())];
+    sections.extend(
+        match (curves::section(&fit.model, plotted), Ranking::of(fit)) {
+            (Some(curves), _) => vec![curves],
+            (None, Some(ranking)) => score::sections(fit, &ranking, listed),
+            (None, None) => vec![metric::section(fit, listed)],
+        },
+    );
     Ok(sections.into_iter().fold(page, Page::with))
 }
 

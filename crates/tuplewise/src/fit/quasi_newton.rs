@@ -1,0 +1,166 @@
+//! Steps along the whole gradient, scaled by an earlier Hessian and by the secants since.
+
+use super::{line_search::Line, secants::Secants};
+use crate::{
+    linalg::{DMatrix, Factor, Rounded, dot, minus},
+    objective::{Exact, Point},
+};
+
+/// A Hessian costs about this many steps, and its products run this many times as fast as a step's
+/// passes. It is measured again once the steps since the last have cost as much.
+const STEPS_PER_HESSIAN: f64 = 3.0;
+const PRODUCT_SPEED: f64 = 24.0;
+
+/// The mean loss at one θ, which is the same under any penalty.
+#[derive(Clone)]
+pub(super) struct Station {
+    pub(super) theta: Vec<f64>,
+    loss: f64,
+    loss_gradient: Rounded,
+}
+
+impl Station {
+    pub(super) fn at(exact: Exact<'_>, point: &Point) -> Self {
+        Self {
+            loss_gradient: exact.loss_gradient(point),
+            loss: point.value - exact.objective.penalty_at(&point.theta),
+            theta: point.theta.clone(),
+        }
+    }
+
+    pub(super) fn value(&self, exact: Exact<'_>) -> f64 {
+        self.loss + exact.objective.penalty_at(&self.theta)
+    }
+
+    pub(super) fn gradient(&self, exact: Exact<'_>) -> Rounded {
+        self.loss_gradient.plus(exact.objective.l2, &self.theta)
+    }
+}
+
+/// The Hessian of the mean loss at some earlier point.
+#[derive(Clone)]
+enum LossCurvature {
+    Whole(DMatrix<f64>),
+    Diagonal(Vec<f64>),
+}
+
+impl LossCurvature {
+    fn measure(exact: Exact<'_>, point: &Point) -> Self {
+        if let Some(rows) = exact.sketched_rows() {
+            Self::Whole(exact.sketch(point, rows))
+        } else if exact.has_hessian() {
+            Self::Whole(exact.loss_hessian(point, None))
+        } else {
+            Self::Diagonal(exact.loss_diagonal(&exact.row_curvatures(point)))
+        }
+    }
+
+    fn factor(&self, l2: f64) -> Factor {
+        match self {
+            Self::Whole(hessian) => Factor::of_lifted(hessian, l2),
+            Self::Diagonal(entries) => Factor::Diagonal(entries.iter().map(|x| x + l2).collect()),
+        }
+    }
+}
+
+/// What is known of the loss's curvature. None of it depends on the penalty.
+#[derive(Clone)]
+pub(super) struct Memory {
+    curvature: LossCurvature,
+    secants: Secants,
+    steps_since_measuring: usize,
+}
+
+impl Memory {
+    pub(super) fn at(exact: Exact<'_>, point: &Point) -> Self {
+        Self {
+            curvature: LossCurvature::measure(exact, point),
+            secants: Secants::default(),
+            steps_since_measuring: 0,
+        }
+    }
+
+    fn is_stale(&self, exact: Exact<'_>) -> bool {
+        let features = exact.objective.features();
+        let all = exact.sums.rows().len();
+        let share = exact.sketched_rows().unwrap_or(all) as f64 / all as f64;
+        let of_products = match self.curvature {
+            LossCurvature::Whole(_) => {
+                share * (features.dimension() as f64).powi(2) / features.work()
+            }
+            LossCurvature::Diagonal(_) => 0.0,
+        };
+        self.steps_since_measuring as f64 >= STEPS_PER_HESSIAN + of_products / PRODUCT_SPEED
+    }
+
+    fn measure_again(&mut self, exact: Exact<'_>, point: &Point) {
+        let earlier = std::mem::replace(self, Self::at(exact, point));
+        // A whole Hessian knows all that the secants did, and a stand-in does not.
+        if !exact.has_hessian() || exact.sketched_rows().is_some() {
+            self.secants = earlier.secants;
+        }
+    }
+}
+
+/// What is to be taken off θ.
+pub(super) struct Step {
+    pub(super) vector: Vec<f64>,
+    /// How far the quadratic model falls along it.
+    pub(super) promise: f64,
+}
+
+/// A descent under one penalty.
+pub(super) struct Descent<'a> {
+    exact: Exact<'a>,
+    pub(super) station: Station,
+    pub(super) memory: Memory,
+    factor: Factor,
+}
+
+impl<'a> Descent<'a> {
+    pub(super) fn new(exact: Exact<'a>, station: Station, memory: Memory) -> Self {
+        Self {
+            exact,
+            station,
+            factor: memory.curvature.factor(exact.objective.l2),
+            memory,
+        }
+    }
+
+    pub(super) fn next_step(&self) -> Step {
+        let gradient = self.station.gradient(self.exact).values;
+        let l2 = self.exact.objective.l2;
+        let secants = &self.memory.secants;
+        let vector = secants.solve(&gradient, l2, |rest| self.factor.solve(rest));
+        Step {
+            promise: dot(&gradient, &vector) / 2.0,
+            vector,
+        }
+    }
+
+    /// Takes the longest of `step`, its half, its quarter, … that gains enough, if any does.
+    pub(super) fn take(&mut self, step: &Step) -> Option<Point> {
+        let point = self.search_line(step)?;
+        let next = Station::at(self.exact, &point);
+        let previous = std::mem::replace(&mut self.station, next);
+        let [from, to] = [&previous, &self.station];
+        let change = minus(&to.loss_gradient.values, &from.loss_gradient.values);
+        let memory = &mut self.memory;
+        memory.secants.push(minus(&to.theta, &from.theta), change);
+        memory.steps_since_measuring += 1;
+        if memory.is_stale(self.exact) {
+            memory.measure_again(self.exact, &point);
+            self.factor = memory.curvature.factor(self.exact.objective.l2);
+        }
+        Some(point)
+    }
+
+    fn search_line(&self, step: &Step) -> Option<Point> {
+        let line = Line {
+            theta: &self.station.theta,
+            direction: &Vec::from_iter(step.vector.iter().map(|x| -x)),
+            slope: -2.0 * step.promise,
+        };
+        line.search(self.exact.objective, self.station.value(self.exact))
+    }
+}

@@ -1,0 +1,146 @@
+//! The schedule for rows that are computed when they are read: quasi-Newton steps on all the pairs.
+//!
+//! Such rows are wide, and an epoch of SGD would compute each of them many times before its noise
+//! died down. A sum over all the pairs computes each once.
+
+use super::{
+    driver::{Idle, Look, Position, Schedule, Stride},
+    ladder::Ladder,
+    landscape::Derivatives,
+    quasi_newton::{Descent, Station},
+    run::Run,
+};
+use crate::{
+    certificate::{Certifier, Evidence},
+    error::Error,
+    linalg::{DMatrix, dot},
+    objective::{Exact, Objective, Point},
+};
+
+/// From θ = 0, a small penalty would need a new Hessian at nearly every step. So it comes down from
+/// this one.
+const FIRST_PENALTY: f64 = 1e-2;
+/// It falls by this factor at a time.
+const RUNG: f64 = 10.0;
+/// Under this, it goes straight to the objective's own.
+const LAST_PENALTY: f64 = 1e-12;
+/// Each is solved to this gap, which is small beside the change from one to the next.
+const ROUGH_TOLERANCE: f64 = 1e-3;
+/// On the way down this many rows are enough, so a table of over twice as many is thinned.
+const LADDER_ROWS: usize = 1 << 16;
+/// Steps aim at a proof from the gradient alone. Once the gap is estimated at under this share of
+/// the tolerance and that proof still fails, the Hessian's are tried.
+const WORTH_A_HESSIAN: f64 = 1e-5;
+
+pub(super) struct Whole<'a> {
+    exact: Exact<'a>,
+    descent: Descent<'a>,
+    point: Point,
+    /// That at the point, once a look has needed it.
+    hessian: Option<DMatrix<f64>>,
+}
+
+impl<'a> Whole<'a> {
+    /// Comes down to the objective's penalty, and returns `start` if that was of no use.
+    pub(super) fn new(
+        exact: Exact<'a>,
+        start: Point,
+        run: &mut Run<'_, '_>,
+    ) -> Result<Self, Error> {
+        let objective = exact.objective;
+        run.visit_all(objective.space().count());
+        let part = objective.thinned(exact.sums.rows().len().div_ceil(LADDER_ROWS));
+        let ladder = come_down(part.as_ref().unwrap_or(objective), run)?;
+        let warm = objective.point(ladder.minimizer());
+        let point = match warm.filter(|warm| warm.value < start.value) {
+            Some(warm) => {
+                run.count_whole_steps(ladder.steps + 1, &warm, f64::INFINITY);
+                warm
+            }
+            None => start,
+        };
+        Ok(Self {
+            exact,
+            descent: Descent::new(exact, Station::at(exact, &point), ladder.memory),
+            point,
+            hessian: None,
+        })
+    }
+
+    /// About what strong convexity would prove.
+    fn gradient_bound(&self) -> f64 {
+        let gradient = self.descent.station.gradient(self.exact).values;
+        dot(&gradient, &gradient) / (2.0 * self.exact.objective.l2)
+    }
+}
+
+fn come_down(objective: &Objective, run: &mut Run<'_, '_>) -> Result<Ladder, Error> {
+    let higher = std::iter::successors(Some(FIRST_PENALTY), |l2| Some(l2 / RUNG));
+    // A rung that is nearer than half a step would save nothing.
+    let lowest = RUNG.sqrt() * objective.l2.max(LAST_PENALTY);
+    let higher = higher.take_while(|&l2| l2 > lowest);
+    let mut ladder = Ladder::new(objective.require_exact()?)?;
+    // One is for its unchecked step, and one for the schedule's first.
+    ladder.budget = run.whole_steps_left().saturating_sub(2);
+    for l2 in higher.chain([objective.l2]) {
+        let rung = objective.with_l2(l2);
+        ladder = ladder.descend(rung.require_exact()?, ROUGH_TOLERANCE, run.monitor);
+    }
+    Ok(ladder)
+}
+
+impl Schedule for Whole<'_> {
+    const LOOKS_AT_THE_START: bool = true;
+
+    fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
+        let next = self.descent.take(&self.descent.next_step());
+        let is_idle = next.is_none();
+        if let Some(point) = next {
+            self.point = point;
+            self.hessian = None;
+            run.count_whole_steps(1, &self.point, self.gradient_bound());
+        }
+        Ok(Stride {
+            is_worth_a_look: !is_idle,
+            has_steps_left: run.whole_steps_left() > 0,
+            idle: is_idle.then_some(Idle {
+                estimated_gap: None,
+            }),
+        })
+    }
+
+    fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
+        let tolerance = run.options.tolerance;
+        let gradient = self.descent.station.gradient(self.exact);
+        let estimated_gap = self.descent.next_step().promise;
+        let certifier = Certifier::new(self.exact, &self.point, &gradient);
+        let mut certificate = run.timed(|| certifier.certify(Evidence::GradientAlone));
+        let mut is_hopeless = false;
+        let has_arrived = estimated_gap <= WORTH_A_HESSIAN * tolerance;
+        let wants_a_hessian = certificate.gap() > tolerance && (is_last || has_arrived);
+        if wants_a_hessian && self.exact.has_hessian() && !run.is_interrupted() {
+            let hessian = run.timed(|| self.exact.hessian(&self.point));
+            certificate = run.timed(|| certifier.certify(Evidence::ManyHessians(&hessian)));
+            is_hopeless = certifier.is_hopeless(&hessian, tolerance);
+            self.hessian = Some(hessian);
+        }
+        Ok(Look {
+            certificate,
+            // An old Hessian is too stiff, so the estimate can be far too low.
+            estimated_gap: Some(estimated_gap / WORTH_A_HESSIAN.sqrt()),
+            is_hopeless,
+        })
+    }
+
+    fn finish(self) -> Position {
+        let derivatives = self.exact.has_hessian().then(|| Derivatives {
+            gradient: self.descent.station.gradient(self.exact).values,
+            hessian: (self.hessian).unwrap_or_else(|| self.exact.hessian(&self.point)),
+        });
+        Position {
+            point: self.point,
+            derivatives,
+            settings: None,
+        }
+    }
+}

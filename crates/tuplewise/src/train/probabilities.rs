@@ -1,0 +1,51 @@
+//! The probabilities that go with a score.
+//!
+//! A score that bends can all but separate its training rows, and probabilities fitted to those are
+//! far too sure. So the rows that cross-validation held out take their place, where there are any.
+
+use crate::{
+    data::Outcomes,
+    inference::{Calibration, Hazard},
+};
+
+/// The slope where held-out rows show none. It moves no probability, and keeps the scores' order.
+const FAINT_SLOPE: f64 = 1e-6;
+
+/// Some rows' outcomes, with their scores about the mean of their fit's training rows.
+pub(super) struct Scored {
+    pub(super) scores: Vec<f64>,
+    pub(super) outcomes: Outcomes,
+}
+
+impl Scored {
+    fn flat(&self) -> Vec<f64> {
+        vec![0.0; self.scores.len()]
+    }
+}
+
+pub(super) fn calibration(
+    scores: &[f64],
+    outcomes: &Outcomes,
+    held: Option<&Scored>,
+) -> Calibration {
+    let Some(held) = held else {
+        return Calibration::fit(scores, outcomes);
+    };
+    let mut line = Calibration::fit(&held.scores, &held.outcomes);
+    if line.slope <= 0.0 {
+        line = Calibration::fit(&held.flat(), &held.outcomes);
+        line.slope = FAINT_SLOPE;
+    }
+    line
+}
+
+pub(super) fn hazard(scores: &[f64], outcomes: &Outcomes, held: Option<&Scored>) -> Hazard {
+    let Some(held) = held else {
+        return Hazard::fit(scores, outcomes);
+    };
+    let mut hazard = Hazard::fit(&held.scores, &held.outcomes);
+    if hazard.is_reversed() {
+        hazard = Hazard::fit(&held.flat(), &held.outcomes);
+    }
+    hazard.lasting_until(outcomes.values.iter().copied().fold(0.0, f64::max))
+}
