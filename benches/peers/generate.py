@@ -61,3 +61,11 @@ def clusters(path: Path) -> Path:
     x = random.standard_normal((20_000, 16))
     x[:, :10] += 1.5 * random.standard_normal((26, 10))[y]
     return write(path, x, y.astype(np.float64))
+
+
+def bent(rows: int, features: int, seed: int = 0) -> tuple[Array, Array]:
+    """Normal columns, of which one acts through its square and two through their product."""
+    random = np.random.default_rng(seed)
+    x = random.standard_normal((rows, features))
+    signal = x[:, 0] ** 2 + 2 * x[:, 1] * x[:, 2] + x[:, 3] + random.logistic(size=rows)
+    return x.round(5), (signal > np.quantile(signal, 0.7)).astype(np.float64)
