@@ -1,0 +1,1 @@
+tuplewise fit docs/data/loans.csv --label defaulted --basis auto --holdout 0.2 --quiet
