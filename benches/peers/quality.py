@@ -65,13 +65,18 @@ def main_tables(loaders: Loaders, scratch: Path) -> None:
     results = []
     for name, load in loaders.items():
         split = load()
-        fits = [ours(split, scratch, f"--label y --basis {one}") for one in ("linear", "additive", "auto")]
+        fits = [
+            ours(split, scratch, f"--label y --basis {one}")
+            for one in ("linear", "additive", "auto")
+        ]
         linear, additive, auto = (fit["test"]["concordance"] for fit in fits)
         _, curves = peer_auc(ExplainableBoostingClassifier(interactions=0), split)
         seconds, boosted = peer_auc(trees(), split)
         results.append((linear, additive, curves, auto, boosted))
         wall = fits[-1]["wall"]
-        row(name, *results[-1], fits[-1]["basis"], f"{wall:.0f} s, {wall / seconds:.0f}× LightGBM's")
+        row(
+            name, *results[-1], fits[-1]["basis"], f"{wall:.0f} s, {wall / seconds:.0f}× LightGBM's"
+        )
     row("mean", *(mean(column) for column in zip(*results, strict=True)), "", "")
 
 
@@ -95,7 +100,9 @@ def other_tables(groups: dict[str, Loaders], scratch: Path) -> None:
 def peer_risks(split: Split) -> list[Any]:
     """Those of the test rows under Cox's model, and under XGBoost's objective of that name."""
     train, _ = split
-    both = pd.get_dummies(pd.concat(split).drop(columns=["time", "event"]), drop_first=True, dtype=float)
+    both = pd.get_dummies(
+        pd.concat(split).drop(columns=["time", "event"]), drop_first=True, dtype=float
+    )
     x, test_x = both[: len(train)], both[len(train) :]
     # XGBoost marks a censored time by its sign, so none may be 0.
     times, events = train["time"] + 1, train["event"] == 1
@@ -109,7 +116,10 @@ def survival(folder: Path, scratch: Path) -> None:
     header("Harrell's C", "linear", "additive", "`auto`", "Cox", "XGBoost's Cox")
     flchain = pd.read_csv(folder / "flchain.csv").drop(columns="chapter")
     splits = {
-        "rotterdam → gbsg": (pd.read_csv(folder / "rotterdam.csv"), pd.read_csv(folder / "gbsg.csv")),
+        "rotterdam → gbsg": (
+            pd.read_csv(folder / "rotterdam.csv"),
+            pd.read_csv(folder / "gbsg.csv"),
+        ),
         "flchain": tables.split(flchain.rename(columns={"futime": "time", "death": "event"})),
     }
     for name, split in splits.items():
@@ -123,12 +133,16 @@ def survival(folder: Path, scratch: Path) -> None:
 def mean_ndcg(test: pd.DataFrame, scores: Any) -> float:
     """With gains of 2^grade − 1. A query with no relevant row scores 0."""
     queries = (rows for _, rows in test.assign(score=scores).groupby("query"))
-    return mean(float(ndcg_score([2 ** rows["y"] - 1], [rows["score"]], k=CUTOFF)) for rows in queries)
+    return mean(
+        float(ndcg_score([2 ** rows["y"] - 1], [rows["score"]], k=CUTOFF)) for rows in queries
+    )
 
 
 def ranking(folder: Path, scratch: Path) -> None:
     def load(part: str) -> pd.DataFrame:
-        x, y, queries = load_svmlight_file(str(folder / f"mq2008.fold1.{part}.txt.gz"), query_id=True)
+        x, y, queries = load_svmlight_file(
+            str(folder / f"mq2008.fold1.{part}.txt.gz"), query_id=True
+        )
         return tables.labelled(pd.DataFrame(x.toarray()), y).assign(query=queries)
 
     header(f"NDCG@{CUTOFF}", "linear", "additive", "`auto`", "LightGBM's LambdaMART")
@@ -147,7 +161,10 @@ def metrics(folder: Path, scratch: Path) -> None:
     digits = tables.labelled(digits.iloc[:, :-1], digits.iloc[:, -1])
     letter = tables.libsvm(folder / "letter.scale.libsvm.gz")
     splits = {
-        "banking77": (tables.npy(folder / "banking77.train.npy.gz"), tables.npy(folder / "banking77.test.npy.gz")),
+        "banking77": (
+            tables.npy(folder / "banking77.train.npy.gz"),
+            tables.npy(folder / "banking77.test.npy.gz"),
+        ),
         "mnist_5k": (digits[digits.index % 5 > 0], digits[::5]),
         "letter": (letter[:15_000], letter[15_000:]),
     }
@@ -167,8 +184,20 @@ def large(scratch: Path) -> None:
     seconds, peer = timed(lambda: trees().fit(x, y), repeats=1)
     wall = f"{fit['wall']:.0f} s, {fit['wall'] / seconds:.0f}× LightGBM's"
     auc = fit["test"]["concordance"]
-    row(f"`auto`: {fit['basis']}", len(fit["coefficients"]), auc, wall, f"{fit['peak'] / 1e9:.2f} GB")
-    row("LightGBM", "", roc_auc_score(test_y, peer.predict_proba(test_x)[:, 1]), f"{seconds:.0f} s", "")
+    row(
+        f"`auto`: {fit['basis']}",
+        len(fit["coefficients"]),
+        auc,
+        wall,
+        f"{fit['peak'] / 1e9:.2f} GB",
+    )
+    row(
+        "LightGBM",
+        "",
+        roc_auc_score(test_y, peer.predict_proba(test_x)[:, 1]),
+        f"{seconds:.0f} s",
+        "",
+    )
 
 
 def main() -> None:

@@ -51,10 +51,14 @@ def main_tables(folder: Path) -> Loaders:
         return by_column(frame, 0, lambda y: y == 1)
 
     def wine() -> Split:
-        return by_column(pd.read_csv(folder / "winequality-white.csv", sep=";"), -1, lambda y: y >= 6)
+        return by_column(
+            pd.read_csv(folder / "winequality-white.csv", sep=";"), -1, lambda y: y >= 6
+        )
 
     def covtype() -> Split:
-        return by_column(pd.read_csv(folder / "covtype_20k.data.gz", header=None), -1, lambda y: y == 2)
+        return by_column(
+            pd.read_csv(folder / "covtype_20k.data.gz", header=None), -1, lambda y: y == 2
+        )
 
     def ijcnn1(part: str) -> pd.DataFrame:
         frame = libsvm(folder / f"ijcnn1.{part}.libsvm.gz")

@@ -61,7 +61,7 @@ PARAMETERS = """
     Attributes
     ----------
     coef_ : ndarray
-        The coefficients in the units of X, or of another basis's features; for a metric, its matrix.
+        The coefficients in the units of X, or of a basis's features; for a metric, its matrix.
     basis_ : str
     candidates_ : list of dict
         The bases that cross-validation compared, unless "linear" was asked for or the model loaded.

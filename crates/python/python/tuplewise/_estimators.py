@@ -28,8 +28,8 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
 
     As in scikit-learn, `classes_` is sorted, and every output is for the second of them.
     `decision_function` is `calibration_[0]` times the score, plus `calibration_[1]`. The score is
-    `X @ coef_` under the linear basis. It is the command line's, or its negative if a loaded model's
-    positive class sorts first.
+    `X @ coef_` under the linear basis. It is the command line's, or its negative if a loaded
+    model's positive class sorts first.
     """
 
     _positives: list[str] | None = None
