@@ -35,12 +35,17 @@ def header(*names: str) -> None:
     print("|---" * len(names) + "|")
 
 
+def text_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]
+
+
 def ours(split: Split, scratch: Path, flags: str) -> dict[str, Any]:
     """The JSON of a fit, which must be certified."""
     train, test = scratch / "train.csv", scratch / "test.csv"
     for frame, path in zip(split, (train, test), strict=True):
         frame.to_csv(path, index=False)
-    found = tuplewise("fit", train, "--test", test, "--missing=mean", *flags.split(), repeats=1)
+    reading = ["--missing=mean", *(f"--categorical={name}" for name in text_columns(split[0]))]
+    found = tuplewise("fit", train, "--test", test, *reading, *flags.split(), repeats=1)
     if not found["certificate"]["reached"]:
         raise RuntimeError(f"a fit with {flags} was not certified")
     return found
@@ -50,8 +55,7 @@ def peer_auc(model: Any, split: Split) -> tuple[float, float]:
     """The seconds of its fit, and its test AUC."""
     train, test = split
     both = pd.concat(split).drop(columns="y")
-    texts = [name for name in both if not pd.api.types.is_numeric_dtype(both[name])]
-    both = both.astype(dict.fromkeys(texts, "category"))
+    both = both.astype(dict.fromkeys(text_columns(both), "category"))
     seconds, _ = timed(lambda: model.fit(both[: len(train)], train["y"]), repeats=1)
     return seconds, roc_auc_score(test["y"], model.predict_proba(both[len(train) :])[:, 1])
 
