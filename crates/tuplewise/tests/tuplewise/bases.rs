@@ -10,12 +10,14 @@ const BENDING: [Basis; 2] = [Basis::Additive, Basis::Radial];
 /// A penalty that suits either on a few hundred rows.
 const L2: f64 = 1e-3;
 
+type Signal = fn(&[f64]) -> f64;
+
 fn options(basis: Basis) -> FitOptions {
     FitOptions::default().with_basis(basis).with_l2(L2)
 }
 
 /// Normal columns, and two classes from a `signal` of them under noise.
-fn drawn(rows: usize, columns: usize, seed: u64, signal: fn(&[f64]) -> f64) -> Dataset {
+fn drawn(rows: usize, columns: usize, seed: u64, signal: Signal) -> Dataset {
     let mut stream = Stream::new(seed);
     let values: Vec<f64> = (0..rows * columns).map(|_| normal(&mut stream)).collect();
     let noisy = |row: &[f64]| signal(row) + 0.5 * normal(&mut stream);
@@ -75,7 +77,7 @@ fn scores(model: &Model, text: &str) -> Vec<f64> {
 
 #[test]
 fn auto_takes_the_simplest_basis_that_the_signal_needs() {
-    let cases: [(fn(&[f64]) -> f64, Basis); 3] = [
+    let cases: [(Signal, Basis); 3] = [
         (straight, Basis::Linear),
         (bent, Basis::Additive),
         (crossed, Basis::Radial),
