@@ -186,8 +186,12 @@ def check_a_model(case, estimator, model, files):
 
 
 @pytest.mark.parametrize("seed", range(CASES))
-# Tables of so few rows are often overfitted.
-@pytest.mark.filterwarnings("error::UserWarning", "ignore::tuplewise.OverfitWarning")
+# Tables of so few rows are often overfitted, and a metric can lose a few votes on them.
+@pytest.mark.filterwarnings(
+    "error::UserWarning",
+    "ignore::tuplewise.OverfitWarning",
+    "ignore:the learned metric does worse than the Euclidean distance",
+)
 def test_python_and_the_command_agree(seed, tmp_path):
     case = Case.draw(seed)
     files = whole, flags, _ = case.write(tmp_path)

@@ -79,6 +79,11 @@ def test_a_metric_is_tuned_in_a_pipeline():
     assert search.fit(*load_wine(return_X_y=True)).best_score_ > 0.9
 
 
+def test_a_metric_that_does_worse_than_the_euclidean_one_warns():
+    with pytest.warns(UserWarning, match="worse than the Euclidean distance"):
+        MetricLearner(n_components=1).fit(*load_wine(return_X_y=True))
+
+
 def test_a_missed_tolerance_warns():
     with pytest.warns(ConvergenceWarning, match="budget of 1000 tuples ran out; raise max_tuples"):
         model = AUCClassifier(max_tuples=1000).fit(X, Y)
