@@ -1,6 +1,6 @@
 //! Each column's curve, with its band.
 
-use std::cmp::Ordering;
+use std::{array, cmp::Ordering, iter::once};
 
 use tuplewise::{Basis, Curve, CurvePoint, Importance, Model, Place};
 use tuplewise_report::{Axis, Mark, Plot, Section};
@@ -14,17 +14,22 @@ const DAYS_PER_YEAR: f64 = 365.2425;
 /// A column has a long tail if its greatest value is this many times its upper quartile, and not
 /// only a small count.
 const LONG_TAIL: f64 = 8.0;
+/// Enough for a bend on a logarithmic axis to look smooth.
+const POINTS_PER_DECADE: f64 = 16.0;
 
 const EFFECT: &str = "what it adds to the score";
 const ON_THE_ADDITIVE: &str = "The score is the sum of these curves, each about its mean over the \
     training rows.";
 const ON_THE_RADIAL: &str = "Under the radial basis columns also act together, so the curves do not \
     add up to the score. Each is the mean score of 100 training rows with this one column changed, \
-    less their own mean score.";
+    less their own mean score. It is computed at the knots, and interpolated between them.";
 const ON_READING: &str = "Beyond the ends of its plot a curve is flat. The rug marks each percentile \
     of the training rows. A band is an estimated 95% interval at each point, for the penalised \
     curve: it takes the basis and λ as given, and does not cover what the penalty smooths away. A \
     curve describes the model, and is no evidence of a cause.";
+
+/// A column's value, the curve there, and the two ends of its band.
+type Ranged = [f64; 4];
 
 /// The curves of the most important `columns`, in their order. A linear model has none.
 pub(super) fn section(model: &Model, columns: &[Importance]) -> Option<Section> {
@@ -87,27 +92,61 @@ fn line(curve: &Curve, points: &[&CurvePoint]) -> Plot {
             _ => None,
         }
     };
-    let ranges = Vec::from_iter(points.iter().filter_map(with_range));
-    let axis = column_axis(curve, ranges[0][0], ranges[ranges.len() - 1][0]);
+    let knots = Vec::from_iter(points.iter().filter_map(with_range));
+    let (axis, ranges) = match logarithmic_axis(curve, knots[0][0], knots[knots.len() - 1][0]) {
+        Some(axis) => (axis, subdivided(&knots)),
+        None => (linear_axis(curve), knots),
+    };
     Plot::new(&curve.column, axis, Axis::linear(EFFECT))
         .with_ranges("", Mark::Line, ranges)
         .with("", Mark::Rug, curve.rug.iter().map(|&x| [position(x), 0.0]))
 }
 
-/// For a column whose values go from the `least` to the `greatest`.
-fn column_axis(curve: &Curve, least: f64, greatest: f64) -> Axis {
+fn linear_axis(curve: &Curve) -> Axis {
     if curve.has_dates {
-        return Axis::linear(format!("{}, as a year", curve.column));
+        Axis::linear(format!("{}, as a year", curve.column))
+    } else {
+        Axis::linear(&curve.column)
     }
-    let upper_quartile = curve.rug.get(curve.rug.len() * 3 / 4);
-    let has_a_long_tail =
-        upper_quartile.is_some_and(|&quartile| greatest > LONG_TAIL * quartile.max(least + 1.0));
+}
+
+/// The axis of a column whose values go from the `least` to the `greatest`, if it has a long tail.
+fn logarithmic_axis(curve: &Curve, least: f64, greatest: f64) -> Option<Axis> {
+    let upper_quartile = curve.rug.get(curve.rug.len() * 3 / 4)?;
+    if curve.has_dates || greatest <= LONG_TAIL * upper_quartile.max(least + 1.0) {
+        return None;
+    }
     let label = format!("{}, on a logarithmic axis", curve.column);
     match least.total_cmp(&0.0) {
-        Ordering::Greater if has_a_long_tail => Axis::log(label),
-        Ordering::Equal if has_a_long_tail => Axis::log_from_zero(label),
-        _ => Axis::linear(&curve.column),
+        Ordering::Greater => Some(Axis::log(label)),
+        Ordering::Equal => Some(Axis::log_from_zero(label)),
+        Ordering::Less => None,
     }
+}
+
+/// The `knots`, with points between them. A curve is straight from one knot to the next, so on a
+/// logarithmic axis it must be drawn bent.
+fn subdivided(knots: &[Ranged]) -> Vec<Ranged> {
+    let pieces = knots.windows(2).flat_map(|pair| piece(pair[0], pair[1]));
+    pieces.chain(knots.last().copied()).collect()
+}
+
+/// Points on the straight line `from` one knot, and short of the next, in equal ratios.
+fn piece(from: Ranged, to: Ranged) -> impl Iterator<Item = Ranged> {
+    let ratio = to[0] / from[0];
+    // The axis has a break after 0, where nothing can be placed.
+    let decades = if ratio.is_finite() {
+        ratio.log10()
+    } else {
+        0.0
+    };
+    let parts = (decades * POINTS_PER_DECADE).ceil() as u32;
+    let between = (1..parts).map(move |part| {
+        let x = from[0] * ratio.powf(f64::from(part) / f64::from(parts));
+        let share = (x - from[0]) / (to[0] - from[0]);
+        array::from_fn(|k| from[k] + share * (to[k] - from[k]))
+    });
+    once(from).chain(between)
 }
 
 /// The highest first. Of many, those that are surest to differ from the mean are shown.
@@ -137,4 +176,26 @@ fn rows(curve: &Curve, mut points: Vec<&CurvePoint>) -> Plot {
     Plot::new(title, Axis::linear(EFFECT), names)
         .with("", Mark::Guide, zero_line(points.len()))
         .with_ranges("", Mark::Points, points.iter().enumerate().map(with_range))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_piece_is_drawn_through_the_values_of_its_ramp() {
+        let knots = [
+            [0.0, 5.0, 4.0, 6.0],
+            [1.0, 0.0, -1.0, 1.0],
+            [100.0, 99.0, 98.0, 100.0],
+        ];
+        let points = subdivided(&knots);
+        assert_eq!(points[..2], knots[..2]);
+        assert_eq!(points.last(), knots.last());
+
+        let halfway = points[points.len() / 2];
+        for (found, expected) in halfway.into_iter().zip([10.0, 9.0, 8.0, 10.0]) {
+            assert!((found - expected).abs() < 1e-12, "{halfway:?}");
+        }
+    }
 }
