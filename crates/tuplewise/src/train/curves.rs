@@ -80,22 +80,16 @@ fn reaches(contrasts: &DMatrix<f64>, factors: &[f64], errors: &StandardErrors) -
 
 /// Those of a column's numbers, without the missing ones.
 fn percentiles(cells: &DenseRows<f64>, column: usize, weights: &Weights) -> Vec<f64> {
-    let cell = |row: usize| cells.row(row)[column];
-    let mut rows: Vec<usize> = (0..cells.rows())
-        .filter(|&row| !cell(row).is_nan())
+    let numbers = Vec::from_iter((0..cells.rows()).map(|row| cells.row(row)[column]));
+    let mut rows: Vec<usize> = (0..numbers.len())
+        .filter(|&row| !numbers[row].is_nan())
         .collect();
-    rows.sort_by_cached_key(|&row| ordered_bits(cell(row)));
+    rows.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
     weights
         .evenly_among(&rows, PERCENTILES)
         .into_iter()
-        .map(cell)
+        .map(|row| numbers[row])
         .collect()
-}
-
-/// A key that sorts as the number does.
-fn ordered_bits(number: f64) -> i64 {
-    let bits = number.to_bits() as i64;
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }
 
 struct Contrasts<'a> {
