@@ -81,3 +81,27 @@ pub(super) fn simplest_good_enough(candidates: &[Candidate]) -> usize {
     let is_near = |one: &Candidate| one.concordance + one.standard_error.unwrap_or(0.0) >= best;
     candidates.iter().position(is_near).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_simpler_basis_wins_within_one_standard_error_and_no_further() {
+        let candidate = |basis, concordance, standard_error| Candidate {
+            basis,
+            l2: 1e-3,
+            concordance,
+            standard_error,
+            rows: 500,
+        };
+        let chosen_at = |additive: f64| {
+            simplest_good_enough(&[
+                candidate(Basis::Linear, 0.8, Some(0.02)),
+                candidate(Basis::Additive, additive, Some(0.01)),
+                candidate(Basis::Radial, 0.9, None),
+            ])
+        };
+        assert_eq!([0.891, 0.889].map(chosen_at), [1, 2]);
+    }
+}

@@ -33,6 +33,12 @@ fn bent(x: &[f64]) -> f64 {
     x[0] * x[0] - 1.0 + x[1]
 }
 
+/// Bumps fit a smooth bend as well as ramps do, and these jumps worse.
+fn stepped(x: &[f64]) -> f64 {
+    const MEDIAN_SIZE: f64 = 0.67;
+    x.iter().map(|x| (x.abs() - MEDIAN_SIZE).signum()).sum()
+}
+
 fn crossed(x: &[f64]) -> f64 {
     2.0 * x[0] * x[1]
 }
@@ -79,7 +85,7 @@ fn scores(model: &Model, text: &str) -> Vec<f64> {
 fn auto_takes_the_simplest_basis_that_the_signal_needs() {
     let cases: [(Signal, Basis); 3] = [
         (straight, Basis::Linear),
-        (bent, Basis::Additive),
+        (stepped, Basis::Additive),
         (crossed, Basis::Radial),
     ];
     for (signal, needed) in cases {
@@ -102,9 +108,10 @@ fn auto_takes_the_simplest_basis_that_the_signal_needs() {
 /// A radial basis is placed by the labels, so a fold that borrowed the whole's would flatter it.
 #[test]
 fn labels_that_are_noise_are_not_ranked_on_held_out_rows() {
-    let fit = fit(drawn(800, 12, 0, |_| 0.0), &options(Basis::Auto)).unwrap();
+    let fit = fit(drawn(2_400, 12, 0, |_| 0.0), &options(Basis::Auto)).unwrap();
     for candidate in fit.candidates {
-        // The standard deviation of an AUC of 400 rows against 400 is 0.02.
+        // An AUC of 1,200 rows against 1,200 has a standard deviation of 0.012. Folds that train on
+        // each other's rows make it up to √2 times that.
         assert_abs_diff_eq!(candidate.concordance, 0.5, epsilon = 0.06);
     }
 }
