@@ -10,6 +10,7 @@ impl Wording for Keywords {
     fn option(&self, name: &str, value: Option<&str>) -> String {
         let keyword = match name {
             "components" => "n_components".into(),
+            "label" => "y".into(),
             "weight" => "sample_weight".into(),
             "group" => "qid".into(),
             "holdout" => "fraction".into(),

@@ -1,7 +1,5 @@
 //! Fitting, with the interpreter released.
 
-use std::{ops::ControlFlow, sync::atomic::Ordering::Relaxed};
-
 use pyo3::{prelude::*, types::PyDict};
 use serde_json::json;
 use tuplewise::{Choice, Dataset, Progress};
@@ -15,7 +13,7 @@ use crate::{
 };
 
 /// The model, and how the fit went, as JSON.
-type Fitted = (Model, String);
+pub(crate) type Fitted = (Model, String);
 
 #[pyfunction]
 pub(crate) fn fit(
@@ -27,17 +25,11 @@ pub(crate) fn fit(
     let parameters = Parameters(parameters);
     let options = parameters.options()?;
     let data_options = parameters.data_options()?;
-    let table = rows.table(parameters.reading()?)?;
+    let table = rows.table(py, parameters.reading()?)?;
     let labels = outcomes.labels()?;
 
     let fitted = threads::run_until_signal(py, parameters.threads()?, |is_signalled| {
-        let observer = |_: &Progress| {
-            if is_signalled.load(Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
+        let observer = |_: &Progress| threads::break_on(is_signalled);
         let data = Dataset::with_labels_dropping_rows(table, labels, &data_options)?;
         let notes = data.notes().to_vec();
         tuplewise::fit_observed(data, &options, observer).map(|fit| (notes, fit))

@@ -29,29 +29,25 @@ pub(crate) enum Cells<'py> {
 }
 
 impl Rows<'_> {
-    /// `reading` says what the texts of a frame mean.
-    pub(crate) fn table(self, reading: ReadOptions) -> PyResult<Table> {
+    /// `reading` says what the texts of a frame mean. The interpreter is released meanwhile.
+    pub(crate) fn table(self, py: Python<'_>, reading: ReadOptions) -> PyResult<Table> {
         let table = match self {
-            Self::Dense(matrix, names) => Table::from_array(matrix.as_array(), names),
-            Self::Sparse(features, starts, indices, values) => Table::from_sparse(
-                features,
-                starts.as_slice()?,
-                indices.as_slice()?,
-                values.as_slice()?,
-            ),
+            Self::Dense(matrix, names) => {
+                let matrix = matrix.as_array();
+                py.detach(|| Table::from_array(matrix, names))
+            }
+            Self::Sparse(features, starts, indices, values) => {
+                let starts = starts.as_slice()?;
+                let indices = indices.as_slice()?;
+                let values = values.as_slice()?;
+                py.detach(|| Table::from_sparse(features, starts, indices, values))
+            }
             Self::Columns(columns) => {
-                let column = |(name, cells): (String, Cells<'_>)| match cells {
-                    Cells::Numbers(numbers) => {
-                        Column::numbers(name, numbers.as_array().iter().copied())
-                    }
-                    // As a level, a whole number matches as it is printed, to the last digit.
-                    Cells::Integers(numbers) => {
-                        Column::texts(name, numbers.as_array().iter().map(i64::to_string))
-                    }
-                    Cells::Texts(texts) => Column::texts(name, texts),
-                };
+                let columns: Vec<Column> = (columns.into_iter())
+                    .map(|(name, cells)| cells.column(py, name))
+                    .collect();
                 let reading = reading.clone().with_decimal(Decimal::Point);
-                let table = Table::from_columns_with(columns.into_iter().map(column), &reading);
+                let table = py.detach(|| Table::from_columns_with(columns, &reading));
                 table.map(|table| table.with_name("the frame"))
             }
         };
@@ -59,18 +55,32 @@ impl Rows<'_> {
             (Some(marks), None) => table.with_missing_marks(marks),
             _ => Ok(table),
         };
-        table.and_then(marked).map_err(value_error)
+        py.detach(|| table.and_then(marked)).map_err(value_error)
+    }
+}
+
+impl Cells<'_> {
+    fn column(self, py: Python<'_>, name: String) -> Column {
+        match self {
+            Self::Numbers(numbers) => Column::numbers(name, numbers.as_array().iter().copied()),
+            // As a level, a whole number matches as it is printed, to the last digit.
+            Self::Integers(numbers) => {
+                let numbers = numbers.as_array();
+                py.detach(|| Column::texts(name, numbers.iter().map(i64::to_string)))
+            }
+            Self::Texts(texts) => Column::texts(name, texts),
+        }
     }
 }
 
 /// The task, a number for each row, and perhaps its event, its group and its weight.
 #[derive(FromPyObject)]
 pub(crate) struct Outcomes<'py>(
-    String,
-    PyReadonlyArray1<'py, f64>,
-    Option<PyReadonlyArray1<'py, bool>>,
-    Option<PyReadonlyArray1<'py, i64>>,
-    Option<PyReadonlyArray1<'py, f64>>,
+    pub(crate) String,
+    pub(crate) PyReadonlyArray1<'py, f64>,
+    pub(crate) Option<PyReadonlyArray1<'py, bool>>,
+    pub(crate) Option<PyReadonlyArray1<'py, i64>>,
+    pub(crate) Option<PyReadonlyArray1<'py, f64>>,
 );
 
 impl Outcomes<'_> {

@@ -1,5 +1,6 @@
 //! Converts between Python's objects and the library's. There is no mathematics here.
 
+mod cluster;
 mod errors;
 mod fit;
 mod inputs;
@@ -20,6 +21,10 @@ mod _tuplewise {
 
     #[pymodule_export]
     use super::{
+        cluster::{
+            answer, concordance_on_cluster, encode_partition, fit_on_cluster, merge,
+            survey_partition,
+        },
         fit::fit,
         measures::{compare_scores, concordance, latest_rows},
         model::Model,

@@ -48,7 +48,7 @@ pub(crate) fn latest_rows<'py>(
     rows: Rows<'py>,
     fraction: f64,
 ) -> PyResult<Bound<'py, PyArray1<bool>>> {
-    let table = rows.table(ReadOptions::default())?;
+    let table = rows.table(py, ReadOptions::default())?;
     let group = table.names().get(1).map(String::as_str);
     let held = tuplewise::latest_rows(&table, &table.names()[0], group, fraction);
     Ok(PyArray1::from_vec(py, held.map_err(value_error)?))

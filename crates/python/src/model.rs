@@ -143,7 +143,7 @@ impl Model {
         n_jobs: Option<isize>,
     ) -> PyResult<Sample> {
         let threads = Threads::of_jobs(n_jobs)?;
-        let table = rows.table(self.0.reading(ReadOptions::default()))?;
+        let table = rows.table(py, self.0.reading(ReadOptions::default()))?;
         let labels = outcomes.labels()?;
         let data = threads::run(py, threads, || self.0.dataset_with_labels(table, labels))?;
         Ok(Sample {
@@ -185,7 +185,7 @@ impl Model {
         n_jobs: Option<isize>,
     ) -> PyResult<Prediction> {
         let mut scorer = scorer.map_err(value_error)?;
-        let table = rows.table(self.0.reading(ReadOptions::default()))?;
+        let table = rows.table(py, self.0.reading(ReadOptions::default()))?;
         threads::run(py, Threads::of_jobs(n_jobs)?, || scorer.predict(&table))?.map_err(value_error)
     }
 }

@@ -5,6 +5,7 @@
 
 use std::{
     collections::BTreeMap,
+    ops::ControlFlow,
     sync::{
         Mutex, PoisonError,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -13,7 +14,10 @@ use std::{
     time::Duration,
 };
 
-use pyo3::{exceptions::PyRuntimeError, prelude::*};
+use pyo3::{
+    exceptions::{PyKeyboardInterrupt, PyRuntimeError},
+    prelude::*,
+};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::errors::value_error;
@@ -57,12 +61,15 @@ fn pool(_: Python<'_>, threads: Threads) -> PyResult<&'static ThreadPool> {
     if let Some(pool) = known.get(&key) {
         return Ok(pool);
     }
+    Ok(known
+        .entry(key)
+        .or_insert(Box::leak(Box::new(new_pool(threads)?))))
+}
+
+fn new_pool(threads: Threads) -> PyResult<ThreadPool> {
     let refusal = |error| PyRuntimeError::new_err(format!("cannot start the threads: {error}"));
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(threads.0)
-        .build()
-        .map_err(refusal)?;
-    Ok(known.entry(key).or_insert(Box::leak(Box::new(pool))))
+    let builder = ThreadPoolBuilder::new().num_threads(threads.0);
+    builder.build().map_err(refusal)
 }
 
 /// Runs short `work` with the interpreter released.
@@ -82,24 +89,82 @@ pub(crate) fn run_until_signal<T: Send>(
     threads: Threads,
     work: impl FnOnce(&AtomicBool) -> T + Send,
 ) -> PyResult<T> {
-    let pool = pool(py, threads)?;
+    serve(py, pool(py, threads)?, |caller| work(caller.is_signalled))
+}
+
+/// The same for work that waits on Python. That may need the shared threads, so it has its own.
+pub(crate) fn run_with_calls<T: Send>(
+    py: Python<'_>,
+    threads: Threads,
+    work: impl FnOnce(&Caller<'_>) -> T + Send,
+) -> PyResult<T> {
+    serve(py, &new_pool(threads)?, work)
+}
+
+type Call = Box<dyn FnOnce(Python<'_>) + Send>;
+
+/// The thread that has asked for some work, as the work sees it.
+pub(crate) struct Caller<'a> {
+    is_signalled: &'a AtomicBool,
+    calls: mpsc::Sender<Call>,
+}
+
+impl Caller<'_> {
+    pub(crate) fn is_signalled(&self) -> &AtomicBool {
+        self.is_signalled
+    }
+
+    /// Runs some Python there.
+    pub(crate) fn call<T: Send + 'static>(
+        &self,
+        code: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (sender, receiver) = mpsc::channel();
+        // After a signal the call is dropped, and with it the sender.
+        drop(
+            self.calls
+                .send(Box::new(move |py| drop(sender.send(code(py))))),
+        );
+        (receiver.recv()).unwrap_or_else(|_| Err(PyKeyboardInterrupt::new_err(())))
+    }
+}
+
+/// What a fit's observer says once this flag is raised.
+pub(crate) fn break_on(is_signalled: &AtomicBool) -> ControlFlow<()> {
+    if is_signalled.load(Relaxed) {
+        ControlFlow::Break(())
+    } else {
+        ControlFlow::Continue(())
+    }
+}
+
+/// Makes the calls of some `work`, and looks for signals, until that has ended.
+fn serve<T: Send>(
+    py: Python<'_>,
+    pool: &ThreadPool,
+    work: impl FnOnce(&Caller<'_>) -> T + Send,
+) -> PyResult<T> {
     let is_signalled = &AtomicBool::new(false);
+    let mut result = None;
+    let slot = &mut result;
     py.detach(|| {
         pool.in_place_scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            // After a signal nobody waits for the result.
-            scope.spawn(move |_| drop(sender.send(work(is_signalled))));
+            let (calls, receiver) = mpsc::channel();
+            scope.spawn(move |_| {
+                *slot = Some(work(&Caller {
+                    is_signalled,
+                    calls,
+                }))
+            });
             loop {
                 match receiver.recv_timeout(SIGNAL_PERIOD) {
-                    Ok(result) => return Ok(result),
+                    Ok(call) => Python::attach(call),
                     Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
                         .inspect_err(|_| is_signalled.store(true, Relaxed))?,
-                    // The scope passes the work's panic on in place of this.
-                    Err(RecvTimeoutError::Disconnected) => {
-                        return Err(PyRuntimeError::new_err("the work has panicked"));
-                    }
+                    Err(RecvTimeoutError::Disconnected) => return PyResult::Ok(()),
                 }
             }
         })
-    })
+    })?;
+    Ok(result.expect("the scope passes on a panic of the work"))
 }

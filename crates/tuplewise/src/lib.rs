@@ -22,7 +22,7 @@
 //!
 //! [`Objective`] is the function that a fit minimises, for those who want to study it. A kernel
 //! of your own goes in an [`sgd::Problem`], which [`solve`] trains and certifies. The bounds of the
-//! paper are in [`theory`].
+//! paper are in [`theory`], and rows that do not fit in one machine are for [`cluster`].
 
 // The layers, in the order in which data flow. Each imports only from those listed before it.
 mod choice;
@@ -54,6 +54,8 @@ mod model;
 mod train;
 
 mod study;
+
+pub mod cluster;
 
 pub use certificate::{Certificate, Method, certify, certify_by_sampling};
 pub use choice::Choice;

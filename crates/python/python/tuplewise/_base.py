@@ -240,11 +240,12 @@ class Estimator(BaseEstimator):
     def _format(self) -> dict[str, Any]:
         return {**FORMAT, "ensure_all_finite": self.missing == "error" or "allow-nan"}
 
+    def _needs_encoding(self, X: Any) -> bool:
+        return _frames.is_frame(X) and (self.categorical is not None or not _frames.is_matrix(X))
+
     def _training_data(self, X: Any, y: Any = "no_validation", **of_y: Any) -> Any:
         """X, checked, and y too if it is given. A frame that needs encoding is left as it is."""
-        self._reads_frames = _frames.is_frame(X) and (
-            self.categorical is not None or not _frames.is_matrix(X)
-        )
+        self._reads_frames = self._needs_encoding(X)
         if not self._reads_frames:
             return validate_data(self, X, y, ensure_min_samples=2, **self._format(), **of_y)
         if isinstance(y, str):
@@ -270,29 +271,36 @@ class Estimator(BaseEstimator):
     def _rows(self, X: Any) -> _Rows:
         return rows_of(X, getattr(self, "feature_names_in_", None))
 
-    def _fit(self, X: Any, outcomes: _Outcomes) -> None:
-        categorical = self._categorical_names(X)
-        parameters = {
+    def _parameters(self, X: Any) -> dict[str, Any]:
+        """Its parameters as the library takes them, for rows with the columns of X."""
+        return {
             **self.get_params(),
             "l2": None if isinstance(self.l2, _Unset) else self.l2,
-            "categorical": categorical,
+            "categorical": self._categorical_names(X),
             "na": None if self.na is None else _classes.names_of(self.na),
             "random_state": seed_of(self.random_state),
         }
+
+    def _fit(self, X: Any, outcomes: _Outcomes) -> None:
+        parameters = self._parameters(X)
         rows = _frames.columns(X) if self._reads_frames else self._rows(X)
-        model, text = _tuplewise.fit(rows, outcomes, parameters)
-        account = json.loads(text)
+        self._adopt_fit(X, *_tuplewise.fit(rows, outcomes, parameters))
+
+    def _adopt_fit(self, X: Any, model: _tuplewise.Model, text: str) -> dict[str, Any]:
+        """Takes the result of a fit to X, gives its warnings, and returns its account."""
+        account: dict[str, Any] = json.loads(text)
         self.ending_ = account["ending"]
         self.candidates_ = account["candidates"]
         self.notes_ = account["notes"]
         if self._reads_frames:
-            self.notes_ += _frames.notes_on_numeric_categories(X, categorical)
+            self.notes_ += _frames.notes_on_numeric_categories(X, self._categorical_names(X))
         self._from_file = False
         self._adopt(model)
         kinds = {"missed": ConvergenceWarning, "overfit": OverfitWarning, "inferior": UserWarning}
         for key, kind in kinds.items():
-            if account[key] is not None:
-                warnings.warn(account[key], kind, stacklevel=3)
+            if account.get(key) is not None:
+                warnings.warn(account[key], kind, stacklevel=4)
+        return account
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
         """Sets the fitted attributes, and returns all that is known of the model."""
@@ -363,7 +371,7 @@ class Estimator(BaseEstimator):
             if facts["summary"]["precision"] == "f32":
                 gap += f", for {proof.certifies}"
         lines = [
-            f"data         {train['rows']} rows, {len(facts['features'])} features",
+            f"data         {facts['summary']['rows']} rows, {len(facts['features'])} features",
             f"objective    {self.objective_:.7f} with l2 = {self.l2_:g}",
             f"certificate  {gap}",
             f"train        {measure} {train[measure]:.4f}",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
 
 TEXT = "str"
 THE_REST = "the rest"
@@ -29,6 +30,18 @@ def is_among(y: Any, names: list[str]) -> NDArray[np.bool_]:
         return np.asarray(np.isin(values, np.array(numbers, dtype=np.float64))[places])
     wanted = {_folded(name) for name in names}
     return np.array([_folded(str(value)) in wanted for value in values])[places]
+
+
+def two_of(y: Any, positives: list[str] | None) -> NDArray[Any]:
+    """The labels y, or whether each is among the `positives`. More than two are refused."""
+    labels = y if positives is None else is_among(y, positives)
+    check_classification_targets(labels)
+    if type_of_target(labels) != "binary":
+        raise ValueError(
+            "Only binary classification is supported; name the positive labels, or use Ranker "
+            "for grades."
+        )
+    return np.asarray(labels)
 
 
 def _folded(text: str) -> str:

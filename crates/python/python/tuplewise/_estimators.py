@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from . import _classes, _outcomes, _tuplewise
@@ -54,24 +53,22 @@ class AUCClassifier(ClassifierMixin, ScoringEstimator):
         """
         X, y = self._training_data(X, y)
         names = None if positive is None else _classes.names_of(positive)
-        labels = y if names is None else _classes.is_among(y, names)
-        check_classification_targets(labels)
-        if type_of_target(labels) != "binary":
-            raise ValueError(
-                "Only binary classification is supported; name the positive labels, or use Ranker "
-                "for grades."
-            )
+        labels = _classes.two_of(y, names)
         self._fit(X, _outcomes.completed(_outcomes.classes("auc", labels), None, sample_weight))
-        self.classes_ = classes = np.unique(labels)
+        self._name_classes(y, np.unique(labels), names)
+        return self
+
+    def _name_classes(self, y: Any, classes: NDArray[Any], positives: list[str] | None) -> None:
+        """Tells the fitted model its `classes`, which are those of the labels y."""
+        self.classes_ = classes
         model = self._model.with_classes(
             str(classes[1]), str(classes[0]), _classes.type_name(classes)
         )
-        self._model = model if names is None else model.with_positives(names)
-        self._positives = names
-        for name in names or []:
+        self._model = model if positives is None else model.with_positives(positives)
+        self._positives = positives
+        for name in positives or []:
             if not _classes.is_among(y, [name]).any():
-                warnings.warn(f"no row has the positive label {name!r}", stacklevel=2)
-        return self
+                warnings.warn(f"no row has the positive label {name!r}", stacklevel=3)
 
     def _adopt(self, model: _tuplewise.Model) -> dict[str, Any]:
         facts = super()._adopt(model)

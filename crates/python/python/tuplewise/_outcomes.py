@@ -48,13 +48,18 @@ def classes(task: str, y: ArrayLike, qid: ArrayLike | None = None) -> _Outcomes:
 
 def groups(qid: ArrayLike) -> NDArray[np.int64]:
     """Numbers the queries. Their keys are compared as they are, so that no two merge."""
+    return numbered(qid)[0]
+
+
+def numbered(qid: ArrayLike) -> tuple[NDArray[np.int64], list[Any]]:
+    """The same, with the key of each number."""
     numbers: dict[Any, int] = {}
     keys = column_or_1d(np.asarray(qid, dtype=object)).tolist()
     codes = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
     # Only a NaN, in any of its forms, is not surely equal to itself.
     if any(key is None or str(key == key) != "True" for key in numbers):
         raise ValueError("qid has a missing value; every row needs its query")
-    return codes
+    return codes, list(numbers)
 
 
 def grades(y: ArrayLike, qid: ArrayLike | None = None) -> _Outcomes:
@@ -66,14 +71,24 @@ def survival(y: Any) -> _Outcomes:
         raise ValueError("SurvivalRanker requires y to be passed, but the target y is None")
     y = np.asarray(y)
     if y.dtype.names is None:
-        times = column_or_1d(y, dtype=np.float64, warn=True)
-        if np.isin(times, (0, 1)).all() or np.isin(times, (1, 2)).all():
-            warnings.warn(
-                "y holds only two codes, which are taken for times; if they mark events, give "
-                "y = np.rec.fromarrays([event.astype(bool), time], names='event,time')",
-                stacklevel=3,
-            )
-        return "survival", times, np.ones(len(times), dtype=bool), None, None
+        y = column_or_1d(y, dtype=np.float64, warn=True)
+        warn_of_codes(y)
+    return timed(y)
+
+
+def warn_of_codes(times: NDArray[Any]) -> None:
+    if np.isin(times, (0, 1)).all() or np.isin(times, (1, 2)).all():
+        warnings.warn(
+            "y holds only two codes, which are taken for times; if they mark events, give "
+            "y = np.rec.fromarrays([event.astype(bool), time], names='event,time')",
+            stacklevel=4,
+        )
+
+
+def timed(y: NDArray[Any]) -> _Outcomes:
+    """Those of records, or of plain times that all end in the event."""
+    if y.dtype.names is None:
+        return "survival", column_or_1d(y, dtype=np.float64), np.ones(len(y), bool), None, None
     events = [name for name in y.dtype.names if y.dtype[name].kind == "b"]
     others = [name for name in y.dtype.names if name not in events]
     if len(events) != 1 or len(others) != 1:

@@ -44,7 +44,7 @@ class ScoringEstimator(Estimator):
     def _scores(self, X: Any) -> Floats:
         return self._sign * self._outputs(X).ravel()
 
-    def _labels(self, y: Any, qid: ArrayLike | None, weights: ArrayLike | None) -> _Outcomes:
+    def _require_queries(self, qid: Any) -> None:
         check_is_fitted(self)
         if qid is None and self._has_groups:
             raise ValueError(
@@ -52,6 +52,9 @@ class ScoringEstimator(Estimator):
                 "sklearn's metadata routing, and call set_fit_request(qid=True) and "
                 "set_score_request(qid=True)"
             )
+
+    def _labels(self, y: Any, qid: ArrayLike | None, weights: ArrayLike | None) -> _Outcomes:
+        self._require_queries(qid)
         return _outcomes.completed(self._outcomes_of(y), qid, weights)
 
     def _sample(

@@ -67,7 +67,7 @@ impl Analysis {
         parameters: &Bound<'_, PyDict>,
     ) -> PyResult<Self> {
         let options = Parameters(parameters).options()?.objective;
-        let table = rows.table(ReadOptions::default())?;
+        let table = rows.table(py, ReadOptions::default())?;
         let labels = outcomes.labels()?;
         let analyze = || {
             let data = Dataset::with_labels(table, labels, &DataOptions::default())?;

@@ -4,13 +4,12 @@ use tuplewise_core::Loss;
 
 use super::{
     bound::{Certificate, Method},
-    multiplier::Split,
-    obstacle, quadratic,
+    obstacle,
     row_by_row::{Proof, Search},
     saving::as_saved,
-    self_concordance,
-    strong_convexity::{self, Gradient},
+    strong_convexity,
     sum_errors::SumErrors,
+    totals::Totals,
     whitening::Whitener,
 };
 use crate::{
@@ -51,18 +50,23 @@ pub(crate) enum Culprits {
 
 /// Certifies one point of an objective.
 pub(crate) struct Certifier<'a> {
+    totals: Totals<'a>,
     sums: SumErrors<'a>,
     point: &'a Point,
-    gradient: &'a Rounded,
 }
 
 impl<'a> Certifier<'a> {
     pub(crate) fn new(exact: Exact<'a>, point: &'a Point, gradient: &'a Rounded) -> Self {
         let accuracy = exact.accuracy(point);
         Self {
+            totals: Totals {
+                theta: &point.theta,
+                gradient,
+                accuracy,
+                constraint: exact.objective.constraint,
+            },
             sums: SumErrors { exact, accuracy },
             point,
-            gradient,
         }
     }
 
@@ -71,18 +75,9 @@ impl<'a> Certifier<'a> {
         if objective.l2 == 0.0 {
             return Certificate::NONE;
         }
-        let split = || Split::for_hessian(&self.point.theta, self.gradient, objective.constraint);
-        let from_hessian = match (objective.loss, evidence.hessian()) {
-            (Loss::Squared, Some(hessian)) => self.of_squared_loss(&split(), hessian),
-            (Loss::Logistic, Some(hessian)) => {
-                let may_search = matches!(evidence, Evidence::ManyHessians(_));
-                self.of_logistic_loss(&split(), hessian, may_search)
-            }
-            // Of any other loss, such as the squared hinge, the curvature can vanish at once.
-            _ => Certificate::NONE,
-        };
-        let of_theta = self.by_strong_convexity().least(from_hessian);
-        let gradient_length = self.gradient_with_error().length();
+        let from_hessian = self.by_hessian(evidence).unwrap_or(Certificate::NONE);
+        let of_theta = self.totals.by_strong_convexity().least(from_hessian);
+        let gradient_length = self.totals.gradient_with_error().length();
         as_saved(of_theta, objective, &self.point.theta, gradient_length)
     }
 
@@ -104,59 +99,25 @@ impl<'a> Certifier<'a> {
 
     fn gradient_is_too_rough(&self, tolerance: f64) -> bool {
         let l2 = self.sums.exact.objective.l2;
-        l2 > 0.0 && strong_convexity::floor(self.gradient_with_error(), l2) > tolerance
+        l2 > 0.0 && strong_convexity::floor(self.totals.gradient_with_error(), l2) > tolerance
     }
 
-    /// Row i's sum of slopes is off by at most ε₁n_i/N, and so the gradient by ε₁Σ n_i‖x_i‖/N.
-    fn gradient_with_error(&self) -> Gradient<'a> {
-        Gradient {
-            computed: self.gradient,
-            error: self.sums.accuracy.slope() * self.sums.exact.sizes().mean_length,
-        }
-    }
-
-    fn by_strong_convexity(&self) -> Certificate {
-        let Objective { l2, constraint, .. } = *self.sums.exact.objective;
-        let gap = strong_convexity::gap(
-            &self.point.theta,
-            self.gradient_with_error(),
-            l2,
-            constraint,
-        );
-        Certificate::sure(gap, Method::StrongConvexity)
-    }
-
-    fn of_squared_loss(&self, split: &Split, hessian: &DMatrix<f64>) -> Certificate {
-        let Some(newton) = self.sums.newton_step(hessian, &split.gradient) else {
-            return Certificate::NONE;
-        };
-        Certificate::sure(
-            split.linear_gap + quadratic::gap(&newton),
-            Method::Quadratic,
-        )
-    }
-
-    fn of_logistic_loss(
-        &self,
-        split: &Split,
-        hessian: &DMatrix<f64>,
-        may_search: bool,
-    ) -> Certificate {
-        let Some(newton) = self.sums.newton_step(hessian, &split.gradient) else {
-            return Certificate::NONE;
-        };
-        let gap = split.linear_gap + self_concordance::gap(&newton);
-        let self_concordant = Certificate::sure(gap, Method::SelfConcordance);
-        if !may_search {
-            return self_concordant;
+    fn by_hessian(&self, evidence: Evidence<'_>) -> Option<Certificate> {
+        let hessian = evidence.hessian()?;
+        let split = self.totals.split()?;
+        let newton = self.sums.newton_step(hessian, &split.gradient)?;
+        let at_once = self.totals.by_newton_step(&split, &newton);
+        let is_logistic = self.sums.exact.objective.loss == Loss::Logistic;
+        if !(is_logistic && matches!(evidence, Evidence::ManyHessians(_))) {
+            return Some(at_once);
         }
         let proof = Proof {
             sums: &self.sums,
             point: self.point,
             gradient: &split.gradient,
         };
-        let gap = Search::new(proof, newton, split.linear_gap, self_concordant.gap()).run();
-        self_concordant.least(Certificate::sure(gap, Method::RowByRow))
+        let gap = Search::new(proof, newton, split.linear_gap, at_once.gap()).run();
+        Some(at_once.least(Certificate::sure(gap, Method::RowByRow)))
     }
 }
 

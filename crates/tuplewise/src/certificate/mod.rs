@@ -17,7 +17,8 @@
 //! | Proposition 11.5 | [`saving`] |
 //! | a kernel of your own | [`enumerated`] and [`trust`] |
 //!
-//! [`certifier`] takes the least of those that apply, and [`obstacle`] says why none is of use.
+//! [`certifier`] takes the least of those that apply, and [`obstacle`] says why none is of use. A
+//! cluster has those of [`totals`].
 
 mod bound;
 mod certifier;
@@ -31,6 +32,7 @@ mod saving;
 mod self_concordance;
 mod strong_convexity;
 mod sum_errors;
+mod totals;
 mod trust;
 mod whitening;
 
@@ -42,4 +44,6 @@ pub(crate) use multiplier::is_at_the_edge;
 pub(crate) use sampled::Looks;
 pub use sampled::certify_by_sampling;
 pub(crate) use saving::as_saved;
+pub(crate) use sum_errors::{Gauge, Leverages};
+pub(crate) use totals::Totals;
 pub(crate) use trust::{probe_convexity, require_convex};

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use tuplewise_core::{DenseRows, Element, Kernel, Loss, PairKernel, SparsePairKernel, SparseRows};
 
-use super::sizes::{SizeTotals, Sizes};
+use super::sizes::SizeTotals;
 use crate::linalg::{
     DMatrix, LANES, add_scaled, dot, in_lanes, longest_lane, prefetch_row, sum_in_lanes, vectorized,
 };
@@ -119,8 +119,8 @@ impl dyn Features {
         })
     }
 
-    /// The sizes of `rows`, each of which is in as many of the `pairs` as its degree.
-    pub(crate) fn sizes(&self, rows: &[usize], degrees: &[f64], pairs: f64) -> Sizes {
+    /// The sizes of `rows`, each of which is in as many pairs as its degree.
+    pub(crate) fn sizes(&self, rows: &[usize], degrees: &[f64]) -> SizeTotals {
         let lanes = in_lanes(rows.len(), self.grain(), |lane| {
             let mut totals = SizeTotals::zero(self.dimension());
             let rows = rows[lane.clone()].chunks(self.rows_per_call());
@@ -130,7 +130,7 @@ impl dyn Features {
             totals
         });
         let zero = SizeTotals::zero(self.dimension());
-        lanes.into_iter().fold(zero, SizeTotals::merged).over(pairs)
+        lanes.into_iter().fold(zero, SizeTotals::merged)
     }
 
     /// The rows as the columns of a matrix.

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 use tuplewise_core::{OrderedPairs, Standing};
 
-use super::{levels::number_key, weights::Weights};
+use super::{levels::number_key, rank::Rank, weights::Weights};
 use crate::error::Error;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,13 +31,6 @@ pub(crate) fn numbered<K: Hash + Eq>(
         let next = known.len();
         *known.entry(key).or_insert(next)
     })
-}
-
-/// Where a row stands among those of its group. It outranks a lesser one if it leads.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-struct Rank {
-    level: f64,
-    leads: bool,
 }
 
 impl Outcomes {
@@ -152,20 +145,8 @@ impl Outcomes {
     /// Whether there is any of those pairs. This takes one pass, where listing them takes a sort.
     pub(crate) fn has_pair(&self) -> bool {
         let groups = self.group_count().max(1);
-        let mut lowest = vec![
-            Rank {
-                level: f64::MAX,
-                leads: true
-            };
-            groups
-        ];
-        let mut highest_leader = vec![
-            Rank {
-                level: f64::MIN,
-                leads: false
-            };
-            groups
-        ];
+        let mut lowest = vec![Rank::new(f64::MAX, true); groups];
+        let mut highest_leader = vec![Rank::new(f64::MIN, false); groups];
         for row in 0..self.len() {
             let rank = self.rank(row);
             let group = self.group(row);
@@ -179,17 +160,11 @@ impl Outcomes {
         (0..groups).any(|group| highest_leader[group] > lowest[group])
     }
 
-    fn rank(&self, row: usize) -> Rank {
+    pub(crate) fn rank(&self, row: usize) -> Rank {
         let value = self.values[row];
         match self.events.get(row) {
-            Some(&event) => Rank {
-                level: -value,
-                leads: event,
-            },
-            None => Rank {
-                level: value,
-                leads: true,
-            },
+            Some(&event) => Rank::new(-value, event),
+            None => Rank::new(value, true),
         }
     }
 }

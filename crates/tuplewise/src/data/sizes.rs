@@ -1,5 +1,7 @@
 //! How large the features are, which sets how much their sums can round.
 
+use serde::{Deserialize, Serialize};
+
 use crate::linalg::LEAST_SIZE;
 
 /// The sizes of the features of some rows, where row i is in n_i of N pairs. With row weights, n_i
@@ -17,6 +19,7 @@ pub(crate) struct Sizes {
 }
 
 /// What some rows add up to, each as often as it is in a pair.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct SizeTotals {
     largest: Vec<f64>,
     squares: Vec<f64>,
@@ -59,7 +62,7 @@ impl SizeTotals {
         }
     }
 
-    pub(super) fn merged(mut self, other: Self) -> Self {
+    pub(crate) fn merged(mut self, other: Self) -> Self {
         for feature in 0..self.largest.len() {
             self.largest[feature] = self.largest[feature].max(other.largest[feature]);
             self.squares[feature] += other.squares[feature];
@@ -70,7 +73,7 @@ impl SizeTotals {
     }
 
     /// The sizes, where the rows form this many `pairs`.
-    pub(super) fn over(self, pairs: f64) -> Sizes {
+    pub(crate) fn over(self, pairs: f64) -> Sizes {
         let typical = |squares: &f64| (2.0 * squares / pairs).sqrt() + LEAST_SIZE;
         Sizes {
             largest: self.largest.iter().map(|x| x + LEAST_SIZE).collect(),

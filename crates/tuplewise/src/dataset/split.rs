@@ -5,8 +5,10 @@ use super::{
     rows::{Dataset, Notes},
 };
 use crate::{
+    data::{Part, Weights},
     error::{Error, count},
     preprocess::names_of_the_parts,
+    task::Labels,
 };
 
 impl Dataset {
@@ -51,6 +53,18 @@ impl Dataset {
         let (train, mut test) = self.partition(&cut.held)?;
         test.notes = Notes::new(vec![note], test.notes().to_vec());
         Ok((train, test))
+    }
+
+    /// A `part` of its rows, from which the encoder learns anew.
+    pub(crate) fn into_part(self, part: Part) -> Result<Self, Error> {
+        let mut is_left_out = vec![true; self.rows()];
+        part.rows.iter().for_each(|&row| is_left_out[row] = false);
+        let weights = [part.outcomes.weights.clone(), Weights::EQUAL];
+        Ok(Self {
+            encoded: self.encoded.partition(&is_left_out, weights)?.train,
+            labels: Labels::of(self.labels.task(), part.outcomes),
+            ..self
+        })
     }
 
     /// The rows that are not `held`, then those that are. A holdout and each fold are made so.

@@ -106,6 +106,9 @@ pub enum Error {
     /// A kernel of your own is not finite, or a probe has refuted what is assumed of it.
     #[error("{0}")]
     Kernel(String),
+    /// The [engine](crate::cluster::Engine) of a cluster has failed, or one of its workers has.
+    #[error(transparent)]
+    Engine(Box<dyn std::error::Error + Send + Sync>),
     /// The observer ended a fit before it had a model worth keeping.
     #[error("the fit was interrupted before it had a model")]
     Interrupted,

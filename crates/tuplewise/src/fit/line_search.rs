@@ -22,7 +22,12 @@ impl Line<'_> {
         (0..=HALVINGS).find_map(|halvings| {
             let share = 0.5f64.powi(halvings);
             let point = objective.point(plus(self.theta, share, self.direction))?;
-            (point.value < ceiling + LEAST_GAIN * share * self.slope).then_some(point)
+            self.gains(share, point.value, ceiling).then_some(point)
         })
+    }
+
+    /// Whether the `value` after this `share` of the step is enough under the `ceiling`.
+    pub(super) fn gains(&self, share: f64, value: f64, ceiling: f64) -> bool {
+        value < ceiling + LEAST_GAIN * share * self.slope
     }
 }

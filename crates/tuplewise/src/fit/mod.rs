@@ -12,6 +12,7 @@ mod ladder;
 mod landscape;
 mod line_search;
 mod margins;
+mod newton;
 mod options;
 mod path;
 mod pilot;
@@ -27,9 +28,13 @@ mod whole;
 
 pub use driver::Ending;
 pub(crate) use landscape::Derivatives;
+pub(crate) use newton::{Reading, Remote};
 pub use options::{Polynomial, SolveOptions};
 pub(crate) use path::Path;
+pub(crate) use quasi_newton::LossCurvature;
 pub(crate) use run::Monitor;
 pub use run::{Checkpoint, Progress, Stage};
 pub use solve::{Solution, solve, solve_observed};
-pub(crate) use solve::{Solved, default_settings, solve_objective, takes_whole_steps};
+pub(crate) use solve::{
+    Solved, default_settings, solve_objective, solve_remotely, takes_whole_steps,
+};

@@ -1,8 +1,10 @@
 //! Steps along the whole gradient, scaled by an earlier Hessian and by the secants since.
 
+use serde::{Deserialize, Serialize};
+
 use super::{line_search::Line, secants::Secants};
 use crate::{
-    linalg::{DMatrix, Factor, Rounded, dot, minus},
+    linalg::{DMatrix, Factor, Rounded, dot, minus, plus},
     objective::{Exact, Point},
 };
 
@@ -37,9 +39,9 @@ impl Station {
     }
 }
 
-/// The Hessian of the mean loss at some earlier point.
-#[derive(Clone)]
-enum LossCurvature {
+/// The Hessian of the mean loss at some point.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum LossCurvature {
     Whole(DMatrix<f64>),
     Diagonal(Vec<f64>),
 }
@@ -55,7 +57,34 @@ impl LossCurvature {
         }
     }
 
-    fn factor(&self, l2: f64) -> Factor {
+    /// The sum of two of one form, as the shards of a table give.
+    pub(crate) fn plus(self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Whole(own), Self::Whole(more)) => Self::Whole(own + more),
+            (Self::Diagonal(own), Self::Diagonal(more)) => Self::Diagonal(plus(&own, 1.0, more)),
+            _ => unreachable!("the features settle the form"),
+        }
+    }
+
+    /// From a sum over pairs of this `mass` to their mean.
+    pub(crate) fn over(self, mass: f64) -> Self {
+        match self {
+            Self::Whole(sum) => Self::Whole(sum / mass),
+            Self::Diagonal(sums) => Self::Diagonal(sums.iter().map(|sum| sum / mass).collect()),
+        }
+    }
+
+    /// That of the objective under the penalty `l2`, if this is whole.
+    pub(super) fn hessian(&self, l2: f64) -> Option<DMatrix<f64>> {
+        let Self::Whole(of_the_loss) = self else {
+            return None;
+        };
+        let mut hessian = of_the_loss.clone();
+        hessian.set_diagonal(&of_the_loss.diagonal().add_scalar(l2));
+        Some(hessian)
+    }
+
+    pub(super) fn factor(&self, l2: f64) -> Factor {
         match self {
             Self::Whole(hessian) => Factor::of_lifted(hessian, l2),
             Self::Diagonal(entries) => Factor::Diagonal(entries.iter().map(|x| x + l2).collect()),

@@ -184,6 +184,10 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// Those that the budget has left. The last may pass it.
     pub(super) fn whole_steps_left(&self) -> u64 {
+        if self.options.max_tuples.is_none() {
+            // The tuples of so many steps can be more than the budget can count.
+            return WHOLE_STEPS.saturating_sub(self.steps);
+        }
         let tuples_left = self.budget.saturating_sub(self.tuples);
         tuples_left.div_ceil(self.whole_step.unwrap_or(1))
     }

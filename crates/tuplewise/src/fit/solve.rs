@@ -10,6 +10,7 @@ use super::{
     driver::{Ending, Stop, drive},
     landscape::{Derivatives, Landscape, Sums},
     margins::{MarginSums, Margins},
+    newton::{Newton, Remote},
     options::SolveOptions,
     pilot,
     polish::polished,
@@ -201,6 +202,30 @@ pub(crate) fn solve_objective(
         }
     };
     Ok(Solved::new(stop, run, objective.is_exact()))
+}
+
+/// Newton's method on this many `remote` `rows`, of which the `objective` has a sample, from
+/// that one's solution. The point that it returns has the scores of that sample.
+pub(crate) fn solve_remotely(
+    objective: &Objective,
+    remote: &mut dyn Remote,
+    rows: usize,
+    start: Solution,
+    options: &SolveOptions,
+    monitor: &mut Monitor<'_>,
+) -> Result<Solved, Error> {
+    if monitor.is_interrupted {
+        return Err(Error::Interrupted);
+    }
+    let kernel = objective.kernel();
+    let mut run = Run::new(options, monitor, Margins::new(objective, &*kernel)?.cost());
+    let schedule = Newton::new(objective, remote, rows, start.theta, &mut run)?;
+    let mut stop = drive(schedule, objective.l2, &mut run)?;
+    let point = &mut stop.position.point;
+    point.scores = objective.checked_point(&point.theta)?.scores;
+    run.steps += start.steps;
+    run.tuples = run.tuples.saturating_add(start.tuples_drawn);
+    Ok(Solved::new(stop, run, true))
 }
 
 /// Whether each step of a fit visits all the tuples. A ball needs projected steps, and a batch or

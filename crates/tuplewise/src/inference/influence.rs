@@ -7,54 +7,143 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+use tuplewise_core::Loss;
+
 use super::{
-    groups::{Shares, sample_correction},
+    groups::{Evenness, Shares, correction_for},
     scales::ScaleTerms,
 };
 use crate::{
-    linalg::{DMatrix, DVector, SymmetricSum},
-    objective::{Exact, Point, Term},
+    choice,
+    data::{Features, Outcomes},
+    linalg::{DMatrix, DVector, SymmetricSum, plus},
+    objective::{Exact, Objective, PairSums, Point, Profile, Term},
     preprocess::Scale,
 };
 
 /// Enough for a matrix product to run at its full speed.
 const GROUPS_PER_PRODUCT: usize = 256;
 
-pub(super) struct Influences {
-    /// V.
-    pub(super) covariance: DMatrix<f64>,
+/// What a row's term depends on, beside its own pairs.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Background {
+    theta: Vec<f64>,
+    /// The mean loss's gradient there.
+    pub(super) mean: Vec<f64>,
+    #[serde(with = "choice")]
+    loss: Loss,
+    l2: f64,
+    is_standardised: bool,
+    /// The total weight of the pairs, and that of the rows.
+    pub(super) mass: f64,
+    total_weight: f64,
+}
+
+impl Background {
+    /// At `theta`, where an objective like this one has this `gradient` on pairs of this `mass`.
+    pub(crate) fn new(
+        objective: &Objective,
+        theta: &[f64],
+        gradient: &[f64],
+        mass: f64,
+        total_weight: f64,
+    ) -> Self {
+        Self {
+            theta: theta.to_vec(),
+            mean: plus(gradient, -objective.l2, theta),
+            loss: objective.loss,
+            l2: objective.l2,
+            is_standardised: objective.scale() == Scale::Standard,
+            mass,
+            total_weight,
+        }
+    }
+}
+
+/// Sums over the rows or the groups. Those of a table's shards add up.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Influences {
+    pub(super) background: Background,
+    /// That of the outer products of their terms.
+    outer_products: DMatrix<f64>,
     /// For each feature, the sum over the rows of the size of their pairs' gradients.
     pub(super) pulls: DVector<f64>,
     pub(super) of_scales: ScaleTerms,
+    /// The greatest weight of one row's pairs.
+    pub(super) greatest_degree: f64,
+    /// That of the rows' squared weights.
+    squared_weights: f64,
+    pub(super) groups: Option<Evenness>,
 }
 
 impl Influences {
-    /// `mean` is the mean loss's gradient at `point`, and `shares` are those of the groups, if any.
-    pub(super) fn measure(
-        exact: Exact<'_>,
-        point: &Point,
-        mean: &[f64],
-        shares: Option<&Shares>,
+    /// Those of all the rows of an objective, which has this `gradient` at the `point`.
+    pub(crate) fn of(exact: Exact<'_>, point: &Point, gradient: &[f64]) -> Self {
+        let Exact {
+            objective, sums, ..
+        } = exact;
+        let outcomes = &objective.data.labels.outcomes;
+        let weight = outcomes.weights.total(outcomes.len());
+        let background = Background::new(objective, &point.theta, gradient, sums.mass(), weight);
+        Self::measure(
+            background,
+            sums,
+            objective.features(),
+            outcomes,
+            &point.scores,
+        )
+    }
+
+    /// Those of the rows of some `sums`, which split no group. The `scores` are by position.
+    pub(crate) fn measure(
+        background: Background,
+        sums: &PairSums,
+        features: &dyn Features,
+        outcomes: &Outcomes,
+        scores: &[f64],
     ) -> Self {
-        let totals = Pass::new(exact, mean).run(point);
-        let (sum, correction) = match shares {
-            Some(shares) => (
-                jackknife(&totals.groups, shares, mean.len()),
-                shares.shrinkage(),
-            ),
-            None => {
-                let all = 0..exact.sums.rows().len();
-                (
-                    totals.outer_products.into_matrix(),
-                    sample_correction(&exact.sums.pairs, all),
-                )
-            }
+        let pass = Pass {
+            background: &background,
+            sums,
+            features,
+            outcomes,
         };
+        let totals = pass.run(scores);
+        let shares = Shares::of_degrees(outcomes, sums.rows(), sums.degrees(), background.mass);
+        let squared_weight = |&row: &usize| outcomes.weights.of(row).powi(2);
         Self {
-            covariance: sum * (correction / exact.sums.mass().powi(2)),
+            outer_products: match &shares {
+                Some(shares) => jackknife(&totals.groups, shares, features.dimension()),
+                None => totals.outer_products.into_matrix(),
+            },
             pulls: totals.pulls,
             of_scales: totals.of_scales,
+            greatest_degree: sums.degrees().iter().copied().fold(0.0, f64::max),
+            squared_weights: sums.rows().iter().map(squared_weight).sum(),
+            groups: shares.as_ref().map(Shares::evenness),
+            background,
         }
+    }
+
+    pub(crate) fn merged(mut self, other: Self) -> Self {
+        self.outer_products += other.outer_products;
+        self.pulls += other.pulls;
+        self.of_scales.merge(&other.of_scales);
+        self.greatest_degree = self.greatest_degree.max(other.greatest_degree);
+        self.squared_weights += other.squared_weights;
+        self.groups = self.groups.zip(other.groups).map(|(a, b)| a.merged(b));
+        self
+    }
+
+    /// V.
+    pub(super) fn covariance(&self) -> DMatrix<f64> {
+        let Background {
+            mass, total_weight, ..
+        } = self.background;
+        let of_rows = || correction_for(total_weight * total_weight / self.squared_weights);
+        let correction = self.groups.map_or_else(of_rows, Evenness::shrinkage);
+        &self.outer_products * (correction / mass.powi(2))
     }
 }
 
@@ -95,47 +184,33 @@ impl Totals {
 
 /// One pass over the rows.
 struct Pass<'a> {
-    exact: Exact<'a>,
-    mean: DVector<f64>,
-    /// The total weight of the pairs that each row is in.
-    degrees: Vec<f64>,
-    /// That of the rows.
-    total_weight: f64,
+    background: &'a Background,
+    sums: &'a PairSums,
+    features: &'a dyn Features,
+    outcomes: &'a Outcomes,
 }
 
-impl<'a> Pass<'a> {
-    fn new(exact: Exact<'a>, mean: &[f64]) -> Self {
-        let labels = &exact.objective.data.labels;
-        Self {
-            exact,
-            total_weight: labels.outcomes.weights.total(labels.len()),
-            mean: DVector::from_column_slice(mean),
-            degrees: exact.sums.degrees(),
-        }
-    }
-
-    fn run(&self, point: &Point) -> Totals {
-        let objective = self.exact.objective;
-        let zero = || Totals::zero(self.mean.len());
-        let lanes = self.exact.sums.fold_row_differences(
-            objective.features(),
-            &point.scores,
-            self.exact.profile(Term::Slope),
+impl Pass<'_> {
+    fn run(&self, scores: &[f64]) -> Totals {
+        let zero = || Totals::zero(self.features.dimension());
+        let profile = Profile {
+            loss: self.background.loss,
+            term: Term::Slope,
+        };
+        let lanes = self.sums.fold_row_differences(
+            self.features,
+            scores,
+            profile,
             zero,
-            |totals, positions, gradients| self.add_window(totals, positions, gradients, point),
+            |totals, positions, gradients| self.add_window(totals, positions, gradients),
         );
         lanes.into_iter().fold(zero(), Totals::merged)
     }
 
     /// `gradients` has a column for each row: the sum of the gradients of its pairs.
-    fn add_window(
-        &self,
-        totals: &mut Totals,
-        positions: Range<usize>,
-        gradients: DMatrix<f64>,
-        point: &Point,
-    ) {
-        let dimension = self.mean.len();
+    fn add_window(&self, totals: &mut Totals, positions: Range<usize>, gradients: DMatrix<f64>) {
+        let background = self.background;
+        let dimension = self.features.dimension();
         for row in gradients.as_slice().chunks_exact(dimension) {
             for (pull, entry) in totals.pulls.as_mut_slice().iter_mut().zip(row) {
                 *pull += entry.abs();
@@ -143,19 +218,26 @@ impl<'a> Pass<'a> {
         }
         // Centring takes the mean off each of a row's pairs.
         let mut terms = gradients;
-        let degrees = DVector::from_column_slice(&self.degrees[positions.clone()]);
-        terms.ger(-1.0, &self.mean, &degrees, 1.0);
+        let degrees = DVector::from_column_slice(&self.sums.degrees()[positions.clone()]);
+        let mean = DVector::from_column_slice(&background.mean);
+        terms.ger(-1.0, &mean, &degrees, 1.0);
 
-        let outcomes = &self.exact.objective.data.labels.outcomes;
-        let rows = &self.exact.sums.rows()[positions];
-        if self.exact.objective.scale() == Scale::Standard {
+        let outcomes = self.outcomes;
+        let rows = &self.sums.rows()[positions];
+        if background.is_standardised {
             // The terms are sums over the pairs, and a group's is later halved.
             let counted = if outcomes.has_groups() { 2.0 } else { 1.0 };
-            let units = counted * self.exact.sums.mass();
-            let share = |row: usize| outcomes.weights.of(row) / self.total_weight;
-            totals
-                .of_scales
-                .add(self.exact, &point.theta, rows, share, units, &mut terms);
+            let units = counted * background.mass;
+            let share = |row: usize| outcomes.weights.of(row) / background.total_weight;
+            let pull = |row: usize| background.l2 * share(row);
+            totals.of_scales.add(
+                self.features,
+                &background.theta,
+                rows,
+                pull,
+                units,
+                &mut terms,
+            );
         }
         if !outcomes.has_groups() {
             return totals

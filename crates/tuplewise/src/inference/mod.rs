@@ -17,6 +17,8 @@ mod standardizer;
 pub use calibration::Calibration;
 pub(crate) use groups::{Shares, sample_correction};
 pub(crate) use hazard::{Hazard, HazardAt};
+pub(crate) use influence::{Background, Influences};
 pub(crate) use intervals::{half_width, two_sided_p_value, wilson_interval};
 pub(crate) use optimism::fall_when_left_out;
 pub(crate) use standard_errors::{StandardErrors, standard_errors};
+pub(crate) use standardizer::Standardizer;

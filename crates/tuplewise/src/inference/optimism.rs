@@ -33,15 +33,15 @@ pub(crate) fn fall_when_left_out(
         point,
         slopes: exact.sums.slopes(&point.scores, exact.objective.loss),
         curvatures: exact.row_curvatures(point),
-        drawn: DrawnPairs::of(&exact.sums.pairs),
+        drawn: DrawnPairs::of(exact.pairs),
     };
     let pull = fit.pull_to_zero();
     let shifts = match hessian {
         Some(hessian) => {
             let identity = DMatrix::identity(hessian.nrows(), hessian.ncols());
             let inverse = regular_inverse(&(hessian + identity * pull));
-            let shares = Shares::new(&exact.objective.data.labels.outcomes, &exact.sums.pairs);
-            if shares.is_some_and(|shares| shares.effective_groups() >= FEWEST_GROUPS) {
+            let shares = Shares::new(&exact.objective.data.labels.outcomes, exact.pairs);
+            if shares.is_some_and(|shares| shares.evenness().effective_groups() >= FEWEST_GROUPS) {
                 let moves = exact.sums.in_row_order(&fit.moves_of_groups(&inverse));
                 fit.drawn.shifts_by_moves(&moves)
             } else {

@@ -5,15 +5,18 @@
 //! feature a few rows make most of that, so its variance is itself poorly known, and an interval
 //! needs Student's law.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
+    data::Features,
     linalg::{DMatrix, add_scaled},
-    objective::Exact,
 };
 
 /// With this many degrees of freedom, Student's law is the normal one.
 const COUNTLESS: f64 = 1e9;
 
 /// For each feature, the sums over some rows of their terms' squares and fourth powers.
+#[derive(Serialize, Deserialize)]
 pub(super) struct ScaleTerms {
     squares: Vec<f64>,
     fourths: Vec<f64>,
@@ -33,23 +36,22 @@ impl ScaleTerms {
     }
 
     /// Counts the terms of `rows`, and adds `units` times each to its column of `influences`.
+    /// A row's `pull` is λ times its share of the weight.
     pub(super) fn add(
         &mut self,
-        exact: Exact<'_>,
+        features: &dyn Features,
         theta: &[f64],
         rows: &[usize],
-        share: impl Fn(usize) -> f64,
+        pull: impl Fn(usize) -> f64,
         units: f64,
         influences: &mut DMatrix<f64>,
     ) {
-        let features = exact.objective.features();
-
         let mut terms = vec![0.0; theta.len()];
         let columns = influences.as_mut_slice().chunks_exact_mut(theta.len());
         for (at, influence) in columns.enumerate() {
             features.prefetch(rows, at);
             features.write_row(rows[at], &mut terms);
-            let factor = exact.objective.l2 * share(rows[at]);
+            let factor = pull(rows[at]);
             let sums = self.squares.iter_mut().zip(&mut self.fourths);
             for ((term, weight), (squares, fourths)) in terms.iter_mut().zip(theta).zip(sums) {
                 *term = factor * weight * (*term * *term - 1.0);

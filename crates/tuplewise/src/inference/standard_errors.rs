@@ -5,7 +5,7 @@ use std::fmt;
 use tuplewise_core::Region;
 
 use super::{
-    groups::{FEWEST_GROUPS, ROUNDING, Shares},
+    groups::{Evenness, FEWEST_GROUPS, ROUNDING},
     identification::{Identification, Pull},
     influence::Influences,
     spectrum::Spectrum,
@@ -13,8 +13,8 @@ use super::{
 use crate::{
     certificate::is_at_the_edge,
     fit::{Derivatives, Solved},
-    linalg::{DMatrix, DVector, plus, product, regular_inverse, symmetric_product},
-    objective::{Exact, MAX_HESSIAN, Objective, Point},
+    linalg::{DMatrix, DVector, product, regular_inverse, symmetric_product},
+    objective::{MAX_HESSIAN, Objective},
     preprocess::{Basis, Scale},
 };
 
@@ -70,10 +70,12 @@ impl fmt::Display for Obstacle {
     }
 }
 
-/// Those of a fit, with a note on whatever is missing from them.
+/// Those of a fit, with a note on whatever is missing from them. `measure` gives the rows'
+/// influences, at a point with these derivatives.
 pub(crate) fn standard_errors(
     objective: &Objective,
     solved: &Solved,
+    measure: impl FnOnce(&Derivatives) -> Option<Influences>,
     notes: &mut Vec<String>,
 ) -> Option<StandardErrors> {
     let estimator = match objective.constraint.region() {
@@ -82,7 +84,7 @@ pub(crate) fn standard_errors(
         Region::Ball { radius } if is_at_the_edge(&solved.point.theta, radius) => {
             Err(Obstacle::Boundary)
         }
-        Region::Everywhere | Region::Ball { .. } => Estimator::new(objective, solved),
+        Region::Everywhere | Region::Ball { .. } => Estimator::new(objective, solved, measure),
     };
     match estimator {
         Ok(estimator) => Some(estimator.estimate(notes)),
@@ -95,57 +97,53 @@ pub(crate) fn standard_errors(
 
 /// A fit at an interior point, with enough independent units to show their variance.
 struct Estimator<'a> {
-    exact: Exact<'a>,
-    point: &'a Point,
+    objective: &'a Objective,
     derivatives: &'a Derivatives,
-    shares: Option<Shares>,
+    influences: Influences,
 }
 
 impl<'a> Estimator<'a> {
-    fn new(objective: &'a Objective, solved: &'a Solved) -> Result<Self, Obstacle> {
-        let exact = objective.exact().ok_or(Obstacle::NoHessian)?;
+    fn new(
+        objective: &'a Objective,
+        solved: &'a Solved,
+        measure: impl FnOnce(&Derivatives) -> Option<Influences>,
+    ) -> Result<Self, Obstacle> {
         let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::NoHessian)?;
         let least_penalty = LEAST_PENALTY * derivatives.hessian.diagonal().max();
         if objective.basis() != Basis::Linear && objective.l2 < least_penalty {
             return Err(Obstacle::FaintPenalty);
         }
-        let nearly_all = (1.0 - ROUNDING) * exact.sums.mass();
-        if exact
-            .sums
-            .degrees()
-            .iter()
-            .any(|&degree| degree >= nearly_all)
-        {
+        let influences = measure(derivatives).ok_or(Obstacle::NoHessian)?;
+        if influences.greatest_degree >= (1.0 - ROUNDING) * influences.background.mass {
             return Err(Obstacle::OneRowInEveryPair);
         }
-        let shares = Shares::new(&objective.data.labels.outcomes, &exact.sums.pairs);
-        if let Some(shares) = &shares
-            && shares.degrees_of_freedom().is_none()
+        if let Some(groups) = influences.groups
+            && groups.degrees_of_freedom().is_none()
         {
-            let effective = shares.effective_groups();
+            let effective = groups.effective_groups();
             return Err(Obstacle::FewGroups { effective });
         }
         Ok(Self {
-            exact,
-            point: &solved.point,
+            objective,
             derivatives,
-            shares,
+            influences,
         })
     }
 
     fn estimate(&self, notes: &mut Vec<String>) -> StandardErrors {
-        let objective = self.exact.objective;
+        let Self {
+            objective,
+            derivatives: Derivatives { gradient, hessian },
+            influences,
+        } = self;
         let pipeline = &objective.data.pipeline;
-        let Derivatives { gradient, hessian } = self.derivatives;
-        let loss_gradient = plus(gradient, -objective.l2, &self.point.theta);
 
-        let influences =
-            Influences::measure(self.exact, self.point, &loss_gradient, self.shares.as_ref());
         // An expanded basis leaves many coefficients to the penalty by design.
         let spectrum = (objective.basis() == Basis::Linear).then(|| Spectrum::of(hessian));
         let inverse =
             (spectrum.as_ref()).map_or_else(|| regular_inverse(hessian), Spectrum::inverse);
-        let covariance = covariance(&inverse, &influences.covariance, gradient);
+        let filling = influences.covariance();
+        let covariance = covariance(&inverse, &filling, gradient);
         let on_scaled_features = Vec::from_iter(covariance.diagonal().iter().map(|v| v.sqrt()));
         let freedom = |(k, deviation): (usize, &f64)| {
             influences
@@ -153,8 +151,7 @@ impl<'a> Estimator<'a> {
                 .degrees_of_freedom(k, inverse[(k, k)], deviation * deviation)
         };
 
-        let identify = |spectrum| self.identify(&spectrum, &influences, &loss_gradient);
-        let identification = spectrum.map(identify);
+        let identification = spectrum.map(|spectrum| self.identify(&spectrum));
         notes.extend(identification.iter().flat_map(Identification::notes));
         if objective.scale() == Scale::MaxAbs && objective.l2 > 0.0 {
             let note = "the intervals take the max-abs scales as fixed, though they come from the \
@@ -164,27 +161,25 @@ impl<'a> Estimator<'a> {
 
         StandardErrors {
             values: pipeline.before_scaling(&on_scaled_features),
-            degrees_of_freedom: self.shares.as_ref().and_then(Shares::degrees_of_freedom),
+            degrees_of_freedom: influences.groups.and_then(Evenness::degrees_of_freedom),
             scale_degrees_of_freedom: on_scaled_features.iter().enumerate().map(freedom).collect(),
             unidentified: identification.map_or_else(Vec::new, |known| known.unidentified()),
-            loss_optimism: inverse.dot(&influences.covariance),
+            loss_optimism: inverse.dot(&filling),
             covariance,
         }
     }
 
-    fn identify(
-        &self,
-        spectrum: &Spectrum,
-        influences: &Influences,
-        loss_gradient: &[f64],
-    ) -> Identification {
+    fn identify(&self, spectrum: &Spectrum) -> Identification {
+        let Influences {
+            background, pulls, ..
+        } = &self.influences;
         let pull = |(mean, &total): (&f64, &f64)| Pull {
             // Each pair pulls through both of its rows.
-            net: 2.0 * self.exact.sums.mass() * mean.abs(),
+            net: 2.0 * background.mass * mean.abs(),
             total,
         };
-        let pulls = loss_gradient.iter().zip(influences.pulls.iter()).map(pull);
-        let objective = self.exact.objective;
+        let pulls = background.mean.iter().zip(pulls.iter()).map(pull);
+        let objective = self.objective;
         let names = objective.data.pipeline.feature_names();
         Identification::new(spectrum, objective.l2, names, pulls)
     }

@@ -1,19 +1,21 @@
 //! Scores brought to mean 0 and deviation 1, so that a regression on them is well scaled.
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::Weights;
 
 /// Scores with a smaller deviation are taken as constant.
 const LEAST_DEVIATION: f64 = 1e-100;
 
-#[derive(Clone, Copy)]
-pub(super) struct Standardizer {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Standardizer {
     pub(super) mean: f64,
     /// The inverse of the deviation, or 0 for constant scores.
     pub(super) unit: f64,
 }
 
 impl Standardizer {
-    pub(super) fn of(scores: &[f64], weights: &Weights) -> Self {
+    pub(crate) fn of(scores: &[f64], weights: &Weights) -> Self {
         let total_weight = weights.total(scores.len());
         let weighted = || {
             (0..)
@@ -37,7 +39,7 @@ impl Standardizer {
     }
 
     #[inline]
-    pub(super) fn apply(self, score: f64) -> f64 {
+    pub(crate) fn apply(self, score: f64) -> f64 {
         (score - self.mean) * self.unit
     }
 }

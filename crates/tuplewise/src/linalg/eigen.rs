@@ -58,3 +58,25 @@ pub(crate) fn without_negative_part(matrix: &DMatrix<f64>) -> DMatrix<f64> {
     let root = positive_root(matrix);
     symmetric_product(&root, &root)
 }
+
+/// The x of length at most `radius` at which ½xᵀMx − `pull`ᵀx is least, for a positive semi-definite M.
+///
+/// It is (M + μI)⁻¹·pull for the least μ ≥ 0 that leaves it in the ball (Moré and Sorensen, 1983).
+pub(crate) fn least_in_a_ball(matrix: &DMatrix<f64>, pull: &[f64], radius: f64) -> Vec<f64> {
+    /// They leave μ no error beside any curvature that matters.
+    const BISECTIONS: usize = 100;
+    let eigen = Eigen::of(matrix);
+    let pulls = eigen.vectors.tr_mul(&DVector::from_column_slice(pull));
+    let at = |lift: f64| pulls.zip_map(&eigen.values, |pull, value| pull / (value.max(0.0) + lift));
+    let mut too_low = 0.0;
+    let mut enough = (pulls.norm() / radius).max(f64::MIN_POSITIVE);
+    for _ in 0..BISECTIONS {
+        let middle = enough.midpoint(too_low);
+        if at(middle).norm() <= radius {
+            enough = middle;
+        } else {
+            too_low = middle;
+        }
+    }
+    (&eigen.vectors * at(enough)).data.into()
+}

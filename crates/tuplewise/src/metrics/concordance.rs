@@ -35,7 +35,7 @@ pub fn concordance(labels: &Labels, scores: &[f64]) -> Result<f64, Error> {
 }
 
 /// The same, given the `pairs` of the outcomes.
-pub(super) fn concordance_of(outcomes: &Outcomes, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
+pub(crate) fn concordance_of(outcomes: &Outcomes, pairs: &OrderedPairs, scores: &[f64]) -> f64 {
     let wins = Ranked::new(outcomes, pairs, scores).wins();
     (wins.iter().sum::<f64>() / pairs.mass()).min(1.0)
 }
@@ -111,7 +111,7 @@ impl Ranked<'_> {
         let uncertainty = match Shares::new(self.outcomes, self.pairs) {
             Some(shares) => Uncertainty {
                 standard_error: self.variance_over_groups(influences, &shares).sqrt(),
-                degrees_of_freedom: Some(shares.degrees_of_freedom()?),
+                degrees_of_freedom: Some(shares.evenness().degrees_of_freedom()?),
             },
             None => Uncertainty {
                 standard_error: self.variance_over_rows(influences).sqrt(),
@@ -143,6 +143,7 @@ impl Ranked<'_> {
             let influence = influences[positions].iter().sum::<f64>() / 2.0;
             influence.powi(2) * inflation
         };
-        self.groups().into_iter().map(inflated_square).sum::<f64>() * shares.shrinkage()
+        let total: f64 = self.groups().into_iter().map(inflated_square).sum();
+        total * shares.evenness().shrinkage()
     }
 }

@@ -17,4 +17,5 @@ pub use comparison::{PairedComparison, compare_scores};
 pub(crate) use timed::{check_times, only_for_survival};
 
 pub use concordance::concordance;
+pub(crate) use concordance::concordance_of;
 pub use evaluation::Evaluation;

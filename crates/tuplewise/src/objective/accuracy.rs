@@ -2,9 +2,11 @@
 //!
 //! The steps are those of the book's Lemma 11.2.
 
-use tuplewise_core::Loss;
+use std::sync::Arc;
 
-use super::sums::{PairSums, Profile, Term, span};
+use tuplewise_core::{Loss, OrderedPairs};
+
+use super::sums::{PairSums, Profile, Steps, Term, span};
 use crate::{
     data::{Features, Sizes},
     linalg::{dot_of_sizes, rounding},
@@ -20,66 +22,72 @@ const MARGIN_STEPS: usize = 4;
 
 /// What an objective's sums are taken over.
 pub(super) struct Summation {
-    pub(super) pairs: PairSums,
+    pub(super) pairs: Arc<OrderedPairs>,
+    pub(super) sums: PairSums,
     pub(super) sizes: Sizes,
-    /// The roundings in adding up the rows.
-    combining_steps: usize,
 }
 
 impl Summation {
-    pub(super) fn new(pairs: PairSums, features: &(dyn Features + 'static)) -> Self {
+    pub(super) fn new(pairs: Arc<OrderedPairs>, features: &(dyn Features + 'static)) -> Self {
+        let sums = PairSums::new(&pairs);
         Self {
-            sizes: features.sizes(pairs.rows(), &pairs.degrees(), pairs.mass()),
-            combining_steps: features.combining_steps(pairs.rows().len()),
+            sizes: features
+                .sizes(sums.rows(), sums.degrees())
+                .over(sums.mass()),
+            sums,
             pairs,
         }
     }
 }
 
+/// The largest size of any of them. It passes over a NaN.
+pub(crate) fn largest_score(scores: &[f64]) -> f64 {
+    let larger = |most: f64, score: &f64| {
+        if score.abs() > most {
+            score.abs()
+        } else {
+            most
+        }
+    };
+    scores.iter().fold(0.0, larger)
+}
+
 /// Bounds on the errors of the sums at one θ.
+#[derive(Clone, Copy)]
 pub(crate) struct Accuracy<'a> {
-    summation: &'a Summation,
-    loss: Loss,
-    l2: f64,
+    pub(crate) sizes: &'a Sizes,
+    steps: Steps,
+    pub(crate) loss: Loss,
+    pub(crate) l2: f64,
     largest_score: f64,
     /// Step 1: err₀, the most that any computed margin is off.
     margin_error: f64,
-    /// The roundings that a pair passes through on its way into a row's sum.
-    row_steps: usize,
 }
 
 impl<'a> Accuracy<'a> {
-    /// At `theta`, whose computed scores are given.
-    pub(super) fn new(
-        summation: &'a Summation,
+    /// At `theta`, where no computed score is over `largest_score` in size.
+    pub(crate) fn new(
+        sizes: &'a Sizes,
+        steps: Steps,
         loss: Loss,
         l2: f64,
         theta: &[f64],
-        scores: &[f64],
+        largest_score: f64,
     ) -> Self {
-        let Summation { pairs, sizes, .. } = summation;
-        let larger = |most: f64, score: &f64| {
-            if score.abs() > most {
-                score.abs()
-            } else {
-                most
-            }
-        };
-        let largest_score = scores.iter().fold(0.0, larger);
         let score_error =
             rounding(sizes.terms + FEATURE_STEPS) * dot_of_sizes(theta, &sizes.largest);
         Self {
-            summation,
+            sizes,
+            steps,
             loss,
             l2,
             largest_score,
             margin_error: 2.0 * score_error + rounding(MARGIN_STEPS) * span(largest_score),
-            row_steps: pairs.row_steps(loss, largest_score),
         }
     }
 
     pub(crate) fn dimension(&self) -> usize {
-        self.summation.sizes.typical.len()
+        self.sizes.typical.len()
     }
 
     fn profile(&self, term: Term) -> Profile {
@@ -103,19 +111,14 @@ impl<'a> Accuracy<'a> {
 
     /// Step 3: err₁. A row's sum of slopes is off by at most this for each of its pairs.
     pub(crate) fn slope(&self) -> f64 {
-        self.of_one_pair(Term::Slope) + rounding(self.row_steps) * self.magnitude(Term::Slope)
+        self.of_one_pair(Term::Slope) + rounding(self.steps.row) * self.magnitude(Term::Slope)
     }
 
     /// Step 4: r. Adding up the rows, each times its sum of slopes, rounds each entry by this much.
-    pub(super) fn gradient_entries(&self) -> Vec<f64> {
-        let steps = self.summation.combining_steps + FEATURE_STEPS;
+    pub(crate) fn gradient_entries(&self) -> Vec<f64> {
+        let steps = self.steps.gradient + FEATURE_STEPS;
         let share = rounding(steps) * (self.magnitude(Term::Slope) + self.slope());
-        self.summation
-            .sizes
-            .typical
-            .iter()
-            .map(|a| share * a)
-            .collect()
+        self.sizes.typical.iter().map(|a| share * a).collect()
     }
 
     /// err₂, the most that one pair's curvature is off.
@@ -128,17 +131,17 @@ impl<'a> Accuracy<'a> {
     pub(crate) fn hessian_sizes(&self) -> Vec<f64> {
         let magnitude = self.magnitude(Term::Curvature);
         let size = |a: &f64| (magnitude * a * a + self.l2).sqrt();
-        self.summation.sizes.typical.iter().map(size).collect()
+        self.sizes.typical.iter().map(size).collect()
     }
 
     /// The most roundings that one of those terms passes through.
     pub(crate) fn hessian_steps(&self) -> usize {
-        self.row_steps + self.summation.pairs.total_steps(self.dimension()) + 2 * FEATURE_STEPS
+        self.steps.row + self.steps.hessian + 2 * FEATURE_STEPS
     }
 
     /// The most that the objective's value is off, of which `penalty` is a part.
-    pub(super) fn value(&self, penalty: f64) -> f64 {
-        let steps = self.row_steps + self.summation.pairs.total_steps(0);
+    pub(crate) fn value(&self, penalty: f64) -> f64 {
+        let steps = self.steps.row + self.steps.value;
         self.of_one_pair(Term::Value)
             + rounding(steps) * self.magnitude(Term::Value)
             + rounding(self.dimension() + 4) * penalty

@@ -1,6 +1,6 @@
 //! The derivatives of an objective, as sums over all its tuples.
 
-use tuplewise_core::Region;
+use tuplewise_core::{OrderedPairs, Region};
 
 use super::{
     accuracy::{Accuracy, Summation},
@@ -25,6 +25,7 @@ const MAX_METRIC_HESSIAN: usize = 1024;
 pub(crate) struct Exact<'a> {
     pub(crate) objective: &'a Objective,
     pub(crate) sums: &'a PairSums,
+    pub(crate) pairs: &'a OrderedPairs,
     summation: &'a Summation,
 }
 
@@ -33,7 +34,8 @@ impl Objective {
         let summation = self.terms.sums.as_ref()?;
         Some(Exact {
             objective: self,
-            sums: &summation.pairs,
+            sums: &summation.sums,
+            pairs: &summation.pairs,
             summation,
         })
     }
@@ -55,8 +57,7 @@ impl<'a> Exact<'a> {
     }
 
     pub(crate) fn accuracy(self, point: &Point) -> Accuracy<'a> {
-        let Objective { loss, l2, .. } = *self.objective;
-        Accuracy::new(self.summation, loss, l2, &point.theta, &point.scores)
+        (self.objective).accuracy(self.summation, &point.theta, &point.scores)
     }
 
     pub(crate) fn profile(self, term: Term) -> Profile {
@@ -120,27 +121,12 @@ impl<'a> Exact<'a> {
             .moment(features, &point.scores, curvature, discounts)
     }
 
-    /// By position, the mean loss's second derivative c_i in each row's score.
     pub(crate) fn row_curvatures(self, point: &Point) -> Vec<f64> {
-        let mut curvatures = self
-            .sums
-            .row_sums(&point.scores, self.profile(Term::Curvature), None);
-        // Interpolation can leave one that should be zero just below it.
-        curvatures.iter_mut().for_each(|c| *c = c.max(0.0));
-        curvatures
+        self.sums.row_curvatures(&point.scores, self.objective.loss)
     }
 
-    /// Σ c_i·x_i² for each feature, which stands in for a Hessian that is too large to form.
     pub(crate) fn loss_diagonal(self, row_curvatures: &[f64]) -> Vec<f64> {
-        let features = self.objective.features();
-        let mut diagonal = vec![0.0; features.dimension()];
-        let mut entries = Vec::new();
-        for (&row, curvature) in self.sums.rows().iter().zip(row_curvatures) {
-            features.write_entries(row, &mut entries);
-            for &(feature, x) in &entries {
-                diagonal[feature] += curvature * x * x;
-            }
-        }
-        diagonal
+        self.sums
+            .diagonal(self.objective.features(), row_curvatures)
     }
 }

@@ -5,10 +5,9 @@ use std::{fmt, sync::Arc};
 use tuplewise_core::{Constraint, Kernel, Loss, Problem, TupleSpace};
 
 use super::{
-    accuracy::{Accuracy, Summation},
+    accuracy::{Accuracy, Summation, largest_score},
     centre::{Centre, Tilted},
     options::{ObjectiveOptions, Penalty},
-    sums::PairSums,
 };
 use crate::{
     data::Features,
@@ -20,7 +19,7 @@ use crate::{
 };
 
 /// Past this size a score has too few digits left for its differences.
-const MAX_SCORE: f64 = 1e12;
+pub(crate) const MAX_SCORE: f64 = 1e12;
 /// About what the vectors of a fit need for each feature.
 const BYTES_PER_FEATURE: usize = 256;
 
@@ -116,19 +115,43 @@ impl Objective {
             triplets: options.triplets,
             notes,
         };
-        let mut objective = Self {
-            terms: data.all_terms()?,
-            data: Arc::new(data),
-            loss: options.loss,
-            penalty: 0.0,
-            l2: 0.0,
-            centre: None,
-            constraint,
-        };
+        let mut objective = Self::unpenalised(data, options.loss, constraint)?;
         if output.is_centred(features, options.for_design()) {
             objective.centre = Some(Arc::new(objective.best_multiple()?));
         }
         Ok(objective.with_l2(l2))
+    }
+
+    /// That of a score on some `features`, which a `pipeline` of other rows has made. It has no
+    /// penalty.
+    pub(crate) fn of_features(
+        features: Arc<dyn Features>,
+        labels: Labels,
+        pipeline: Arc<Pipeline>,
+        options: &ObjectiveOptions,
+    ) -> Result<Self, Error> {
+        let constraint = labels.task().output().constraint(options.for_design())?;
+        let data = Prepared {
+            target: Target::unnamed(labels.task()),
+            labels,
+            pipeline,
+            design: Design::Score(features),
+            triplets: options.triplets,
+            notes: Vec::new(),
+        };
+        Self::unpenalised(data, options.loss, constraint)
+    }
+
+    fn unpenalised(data: Prepared, loss: Loss, constraint: Constraint) -> Result<Self, Error> {
+        Ok(Self {
+            terms: data.all_terms()?,
+            data: Arc::new(data),
+            loss,
+            penalty: 0.0,
+            l2: 0.0,
+            centre: None,
+            constraint,
+        })
     }
 
     fn best_multiple(&self) -> Result<Centre, Error> {
@@ -346,7 +369,7 @@ impl Objective {
     /// `None` if the scores are out of range.
     pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
         let scores = match &self.terms.sums {
-            Some(sums) => self.features().scores(&theta, sums.pairs.rows()),
+            Some(summation) => self.features().scores(&theta, summation.sums.rows()),
             None => self
                 .features()
                 .scores(&theta, &Vec::from_iter(0..2 * SAMPLED_TUPLES)),
@@ -380,8 +403,8 @@ impl Objective {
         }
         let penalty = self.penalty_at(&theta);
         let value = self.mean_loss(&scores) + penalty;
-        let value_error = self.terms.sums.as_ref().map_or(f64::INFINITY, |sums| {
-            Accuracy::new(sums, self.loss, self.l2, &theta, &scores).value(penalty)
+        let value_error = self.terms.sums.as_ref().map_or(f64::INFINITY, |summation| {
+            self.accuracy(summation, &theta, &scores).value(penalty)
         });
         Some(Point {
             theta,
@@ -391,9 +414,20 @@ impl Objective {
         })
     }
 
+    pub(super) fn accuracy<'a>(
+        &self,
+        summation: &'a Summation,
+        theta: &[f64],
+        scores: &[f64],
+    ) -> Accuracy<'a> {
+        let largest = largest_score(scores);
+        let steps = summation.sums.steps(self.features(), self.loss, largest);
+        Accuracy::new(&summation.sizes, steps, self.loss, self.l2, theta, largest)
+    }
+
     fn mean_loss(&self, scores: &[f64]) -> f64 {
-        if let Some(sums) = &self.terms.sums {
-            return sums.pairs.loss(scores, self.loss);
+        if let Some(summation) = &self.terms.sums {
+            return summation.sums.loss(scores, self.loss);
         }
         let (sampled_pairs, _) = scores.as_chunks();
         let losses = sampled_pairs
@@ -406,8 +440,7 @@ impl Objective {
 impl Prepared {
     fn terms(&self, rows: &[usize]) -> Result<Arc<Terms>, Error> {
         let tuples = self.design.tuples(&self.labels, rows, self.triplets)?;
-        let pairs = tuples.pairs.clone().map(PairSums::new);
-        let sums = pairs.map(|pairs| Summation::new(pairs, &*tuples.features));
+        let sums = (tuples.pairs.clone()).map(|pairs| Summation::new(pairs, &*tuples.features));
         Ok(Arc::new(Terms { tuples, sums }))
     }
 

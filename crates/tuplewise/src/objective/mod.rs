@@ -8,11 +8,11 @@ mod options;
 mod sketch;
 mod sums;
 
-pub(crate) use accuracy::{Accuracy, FEATURE_STEPS};
+pub(crate) use accuracy::{Accuracy, FEATURE_STEPS, largest_score};
 pub(crate) use exact::Exact;
 pub use exact::MAX_HESSIAN;
 pub use function::Objective;
-pub(crate) use function::Point;
+pub(crate) use function::{MAX_SCORE, Point};
 pub(crate) use options::DEFAULT_FOLDS;
 pub use options::{ObjectiveOptions, Penalty};
-pub(crate) use sums::{Profile, Term};
+pub(crate) use sums::{Cut, Deposit, Depositors, PairSums, Partners, Profile, Steps, Term};

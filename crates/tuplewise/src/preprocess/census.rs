@@ -3,12 +3,12 @@
 use tuplewise_io::{Row, Table, Value, is_code};
 
 use crate::{
-    data::{Level, Levels, Matching, Misfit, Notation},
+    data::{Level, Levels, Matching, Misfit, Notation, Weights},
     error::{Error, Remedy, count},
 };
 
 /// The most levels of one column.
-const MAX_LEVELS: usize = 10_000;
+pub(super) const MAX_LEVELS: usize = 10_000;
 /// A text column is taken for an identifier if its levels are at least this many, and are more than
 /// this percentage of its cells.
 const IDENTIFIER_LEVELS: usize = 4;
@@ -27,8 +27,13 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// That of a column of which nothing is said.
-    pub(super) fn of(table: &Table, column: usize, notes: &mut Vec<String>) -> Result<Self, Error> {
+    /// That of a column of which nothing is said. Each row stands for its `copies`.
+    pub(super) fn of(
+        table: &Table,
+        column: usize,
+        copies: &Weights,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
         notes.extend(note_on_leading_zeros(table, column));
         if !table.has_text(column) {
             return Ok(Self::Numbers(None));
@@ -46,7 +51,7 @@ impl Kind {
             None => None,
         };
 
-        let census = Census::take(table, column);
+        let census = Census::take(table, column, copies);
         let are_levels = census
             .refuse_mistyped_numbers(table, column)
             .and_then(|()| census.refuse_unique_texts(table, column, notes));
@@ -77,14 +82,15 @@ struct Census<'a> {
 }
 
 impl<'a> Census<'a> {
-    fn take(table: &'a Table, column: usize) -> Self {
+    fn take(table: &'a Table, column: usize, copies: &Weights) -> Self {
         let mut census = Self::default();
         for (row, value) in table.column(column).enumerate() {
+            let cells = copies.of(row) as usize;
             match value {
-                Value::Number(_) => census.numbers += 1,
+                Value::Number(_) => census.numbers += cells,
                 Value::Text(text) => {
-                    census.texts += 1;
-                    census.dressed_numbers += usize::from(is_dressed_number(text));
+                    census.texts += cells;
+                    census.dressed_numbers += cells * usize::from(is_dressed_number(text));
                     census.first_text.get_or_insert((row, text));
                 }
                 Value::Missing => {}
@@ -148,11 +154,15 @@ pub(super) fn sorted_levels(
     let mut levels = Levels::default();
     for value in matching.cells(table, column) {
         if levels.add(value) == Some(MAX_LEVELS) {
-            let sign = format!("has over {MAX_LEVELS} levels");
-            return Err(no_levels(table, column, &levels.list, &sign));
+            return Err(too_many_levels(table, column, &levels.list));
         }
     }
     Ok(levels.sorted())
+}
+
+pub(super) fn too_many_levels(table: &Table, column: usize, levels: &[Level]) -> Error {
+    let sign = format!("has over {MAX_LEVELS} levels");
+    no_levels(table, column, levels, &sign)
 }
 
 fn is_free_text(levels: &[Level]) -> bool {

@@ -44,3 +44,15 @@ pub(super) fn cells(table: Table, binding: &Binding) -> Result<DenseRows<f64>, E
         }
     })
 }
+
+/// Such cells again, from `values` that fill this many `rows` of this `width`, one after another.
+pub(crate) fn stored_cells<'a>(
+    values: impl IntoIterator<Item = &'a f64>,
+    (rows, width): (usize, usize),
+) -> Result<DenseRows<f64>, Error> {
+    let mut cells = DenseRows::zeros(rows, width)?;
+    for (cell, &value) in cells.iter_mut().flatten().zip(values) {
+        *cell = value;
+    }
+    Ok(cells)
+}

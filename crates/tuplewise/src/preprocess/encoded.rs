@@ -81,12 +81,7 @@ impl Encoded {
             Origin::TheseRows(selection),
             notes,
         ))?;
-        if encoded.binding.features == 0 {
-            return Err(Error::columns(
-                &encoded.table,
-                "no column is left to be a feature",
-            ));
-        }
+        encoded.encoder.require_a_feature(encoded.table.name())?;
         Ok(encoded)
     }
 

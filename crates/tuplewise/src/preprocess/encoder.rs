@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{MAX_INDEX, Table};
 
 use super::{
+    extent::Extent,
     input::{Encoding, Input},
+    moments::Moments,
     options::Missing,
     selection::{ALL_INDICES, Selection},
 };
@@ -45,7 +47,16 @@ impl Encoder {
         let mut inputs = Vec::new();
         for &column in &selection.columns {
             let kind = selection.kinds[&column];
-            inputs.extend(faults.keep(Input::fit(table, weights, column, kind, missing, notes)));
+            let input = Input::fit(
+                table,
+                weights,
+                &Weights::EQUAL,
+                column,
+                kind,
+                missing,
+                notes,
+            );
+            inputs.extend(faults.keep(input));
         }
         Self {
             layout,
@@ -54,6 +65,34 @@ impl Encoder {
             indices: selection.indices.clone(),
             has_every_level: false,
         }
+    }
+
+    /// Refuses one that gives no feature, of the table in this `file`.
+    pub(super) fn require_a_feature(&self, file: &str) -> Result<(), Error> {
+        if self.features() == 0 {
+            return Err(Error::Columns {
+                file: file.to_owned(),
+                problem: "no column is left to be a feature".into(),
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes every column's mean from its extent.
+    pub(crate) fn learn_means(&mut self, extents: &[Extent]) {
+        for (input, extent) in self.inputs.iter_mut().zip(extents) {
+            if let Encoding::Mean(mean) = &mut input.encoding {
+                *mean = extent.mean();
+            }
+        }
+    }
+
+    /// Those of its features, from its columns' `extents`.
+    pub(super) fn moments(&self, extents: &[Extent]) -> Vec<Moments> {
+        let inputs = self.inputs.iter().zip(extents);
+        inputs
+            .flat_map(|(input, extent)| extent.moments(&input.encoding).take(input.width()))
+            .collect()
     }
 
     /// Whether this may be fitted to a part of the rows of `whole`, or of a sibling of it.

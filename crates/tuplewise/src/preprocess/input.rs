@@ -41,10 +41,11 @@ pub(super) enum Encoding {
 
 impl Input {
     /// Learns a column of this `kind`. The mean of one that lacks no value is left at 0, to be taken
-    /// from the pass that measures all features at once.
+    /// from the pass that measures all features at once. Each row stands for its `copies`.
     pub(super) fn fit(
         table: &Table,
         weights: &Weights,
+        copies: &Weights,
         column: usize,
         kind: Kind,
         missing: Missing,
@@ -58,7 +59,7 @@ impl Input {
             notation: None,
             is_decided: false,
         };
-        let gaps = missing_cells(table, column);
+        let gaps = missing_cells(table, column, copies);
         if missing == Missing::Mean && gaps > 0 {
             input.indicator = true;
             notes.push(input.note_on_gaps(gaps, kind));
@@ -155,14 +156,13 @@ impl Input {
     }
 }
 
-fn missing_cells(table: &Table, column: usize) -> usize {
+fn missing_cells(table: &Table, column: usize, copies: &Weights) -> usize {
     if table.is_numeric(column) {
         return 0;
     }
-    table
-        .column(column)
-        .filter(|&value| value == Value::Missing)
-        .count()
+    let cells = table.column(column).enumerate();
+    let gaps = cells.filter(|&(_, value)| value == Value::Missing);
+    gaps.map(|(row, _)| copies.of(row) as usize).sum()
 }
 
 /// The mean of a column's numbers, or 0 if it has none.

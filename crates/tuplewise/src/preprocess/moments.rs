@@ -1,5 +1,6 @@
 //! Each feature's mean, deviation and range, in one pass over the values that are not zero.
 
+use serde::{Deserialize, Serialize};
 use tuplewise_io::Table;
 
 use super::binding::Binding;
@@ -11,6 +12,7 @@ const GRAIN: usize = 1 << 13;
 const ROWS_PER_FEATURE: usize = 4;
 
 /// They depend on the values and the rows' weights alone, never on the file's format.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Moments {
     pub(super) mean: f64,
     /// The standard deviation, whose divisor is the total weight.
@@ -23,7 +25,7 @@ pub(super) struct Moments {
 
 impl Moments {
     pub(super) fn of_features(table: &Table, binding: &Binding, weights: &Weights) -> Vec<Self> {
-        let mut empty = vec![Totals::EMPTY; binding.features];
+        let mut empty = vec![Totals::about(0.0); binding.features];
         if let Some(row) = table.iter(weights.heaviest_row()..table.rows()).next() {
             binding.for_each(row, |feature, x| empty[feature].shift = x);
         }
@@ -52,7 +54,7 @@ impl Moments {
 
 /// Sums over a feature's non-zero values, less its value in one row so that few digits cancel.
 #[derive(Clone, Copy)]
-struct Totals {
+pub(super) struct Totals {
     shift: f64,
     weight: f64,
     sum: f64,
@@ -62,18 +64,20 @@ struct Totals {
 }
 
 impl Totals {
-    const EMPTY: Self = Self {
-        shift: 0.0,
-        weight: 0.0,
-        sum: 0.0,
-        squares: 0.0,
-        least: f64::MAX,
-        most: f64::MIN,
-    };
+    pub(super) fn about(shift: f64) -> Self {
+        Self {
+            shift,
+            weight: 0.0,
+            sum: 0.0,
+            squares: 0.0,
+            least: f64::MAX,
+            most: f64::MIN,
+        }
+    }
 
     /// It has no branch, since zeros come in no pattern.
     #[inline(always)]
-    fn add(&mut self, x: f64, weight: f64) {
+    pub(super) fn add(&mut self, x: f64, weight: f64) {
         let counted = weight * f64::from(x != 0.0);
         let offset = x - self.shift;
         self.weight += counted;
@@ -95,7 +99,7 @@ impl Totals {
     }
 
     /// Counts the zeros in.
-    fn finish(mut self, total_weight: f64) -> Moments {
+    pub(super) fn finish(mut self, total_weight: f64) -> Moments {
         let zeros = total_weight - self.weight;
         if zeros > 0.0 {
             self.least = self.least.min(0.0);

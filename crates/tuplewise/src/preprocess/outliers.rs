@@ -79,6 +79,13 @@ impl Spread {
     }
 }
 
+impl Encoded {
+    pub(crate) fn notes_on_outliers(&self) -> Vec<String> {
+        let moments = Moments::of_features(&self.table, &self.binding, &self.weights);
+        notes(self, &moments, false)
+    }
+}
+
 /// The notes on the `moments`' features. Sparse indices get none, since most of theirs are counts.
 pub(super) fn notes(training: &Encoded, moments: &[Moments], is_sparse: bool) -> Vec<String> {
     let table = &training.table;

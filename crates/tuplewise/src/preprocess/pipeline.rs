@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tuplewise_core::DenseRows;
-use tuplewise_io::Table;
+use tuplewise_io::{Table, ndarray::ArrayView2};
 
 use super::{
     basis::{Expanded, Expander},
     binding::Binding,
-    conversion::cells,
+    conversion::{cells, stored_cells},
     encoded::Encoded,
     encoder::Encoder,
+    extent::Extent,
     moments::Moments,
     options::{Basis, Precision, Scale},
     outliers,
@@ -18,7 +20,8 @@ use super::{
     scaling::{SPARSE_SHARE, Scaling},
 };
 use crate::{
-    data::{Features, Outcomes},
+    choice,
+    data::{Features, Outcomes, Part},
     error::{Error, option_set_to},
     linalg::{DMatrix, dot},
 };
@@ -39,12 +42,15 @@ pub(crate) struct Recipe {
 ///
 /// Every step learns from the training rows alone, and is then applied unchanged to any others.
 /// The encoder is fitted by [`Encoded`], since it must check a data set's cells before any fit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Pipeline {
     encoder: Encoder,
     expander: Option<Arc<Expander>>,
     scaling: Scaling,
+    /// Only a metric has one, and no metric is sent to a cluster.
+    #[serde(skip)]
     reduction: Option<Reduction>,
+    #[serde(with = "choice")]
     precision: Precision,
 }
 
@@ -58,8 +64,33 @@ impl Pipeline {
         let moments = Moments::of_features(table, binding, &training.weights);
         let scaling = Scaling::of(&moments, recipe.scale)?;
         notes.extend(outliers::notes(training, &moments, scaling.is_sparse));
+        let mut pipeline = Self::linear(training.encoder.clone(), scaling, recipe, notes);
+        if binding.features > recipe.max_dimension {
+            let points = pipeline.scaling.dense(table.clone(), binding)?;
+            pipeline.reduction = Some(Reduction::fit(&points, recipe.max_dimension));
+        }
+        Ok(pipeline)
+    }
+
+    /// The same without a reduction, from the `extents` of the `encoder`'s columns.
+    pub(crate) fn of_extents(
+        encoder: Encoder,
+        extents: &[Extent],
+        recipe: Recipe,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let scaling = Scaling::of(&encoder.moments(extents), recipe.scale)?;
+        Ok(Self::linear(encoder, scaling, recipe, notes))
+    }
+
+    fn linear(
+        mut encoder: Encoder,
+        scaling: Scaling,
+        recipe: Recipe,
+        notes: &mut Vec<String>,
+    ) -> Self {
         // That sparse indices are scaled so is no surprise.
-        if recipe.scale.is_none() && scaling.is_sparse && table.indices().is_none() {
+        if recipe.scale.is_none() && scaling.is_sparse && !encoder.is_of_indices() {
             notes.push(format!(
                 "under {}% of the encoded values are non-zero, so every column is scaled by its \
                  largest size; {} scales each by its deviation",
@@ -67,20 +98,14 @@ impl Pipeline {
                 option_set_to("scale", "standard")
             ));
         }
-        let mut encoder = training.encoder.clone();
         encoder.set_means(&scaling.means);
-        let mut reduction = None;
-        if binding.features > recipe.max_dimension {
-            let points = scaling.dense(table.clone(), binding)?;
-            reduction = Some(Reduction::fit(&points, recipe.max_dimension));
-        }
-        Ok(Self {
+        Self {
             encoder,
             expander: None,
             scaling,
-            reduction,
+            reduction: None,
             precision: recipe.precision,
-        })
+        }
     }
 
     /// One with an additive or a radial `basis`.
@@ -90,26 +115,43 @@ impl Pipeline {
         outcomes: &Outcomes,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let Encoded { table, binding, .. } = training;
-        let moments = Moments::of_features(table, binding, &training.weights);
+        let Encoded {
+            table,
+            binding,
+            weights,
+            ..
+        } = training;
+        let moments = Moments::of_features(table, binding, weights);
         let mut encoder = training.encoder.clone();
         encoder.set_means(&Vec::from_iter(moments.iter().map(|feature| feature.mean)));
-        encoder.has_every_level = true;
-        if encoder.levels().next().is_some() {
-            let note = "under this basis every level has a feature, so none is the reference, and an \
-                unseen one scores as none of them";
-            notes.push(note.into());
-        }
 
         let cells = cells(table.clone(), binding)?;
-        let expander = Expander::fit(basis, &encoder, &cells, outcomes, notes)?;
-        Ok(Self {
+        let extents = Extent::of_columns(&encoder, &cells, weights);
+        let mut fit = |cells: &DenseRows<f64>, outcomes: &Outcomes| {
+            Expander::fit(basis, &encoder, &extents, cells, outcomes, notes)
+        };
+        let expander = match Part::of(outcomes) {
+            Some(part) => {
+                let values = part.rows.iter().flat_map(|&row| cells.row(row));
+                let cells = stored_cells(values, (part.rows.len(), binding.cells))?;
+                fit(&cells, &part.outcomes)?
+            }
+            None => fit(&cells, outcomes)?,
+        };
+        let moments = expander.moments(&cells, weights, weights.total(cells.rows()));
+        Ok(Self::expanded(encoder, expander, &moments))
+    }
+
+    /// The same, given the `expander` and the [`moments`](Expander::moments) of its features.
+    pub(crate) fn expanded(mut encoder: Encoder, expander: Expander, moments: &[f64]) -> Self {
+        encoder.has_every_level = true;
+        Self {
             encoder,
-            scaling: expander.scaling(&cells, &training.weights),
+            scaling: expander.scaling(moments),
             expander: Some(Arc::new(expander)),
             reduction: None,
             precision: Precision::Double,
-        })
+        }
     }
 
     /// The same steps, but a value far outside its feature's training range is pulled in.
@@ -140,6 +182,16 @@ impl Pipeline {
             return Ok(Arc::new(self.scaling.dense::<f32>(table, binding)?));
         }
         Ok(Arc::new(self.points(table, binding)?))
+    }
+
+    /// The same for rows that are given as their encoder's [cells](Encoder::cells_of).
+    pub(crate) fn features_of_cells(
+        &self,
+        cells: ArrayView2<'_, f64>,
+    ) -> Result<Arc<dyn Features>, Error> {
+        let table = self.encoder.table_of_cells(cells)?;
+        let binding = self.encoder.binding_of_cells(&table)?;
+        self.features(table, &binding)
     }
 
     /// Applies every step, and stores the rows as dense points. The table is freed meanwhile.

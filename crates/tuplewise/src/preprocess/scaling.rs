@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use tuplewise_core::{DenseRows, Element, SparseRows};
 use tuplewise_io::{Row, Table};
 
 use super::{binding::Binding, conversion::convert, moments::Moments, options::Scale};
-use crate::{data::Weights, error::Error, linalg::at_most};
+use crate::{choice, data::Weights, error::Error, linalg::at_most};
 
 /// Data with a smaller share of non-zero values count as sparse.
 pub(super) const SPARSE_SHARE: f64 = 0.05;
@@ -22,11 +23,12 @@ const LEAST_SIZE: f64 = 1e-290;
 /// extremes of a skewed feature fall short of it.
 const OUTLYING: f64 = 1.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Scaling {
     pub(crate) means: Vec<f64>,
     /// What each feature is multiplied by.
     pub(crate) factors: Vec<f64>,
+    #[serde(with = "choice")]
     pub(crate) scale: Scale,
     pub(super) is_sparse: bool,
     /// For each feature, the values that are no outliers beside the rows that were measured.

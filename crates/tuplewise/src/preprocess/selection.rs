@@ -7,7 +7,7 @@ use tuplewise_io::{Table, Value};
 
 use super::census::Kind;
 use crate::{
-    data::Matching,
+    data::{Matching, Weights},
     error::{Error, Faults, Remedy},
 };
 
@@ -55,7 +55,7 @@ impl Selection {
                 continue;
             }
             if is_empty(table, column) {
-                notes.push(format!("column `{name}` has no values, and is ignored"));
+                notes.push(note_on_no_values(name));
             } else if table.holds_row_names(column) && !categorical.contains(&column) {
                 notes.push(format!(
                     "column {} has no name, so it is taken for row numbers and ignored",
@@ -84,7 +84,12 @@ impl Selection {
     pub(super) fn settle_kinds(&mut self, table: &Table, faults: &mut Faults) {
         for &column in &self.columns {
             if let Entry::Vacant(entry) = self.kinds.entry(column)
-                && let Some(kind) = faults.keep(Kind::of(table, column, &mut self.notes_on_kinds))
+                && let Some(kind) = faults.keep(Kind::of(
+                    table,
+                    column,
+                    &Weights::EQUAL,
+                    &mut self.notes_on_kinds,
+                ))
             {
                 entry.insert(kind);
             }
@@ -153,7 +158,11 @@ fn find_all(table: &Table, names: &[String]) -> Result<Vec<usize>, Error> {
     names.iter().map(|name| Ok(table.find(name)?)).collect()
 }
 
-fn is_empty(table: &Table, column: usize) -> bool {
+pub(crate) fn note_on_no_values(column: &str) -> String {
+    format!("column `{column}` has no values, and is ignored")
+}
+
+pub(crate) fn is_empty(table: &Table, column: usize) -> bool {
     table.column(column).all(|value| value == Value::Missing)
 }
 

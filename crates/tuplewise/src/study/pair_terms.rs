@@ -28,7 +28,7 @@ pub(super) fn decompose(
         point,
         analysis,
     };
-    match exact.sums.pairs.tiers() {
+    match exact.pairs.tiers() {
         [only] => pairs.of_two_samples(&only.upper, &only.lower).map(Some),
         _ if exact.sums.rows().len() < FEWEST_ROWS => Ok(None),
         _ => pairs.of_one_sample().map(Some),

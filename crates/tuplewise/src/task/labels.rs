@@ -27,6 +27,11 @@ fn refusal(problem: String) -> Error {
 }
 
 impl Labels {
+    /// `outcomes` must come from labels of this `task`.
+    pub(crate) fn of(task: Task, outcomes: Outcomes) -> Self {
+        Self { task, outcomes }
+    }
+
     /// For [`Task::Auc`]: whether each row is positive.
     pub fn binary(positive: impl IntoIterator<Item = bool>) -> Self {
         Self {

@@ -5,18 +5,20 @@ use std::{ops::ControlFlow, time::Instant};
 use tuplewise_core::Settings;
 
 use super::{
-    advice, assembly,
+    assembly::{Assembly, Counts},
     candidates::Candidate,
     cross_validation::Trial,
-    notes,
     options::FitOptions,
-    overfit,
     selection::{self, Chosen},
 };
 use crate::{
     dataset::Dataset,
     error::Error,
-    fit::{Checkpoint, Ending, Monitor, Progress, Stage, solve_objective, takes_whole_steps},
+    fit::{
+        Checkpoint, Derivatives, Ending, Monitor, Progress, Stage, solve_objective,
+        takes_whole_steps,
+    },
+    inference::Influences,
     metrics::{Evaluation, check_times},
     model::Model,
     objective::Objective,
@@ -105,13 +107,8 @@ pub fn fit_observed(
     let mut monitor = Monitor::new(&mut observer);
 
     let mut notes = Vec::new();
-    let Chosen {
-        basis,
-        l2,
-        trials,
-        candidates,
-        validation,
-    } = selection::choose(&data, options, &mut monitor, &mut notes)?;
+    let chosen = selection::choose(&data, options, &mut monitor, &mut notes)?;
+    let Chosen { basis, l2, .. } = chosen;
     let reference = output.needs_reference().then(|| data.clone());
     let objective = Objective::new(data, &options.for_basis(basis).objective_at(l2))?;
     let solving = options.for_solving();
@@ -127,35 +124,35 @@ pub fn fit_observed(
         return Err(Error::Interrupted);
     }
 
-    notes.extend_from_slice(objective.notes());
-    notes.extend(notes::on_the_run(&objective, &solved));
-    if validation.concordance.is_some() {
-        notes.extend(notes::on_repeated_rows(&objective));
-    }
-    let model = assembly::model(
-        &objective,
-        &solved,
-        reference.as_ref(),
-        &validation,
+    let assembly = Assembly {
+        objective: &objective,
+        solved: &solved,
+        counts: Counts::of(&objective),
+        chosen: &chosen,
+        reference: reference.as_ref(),
         options,
-        &mut notes,
-    )?;
-    let warning = advice::warning(&objective, &solved, options.tolerance);
+    };
+    let influences = |derivatives: &Derivatives| {
+        Some(Influences::of(
+            objective.exact()?,
+            &solved.point,
+            &derivatives.gradient,
+        ))
+    };
+    let product = assembly.finish(influences, &mut notes)?;
     Ok(Fit {
-        overfit: overfit::warning(&objective, &model, !trials.is_empty())
-            // Held-out rows have already shown what the model is worth.
-            .filter(|_| candidates.is_empty()),
-        model,
+        model: product.model,
+        overfit: product.overfit,
         objective,
         theta: solved.solution.theta,
         ending: solved.solution.ending,
         curve: solved.solution.curve,
         settings: solved.solution.settings,
-        trials,
-        candidates,
+        trials: chosen.trials,
+        candidates: chosen.candidates,
         took_whole_steps: solved.took_whole_steps,
         notes,
-        warning,
+        warning: product.warning,
         fit_seconds: (started.elapsed() - monitor.certifying).as_secs_f64(),
         certify_seconds: monitor.certifying.as_secs_f64(),
         reference,

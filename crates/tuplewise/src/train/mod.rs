@@ -13,7 +13,10 @@ mod overfit;
 mod probabilities;
 mod selection;
 
+pub(crate) use assembly::{Assembly, Counts};
 pub use candidates::Candidate;
 pub use cross_validation::Trial;
 pub use fitting::{Fit, fit, fit_observed};
 pub use options::FitOptions;
+pub(crate) use probabilities::Scored;
+pub(crate) use selection::{Chosen, Grounds, bases, choose_among};

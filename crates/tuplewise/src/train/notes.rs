@@ -6,7 +6,6 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use tuplewise_core::Batches;
 
 use crate::{
-    data::effective_count,
     error::{option_name, option_set_to},
     fit::Solved,
     objective::Objective,
@@ -21,7 +20,6 @@ pub(super) fn on_the_run(objective: &Objective, solved: &Solved) -> impl Iterato
         on_the_batch(objective, solved),
         on_standing_still(objective, solved),
         on_no_penalty(objective),
-        on_the_weights(objective),
     ];
     notes.into_iter().flatten()
 }
@@ -73,15 +71,13 @@ fn on_standing_still(objective: &Objective, solved: &Solved) -> Option<String> {
     })
 }
 
-fn on_the_weights(objective: &Objective) -> Option<String> {
-    let weights = objective.data.labels.outcomes.weights.unequal()?;
-    Some(format!(
+/// For this many `rows` with unequal weights, which count as so many `effective` ones.
+pub(super) fn on_the_weights(rows: usize, effective: f64) -> String {
+    format!(
         "standard errors, intervals and cross-validation take the weights for sampling weights, so \
-         each row is one observation; the {} rows then count as {:.0} equal ones. If a weight is a \
-         count of independent rows, they make too little of the data",
-        weights.len(),
-        effective_count(weights.iter().copied())
-    ))
+         each row is one observation; the {rows} rows then count as {effective:.0} equal ones. If a \
+         weight is a count of independent rows, they make too little of the data"
+    )
 }
 
 fn on_no_penalty(objective: &Objective) -> Option<String> {

@@ -174,7 +174,7 @@ impl FitOptions {
     }
 
     /// The same, where `basis` has been chosen. Only the linear one has a use for a scale.
-    pub(super) fn for_basis(&self, basis: Basis) -> Self {
+    pub(crate) fn for_basis(&self, basis: Basis) -> Self {
         let mut options = self.clone();
         options.objective.basis = basis;
         options.objective.scale = self.objective.scale.filter(|_| basis == Basis::Linear);
@@ -182,7 +182,7 @@ impl FitOptions {
     }
 
     /// The objective's options at one λ. Sampled steps on a wide metric need it to be reduced.
-    pub(super) fn objective_at(&self, l2: f64) -> ObjectiveOptions {
+    pub(crate) fn objective_at(&self, l2: f64) -> ObjectiveOptions {
         let mut objective = self.objective.clone().with_l2(l2);
         objective.principal_components |= self.polynomial.is_some() || self.batch.is_some();
         objective

@@ -2,6 +2,7 @@
 //!
 //! A score that bends can all but separate its training rows, and probabilities fitted to those are
 //! far too sure. So the rows that cross-validation held out take their place, where there are any.
+//! On a cluster, so do the rows that stand for all the shards'.
 
 use crate::{
     data::Outcomes,
@@ -12,9 +13,9 @@ use crate::{
 const FAINT_SLOPE: f64 = 1e-6;
 
 /// Some rows' outcomes, with their scores about the mean of their fit's training rows.
-pub(super) struct Scored {
-    pub(super) scores: Vec<f64>,
-    pub(super) outcomes: Outcomes,
+pub(crate) struct Scored {
+    pub(crate) scores: Vec<f64>,
+    pub(crate) outcomes: Outcomes,
 }
 
 impl Scored {
@@ -39,7 +40,13 @@ pub(super) fn calibration(
     line
 }
 
-pub(super) fn hazard(scores: &[f64], outcomes: &Outcomes, held: Option<&Scored>) -> Hazard {
+/// No training row was followed past `last_time`.
+pub(super) fn hazard(
+    scores: &[f64],
+    outcomes: &Outcomes,
+    held: Option<&Scored>,
+    last_time: f64,
+) -> Hazard {
     let Some(held) = held else {
         return Hazard::fit(scores, outcomes);
     };
@@ -47,5 +54,5 @@ pub(super) fn hazard(scores: &[f64], outcomes: &Outcomes, held: Option<&Scored>)
     if hazard.is_reversed() {
         hazard = Hazard::fit(&held.flat(), &held.outcomes);
     }
-    hazard.lasting_until(outcomes.values.iter().copied().fold(0.0, f64::max))
+    hazard.lasting_until(last_time)
 }

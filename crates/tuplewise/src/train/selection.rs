@@ -1,7 +1,5 @@
 //! Choosing the basis and the penalty, on the training rows alone.
 
-use std::borrow::Cow;
-
 use super::{
     candidates::{CHANCE, Candidate, candidates, simplest_good_enough},
     cross_validation::{Search, Trial, search},
@@ -10,7 +8,7 @@ use super::{
     probabilities::Scored,
 };
 use crate::{
-    data::{degrees, effective_count},
+    data::{Part, degrees, effective_count},
     dataset::Dataset,
     error::{Error, option_name, option_set_to},
     fit::Monitor,
@@ -23,39 +21,64 @@ use crate::{
 /// would not change the choice by enough to repay a wide basis's cost.
 const ENOUGH_ROWS: f64 = 3_000.0;
 const ENOUGH_GROUPS: f64 = 100.0;
-/// For the same reason the choice is made on a part of about this many rows.
-const MOST_ROWS: f64 = 65_536.0;
-/// Where a class is rare the part is larger, so as to have this many rows in effect.
-const FEWEST_IN_EFFECT: f64 = 15_000.0;
-/// It is added to the seed, so that the part is unrelated to the holdout and to the folds.
-const SEED_OF_THE_PART: u64 = 2;
 
 /// What is to be fitted, and the evidence for it.
-pub(super) struct Chosen {
-    pub(super) basis: Basis,
-    pub(super) l2: f64,
+pub(crate) struct Chosen {
+    pub(crate) basis: Basis,
+    pub(crate) l2: f64,
     /// Those of that basis.
-    pub(super) trials: Vec<Trial>,
+    pub(crate) trials: Vec<Trial>,
     /// From the simplest, if any basis but the linear one was tried on folds.
-    pub(super) candidates: Vec<Candidate>,
-    pub(super) validation: Validation,
+    pub(crate) candidates: Vec<Candidate>,
+    pub(crate) validation: Validation,
 }
 
 /// What the folds showed of the candidate that was chosen, if there were candidates.
 #[derive(Default)]
-pub(super) struct Validation {
-    pub(super) concordance: Option<f64>,
+pub(crate) struct Validation {
+    pub(crate) concordance: Option<f64>,
     /// The rows that they held out, unless the whole table gets another λ than theirs.
-    pub(super) rows: Option<Scored>,
+    pub(crate) rows: Option<Scored>,
 }
 
+/// The rows on which a choice is made.
+#[derive(Clone, Copy)]
+pub(crate) struct Grounds<'a> {
+    pub(crate) data: &'a Dataset,
+    /// If those are a [part](Part) of the training rows: the number of these, and its share.
+    pub(crate) whole: Option<(usize, f64)>,
+}
+
+/// The linear basis alone is cheap enough to try on all the rows. The others get a part of them.
 pub(super) fn choose(
     data: &Dataset,
     options: &FitOptions,
     monitor: &mut Monitor<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Chosen, Error> {
-    let bases = bases(data, options.objective.basis, notes);
+    let bases = bases(data.encoded.encoder.cells(), options.objective.basis, notes);
+    let is_costly = bases != [Basis::Linear] && has_a_choice(&bases, options);
+    let part = if is_costly { part_of(data)? } else { None };
+    let grounds = Grounds {
+        data: part.as_ref().map_or(data, |(part, _)| part),
+        whole: part.as_ref().map(|&(_, share)| (data.rows(), share)),
+    };
+    choose_among(&bases, grounds, options, monitor, notes)
+}
+
+/// Whether there is anything to cross-validate.
+fn has_a_choice(bases: &[Basis], options: &FitOptions) -> bool {
+    bases.len() > 1 || matches!(options.objective.l2, Penalty::CrossValidated(_))
+}
+
+pub(crate) fn choose_among(
+    bases: &[Basis],
+    grounds: Grounds<'_>,
+    options: &FitOptions,
+    monitor: &mut Monitor<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Chosen, Error> {
+    let data = grounds.data;
     let unopposed = |l2: f64, trials: Vec<Trial>| Chosen {
         basis: bases[0],
         l2,
@@ -63,24 +86,25 @@ pub(super) fn choose(
         candidates: Vec::new(),
         validation: Validation::default(),
     };
-    let folds = match (options.objective.l2, &bases[..]) {
-        (Penalty::Fixed(l2), [_]) => return Ok(unopposed(l2, Vec::new())),
+    let mut compare_over = |folds: usize| {
+        let membership = affordable_folds(data, folds, options.seed, notes)?;
+        compare(data, &membership, options, bases, monitor)
+    };
+    let mut chosen = match (options.objective.l2, bases) {
+        (Penalty::Fixed(l2), [_]) => unopposed(l2, Vec::new()),
+        (Penalty::Fixed(_), _) => compare_over(DEFAULT_FOLDS)?,
         (Penalty::CrossValidated(folds), [Basis::Linear]) => {
             let membership = Membership::new(&data.labels, folds, options.seed);
-            let found = try_basis(data, &membership, options, &bases, 0, monitor)?;
-            return Ok(unopposed(found.best.l2, found.trials));
+            let found = try_basis(data, &membership, options, bases, 0, monitor)?;
+            unopposed(found.best.l2, found.trials)
         }
-        (Penalty::CrossValidated(folds), _) => folds,
-        (Penalty::Fixed(_), _) => DEFAULT_FOLDS,
+        (Penalty::CrossValidated(folds), _) => compare_over(folds)?,
     };
-
-    let part = affordable_part(data, options.seed)?;
-    let membership = affordable_folds(&part, folds, options.seed, notes)?;
-    let mut chosen = compare(&part, &membership, options, &bases, monitor)?;
-    if part.rows() < data.rows() && matches!(options.objective.l2, Penalty::CrossValidated(_)) {
-        chosen.extend(part.rows(), data.rows(), notes);
+    if let (Some((all, share)), Penalty::CrossValidated(_)) = (grounds.whole, options.objective.l2)
+    {
+        chosen.extend(data.rows(), all, share, notes);
     }
-    if chosen.validation.concordance <= Some(CHANCE) {
+    if (chosen.validation.concordance).is_some_and(|held_out| held_out <= CHANCE) {
         notes.push("on held-out training rows the model ranked no better than chance".into());
     }
     Ok(chosen)
@@ -88,19 +112,19 @@ pub(super) fn choose(
 
 impl Chosen {
     /// From a `part` of the rows to `all` of them. The best λ falls about as their number grows.
-    fn extend(&mut self, part: usize, all: usize, notes: &mut Vec<String>) {
+    fn extend(&mut self, part: usize, all: usize, share: f64, notes: &mut Vec<String>) {
         notes.push(format!(
-            "cross-validation used {part} of the {all} rows, so λ is its choice of {:.1e} times that share",
+            "cross-validation used {part} of the {all} rows, so λ is its choice of {:.1e} times \
+             their share of the evidence, {share:.2e}",
             self.l2
         ));
-        self.l2 *= part as f64 / all as f64;
+        self.l2 *= share;
         self.validation.rows = None;
     }
 }
 
-/// Those that `asked` stands for, the simplest first.
-fn bases(data: &Dataset, asked: Basis, notes: &mut Vec<String>) -> Vec<Basis> {
-    let columns = data.encoded.encoder.cells();
+/// Those that `asked` stands for on this many `columns`, the simplest first.
+pub(crate) fn bases(columns: usize, asked: Basis, notes: &mut Vec<String>) -> Vec<Basis> {
     match asked {
         Basis::Auto if columns > MAX_BASIS_COLUMNS => {
             notes.push(format!(
@@ -223,19 +247,16 @@ fn rows_in_effect(labels: &Labels) -> Result<f64, Error> {
     Ok(effective_count(degrees(&pairs).into_iter()))
 }
 
-/// The data or, if they are many, a random part of them.
-fn affordable_part(data: &Dataset, seed: u64) -> Result<Cow<'_, Dataset>, Error> {
-    let by_cost = MOST_ROWS / data.rows() as f64;
-    let share = by_cost.max(FEWEST_IN_EFFECT / rows_in_effect(&data.labels)?);
-    let places = data.labels.places(seed.wrapping_add(SEED_OF_THE_PART));
-    let is_left_out: Vec<bool> = places.iter().map(|&place| place > share).collect();
-    if !is_left_out.contains(&true) {
-        return Ok(Cow::Borrowed(data));
-    }
-    match data.clone().partition(&is_left_out) {
-        Ok((part, _)) => Ok(Cow::Owned(part)),
-        // A few large groups cannot be shared out so.
-        Err(Error::NoTuples { .. } | Error::Columns { .. }) => Ok(Cow::Borrowed(data)),
+/// The part of the data, with its share, if they are many and it can be fitted.
+fn part_of(data: &Dataset) -> Result<Option<(Dataset, f64)>, Error> {
+    let Some(part) = Part::of(&data.labels.outcomes) else {
+        return Ok(None);
+    };
+    let share = part.share;
+    match data.clone().into_part(part) {
+        Ok(part) => Ok(Some((part, share))),
+        // No column gives a feature in those rows.
+        Err(Error::Columns { .. }) => Ok(None),
         Err(other) => Err(other),
     }
 }

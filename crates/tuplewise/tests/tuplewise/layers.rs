@@ -85,6 +85,7 @@ fn each_layer_imports_only_from_those_before_it() {
     let root = include_str!("../../src/lib.rs");
     let layers: Vec<&str> = root
         .lines()
+        .map(|line| line.trim_start_matches("pub "))
         .filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'))
         .collect();
     let mut imports = 0;

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use tuplewise_core::{OrderedPairs, Tier};
+use tuplewise_core::Tier;
 
 /// The most rows whose payloads are held at once. Unit tests use few, to reach every path.
 pub(super) const WINDOW: usize = if cfg!(test) { 40 } else { 1024 };
@@ -66,9 +66,10 @@ pub(super) struct Bicliques {
 }
 
 impl Bicliques {
-    pub(super) fn new(pairs: &OrderedPairs) -> Self {
-        let mut leads = vec![false; pairs.rows().len()];
-        for tier in pairs.tiers() {
+    /// Of this many `rows`, which may have no `tiers`.
+    pub(super) fn new(rows: usize, tiers: &[Tier]) -> Self {
+        let mut leads = vec![false; rows];
+        for tier in tiers {
             leads[tier.upper.clone()].fill(true);
         }
         let mut bicliques = Self {
@@ -78,13 +79,10 @@ impl Bicliques {
             windows: Vec::new(),
             depth: 0,
         };
-        for group in pairs
-            .tiers()
-            .chunk_by(|a, b| a.lower.start == b.lower.start)
-        {
+        for group in tiers.chunk_by(|a, b| a.lower.start == b.lower.start) {
             bicliques.halve(group, group[0].lower.start, 1);
         }
-        bicliques.cover(pairs.rows().len());
+        bicliques.cover(rows);
         bicliques
     }
 

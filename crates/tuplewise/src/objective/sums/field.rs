@@ -13,7 +13,7 @@ use super::{
     grid::{Grid, NodeProfile},
     payload::Payload,
     profile::Profile,
-    sorted::Sorted,
+    sorted::{Polynomial, Sorted},
 };
 use crate::linalg::{sum_in_lanes, vectorized};
 
@@ -33,6 +33,26 @@ pub(super) struct Summand<'a> {
 pub(super) enum Field {
     Grid { grid: Grid, values: Vec<Vec<f64>> },
     Sorted(Vec<Sorted>),
+    Polynomial(Vec<Polynomial>),
+}
+
+impl Field {
+    /// Adds to `total` the sum that a row with this `score` has in one `part`.
+    #[inline(always)]
+    pub(super) fn read(
+        &self,
+        part: usize,
+        score: f64,
+        payload: &Payload<'_>,
+        scratch: &mut [f64],
+        total: &mut [f64],
+    ) {
+        match self {
+            Self::Grid { grid, values } => grid.read(score, &values[part], total),
+            Self::Sorted(parts) => parts[part].read(score, payload, scratch, total),
+            Self::Polynomial(parts) => parts[part].read(score, 0, total),
+        }
+    }
 }
 
 impl<'a> Summand<'a> {
@@ -53,7 +73,11 @@ impl<'a> Summand<'a> {
 
     /// The grid for a biclique's scores, if the loss needs one.
     pub(super) fn grid(&self, biclique: &Biclique) -> Option<Grid> {
-        let scores = self.scores[biclique.positions()].iter().copied();
+        self.grid_over(biclique.positions())
+    }
+
+    pub(super) fn grid_over(&self, positions: Range<usize>) -> Option<Grid> {
+        let scores = self.scores[positions].iter().copied();
         (self.profile.loss == Loss::Logistic).then(|| Grid::covering(scores))
     }
 
@@ -69,10 +93,15 @@ impl<'a> Summand<'a> {
         };
         let values_for = |side: Side| {
             let deposit = self.deposit(biclique, side.other(), &grid);
-            grid.convolve(&self.between_nodes, &deposit, side, self.profile.sign(side))
+            self.convolved(&grid, &deposit, side)
         };
         let values = sides.map(values_for).collect();
         Field::Grid { grid, values }
+    }
+
+    /// At each node, the sum of a row on `side` whose partners have made this `deposit`.
+    pub(super) fn convolved(&self, grid: &Grid, deposit: &[f64], side: Side) -> Vec<f64> {
+        grid.convolve(&self.between_nodes, deposit, side, self.profile.sign(side))
     }
 
     /// The payloads of one side, spread over the nodes.
@@ -112,12 +141,7 @@ impl<'a> Summand<'a> {
                 for position in self.bicliques.side_within(biclique, side, window) {
                     let score = self.scores[position];
                     let total = &mut totals[(position - window.start) * width..][..width];
-                    match field {
-                        Field::Grid { grid, values } => grid.read(score, &values[part], total),
-                        Field::Sorted(parts) => {
-                            parts[part].read(score, &self.payload, &mut scratch, total)
-                        }
-                    }
+                    field.read(part, score, &self.payload, &mut scratch, total);
                 }
             );
         }

@@ -2,6 +2,7 @@
 //! the loss is evaluated only between nodes.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{
     bicliques::Side,
@@ -38,6 +39,7 @@ impl NodeProfile {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Grid {
     /// In increasing order.
     nodes: Vec<i64>,
@@ -45,7 +47,7 @@ pub(super) struct Grid {
 }
 
 /// The start of some consecutive nodes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Run {
     node: i64,
     /// Its place in [`Grid::nodes`].
@@ -115,19 +117,36 @@ impl Grid {
     /// The nodes that the given scores need.
     pub(super) fn covering(scores: impl Iterator<Item = f64> + Clone) -> Self {
         let mut nodes: Vec<i64> = Vec::new();
-        let mut runs = Vec::new();
         for [first_cell, last_cell] in spans(scores) {
             let next = nodes.last().map_or(i64::MIN, |node| node + 1);
-            let first = first_cell - BELOW;
-            if next < first {
-                runs.push(Run {
-                    node: first,
-                    place: nodes.len(),
-                });
-            }
-            nodes.extend(next.max(first)..=last_cell + ABOVE);
+            nodes.extend(next.max(first_cell - BELOW)..=last_cell + ABOVE);
         }
+        Self::of_nodes(nodes)
+    }
+
+    /// They must increase.
+    fn of_nodes(nodes: Vec<i64>) -> Self {
+        let starts_a_run = |&place: &usize| place == 0 || nodes[place - 1] + 1 < nodes[place];
+        let run = |place: usize| Run {
+            node: nodes[place],
+            place,
+        };
+        let runs = (0..nodes.len()).filter(starts_a_run).map(run).collect();
         Self { nodes, runs }
+    }
+
+    /// The nodes of both.
+    pub(super) fn joined(&self, other: &Self) -> Self {
+        let mut nodes = [&self.nodes[..], &other.nodes].concat();
+        nodes.sort();
+        nodes.dedup();
+        Self::of_nodes(nodes)
+    }
+
+    /// Where it has each node of a `part` of itself.
+    pub(super) fn places_of(&self, part: &Self) -> Vec<usize> {
+        let place = |node: &i64| self.nodes.partition_point(|own| own < node);
+        part.nodes.iter().map(place).collect()
     }
 
     pub(super) fn len(&self) -> usize {

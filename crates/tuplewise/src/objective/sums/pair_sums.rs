@@ -1,19 +1,21 @@
 //! The means over all pairs that an objective needs. A pair counts with the product of its rows'
 //! weights: the partner's is in the payload, and the row's own multiplies its sum.
 
-use std::{borrow::Cow, ops::Range, sync::Arc};
+use std::{borrow::Cow, ops::Range};
 
 use tuplewise_core::{Loss, OrderedPairs, TupleSpace};
 
 use super::{
     bicliques::{Biclique, Bicliques, Side},
     field::Summand,
+    outside::{Outside, Partners},
     payload::Payload,
     profile::{Profile, Term},
+    steps::weighting_steps,
     sweep::{Sweep, WindowSums},
 };
 use crate::{
-    data::{Features, degrees},
+    data::{Features, Weights, degrees},
     linalg::{DMatrix, SymmetricSum, minus, norm, vectorized},
 };
 
@@ -21,24 +23,66 @@ use crate::{
 const SEARCH_BUDGET: usize = 300_000_000;
 
 pub(crate) struct PairSums {
-    pub(crate) pairs: Arc<OrderedPairs>,
+    rows: Vec<usize>,
     pub(super) bicliques: Bicliques,
+    outside: Outside,
     /// `None` if each is 1.
     weights: Option<Vec<f64>>,
+    degrees: Vec<f64>,
+    mass: f64,
+    pub(super) weighting_steps: usize,
 }
 
 impl PairSums {
-    pub(crate) fn new(pairs: Arc<OrderedPairs>) -> Self {
+    pub(crate) fn new(pairs: &OrderedPairs) -> Self {
         let weights = (0..pairs.rows().len()).map(|position| pairs.weight_at(position));
         Self {
-            bicliques: Bicliques::new(&pairs),
+            rows: pairs.rows().to_vec(),
+            bicliques: Bicliques::new(pairs.rows().len(), pairs.tiers()),
+            outside: Outside::default(),
             weights: pairs.is_weighted().then(|| weights.collect()),
-            pairs,
+            degrees: degrees(pairs),
+            mass: pairs.mass(),
+            weighting_steps: weighting_steps(pairs),
+        }
+    }
+
+    /// Those of one shard of a table, whose rows have these `pairs` among themselves, if any. A row
+    /// also has the `partners` that its entry of `kinds` points to.
+    ///
+    /// Its mass is 1, so each mean is a sum, and those of all the shards add up to the table's. It
+    /// takes no factors, since the deposits have none.
+    pub(crate) fn of_a_shard(
+        pairs: Option<&OrderedPairs>,
+        weights: &Weights,
+        kinds: &[usize],
+        partners: Vec<Partners>,
+    ) -> Self {
+        let mut sums = pairs.map_or_else(|| Self::without_pairs(kinds.len(), weights), Self::new);
+        sums.mass = 1.0;
+        for (degree, &row) in sums.degrees.iter_mut().zip(&sums.rows) {
+            let Partners { below, above } = &partners[kinds[row]];
+            *degree += weights.of(row) * (below.weight + above.weight);
+        }
+        let kinds = sums.rows.iter().map(|&row| kinds[row]).collect();
+        sums.outside = Outside { kinds, partners };
+        sums
+    }
+
+    fn without_pairs(rows: usize, weights: &Weights) -> Self {
+        Self {
+            rows: Vec::from_iter(0..rows),
+            bicliques: Bicliques::new(rows, &[]),
+            outside: Outside::default(),
+            weights: weights.unequal().map(|weights| weights.to_vec()),
+            degrees: vec![0.0; rows],
+            mass: 0.0,
+            weighting_steps: 0,
         }
     }
 
     pub(crate) fn rows(&self) -> &[usize] {
-        self.pairs.rows()
+        &self.rows
     }
 
     /// Values that are by position, by row. The pairs must be those of all the rows.
@@ -52,16 +96,17 @@ impl PairSums {
 
     /// The total weight of the pairs, which without weights is their number.
     pub(crate) fn mass(&self) -> f64 {
-        self.pairs.mass()
+        self.mass
     }
 
     /// The total weight of the pairs that each row is in.
-    pub(crate) fn degrees(&self) -> Vec<f64> {
-        degrees(&self.pairs)
+    pub(crate) fn degrees(&self) -> &[f64] {
+        &self.degrees
     }
 
     fn sweep<'a>(&'a self, scores: &'a [f64], profile: Profile, payload: Payload<'a>) -> Sweep<'a> {
-        Sweep::new(Summand::new(&self.bicliques, scores, profile, payload))
+        let summand = Summand::new(&self.bicliques, scores, profile, payload);
+        Sweep::new(summand, &self.outside)
     }
 
     /// The mean loss.
@@ -79,6 +124,28 @@ impl PairSums {
     pub(crate) fn slopes(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
         let term = Term::Slope;
         self.row_sums(scores, Profile { loss, term }, None)
+    }
+
+    /// Its second derivative c_i in each score.
+    pub(crate) fn row_curvatures(&self, scores: &[f64], loss: Loss) -> Vec<f64> {
+        let term = Term::Curvature;
+        let mut curvatures = self.row_sums(scores, Profile { loss, term }, None);
+        // Interpolation can leave one that should be zero just below it.
+        curvatures.iter_mut().for_each(|c| *c = c.max(0.0));
+        curvatures
+    }
+
+    /// Σ c_i·x_i² for each feature, which stands in for a Hessian that is too large to form.
+    pub(crate) fn diagonal(&self, features: &dyn Features, row_curvatures: &[f64]) -> Vec<f64> {
+        let mut diagonal = vec![0.0; features.dimension()];
+        let mut entries = Vec::new();
+        for (&row, curvature) in self.rows().iter().zip(row_curvatures) {
+            features.write_entries(row, &mut entries);
+            for &(feature, x) in &entries {
+                diagonal[feature] += curvature * x * x;
+            }
+        }
+        diagonal
     }
 
     /// Each row's weight times its factor, unless all of those are 1.

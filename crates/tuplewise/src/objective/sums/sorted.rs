@@ -7,6 +7,7 @@ use tuplewise_core::Loss;
 
 use super::{
     bicliques::Side,
+    deposit::{POWERS, add_powers},
     payload::Payload,
     profile::{Power, Profile},
 };
@@ -21,16 +22,64 @@ struct Partner {
     position: usize,
 }
 
-pub(super) struct Sorted {
-    /// For the hinge, by falling y, so that those with b + y > 0 come first.
-    partners: Vec<Partner>,
-    /// Σ y^p·payload for each power p, after each stride, from none of them on.
+/// The sum over some partners as a function of a row's score, if the loss is a polynomial on them all.
+pub(super) struct Polynomial {
+    /// Σ y^p·payload for each power p. There may be several such sets of partners in turn.
     totals: Vec<f64>,
-    stride: usize,
     /// b = 1 − direction·(s − centre), and y = direction·(the partner's score − centre).
     direction: f64,
     centre: f64,
     power: Power,
+}
+
+impl Polynomial {
+    /// For rows on `side`, with no partners yet.
+    fn about(centre: f64, profile: Profile, side: Side) -> Self {
+        let mut power = profile.power();
+        power.coefficient *= profile.sign(side);
+        Self {
+            totals: Vec::new(),
+            direction: if side == Side::Upper { 1.0 } else { -1.0 },
+            centre,
+            power,
+        }
+    }
+
+    /// From the `totals` of the payloads times each of the [`POWERS`] of the partners' scores.
+    pub(super) fn of_powers(mut totals: Vec<f64>, profile: Profile, side: Side) -> Self {
+        let empty = Self::about(0.0, profile, side);
+        let width = totals.len() / POWERS;
+        for of_the_first_power in &mut totals[width..2 * width] {
+            *of_the_first_power *= empty.direction;
+        }
+        Self { totals, ..empty }
+    }
+
+    fn own_part(&self, score: f64) -> f64 {
+        1.0 - self.direction * (score - self.centre)
+    }
+
+    /// Adds the sum of a row with this `score` over one `set` to `out`, by the binomial theorem.
+    pub(super) fn read(&self, score: f64, set: usize, out: &mut [f64]) {
+        let Power {
+            coefficient,
+            degree,
+        } = self.power;
+        let b = self.own_part(score);
+        let binomial = [[1.0, 0.0, 0.0], [b, 1.0, 0.0], [b * b, 2.0 * b, 1.0]][degree];
+        let totals = self.totals[set * (degree + 1) * out.len()..].chunks_exact(out.len());
+        for (total, factor) in totals.zip(&binomial[..=degree]) {
+            add_scaled(out, coefficient * factor, total);
+        }
+    }
+}
+
+pub(super) struct Sorted {
+    /// For the hinge, by falling y, so that those with b + y > 0 come first.
+    partners: Vec<Partner>,
+    /// Its sets are the partners up to the end of each stride, from none of them on.
+    prefixes: Polynomial,
+    stride: usize,
     is_hinge: bool,
 }
 
@@ -43,12 +92,12 @@ impl Sorted {
         profile: Profile,
         side: Side,
     ) -> Self {
-        let direction = if side == Side::Upper { 1.0 } else { -1.0 };
         let positions: Vec<usize> = partners.collect();
         // Centring the scores keeps their powers from cancelling.
         let centre = positions.iter().map(|&at| scores[at]).sum::<f64>() / positions.len() as f64;
+        let mut prefixes = Polynomial::about(centre, profile, side);
         let partner = |position: usize| Partner {
-            y: direction * (scores[position] - centre),
+            y: prefixes.direction * (scores[position] - centre),
             position,
         };
         let mut partners: Vec<Partner> = positions.into_iter().map(partner).collect();
@@ -58,15 +107,11 @@ impl Sorted {
             partners.sort_by(|a, b| b.y.total_cmp(&a.y));
         }
         let stride = if is_hinge { STRIDE } else { partners.len() };
-        let mut power = profile.power();
-        power.coefficient *= profile.sign(side);
+        prefixes.totals = running_totals(&partners, stride, prefixes.power.degree, payload);
         Self {
-            totals: running_totals(&partners, stride, power.degree, payload),
             partners,
+            prefixes,
             stride,
-            direction,
-            centre,
-            power,
             is_hinge,
         }
     }
@@ -82,20 +127,15 @@ impl Sorted {
         let Power {
             coefficient,
             degree,
-        } = self.power;
-        let b = 1.0 - self.direction * (score - self.centre);
+        } = self.prefixes.power;
+        let b = self.prefixes.own_part(score);
         let active = self
             .partners
             .partition_point(|partner| !self.is_hinge || b + partner.y > 0.0);
 
-        // The whole strides among the active partners, by the binomial theorem.
+        // The whole strides among the active partners, and then the rest one by one.
         let strides = active / self.stride;
-        let binomial = [[1.0, 0.0, 0.0], [b, 1.0, 0.0], [b * b, 2.0 * b, 1.0]][degree];
-        let totals = self.totals[strides * (degree + 1) * out.len()..].chunks_exact(out.len());
-        for (total, factor) in totals.zip(&binomial[..=degree]) {
-            add_scaled(out, coefficient * factor, total);
-        }
-        // The rest, one by one.
+        self.prefixes.read(score, strides, out);
         for partner in &self.partners[strides * self.stride..active] {
             payload.write(partner.position, scratch);
             add_scaled(
@@ -119,9 +159,7 @@ fn running_totals(
     for run in partners.chunks_exact(stride) {
         for &Partner { y, position } in run {
             payload.write(position, &mut scratch);
-            for (sum, power) in running.chunks_exact_mut(payload.width).zip([1.0, y, y * y]) {
-                add_scaled(sum, power, &scratch);
-            }
+            add_powers(y, &scratch, &mut running);
         }
         totals.extend_from_slice(&running);
     }

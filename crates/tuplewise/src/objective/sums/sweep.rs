@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{
     bicliques::{Biclique, Side, Window},
     field::{Field, Summand},
+    outside::Outside,
 };
 use crate::linalg::{LANES, add_scaled, in_lanes, vectorized};
 
@@ -49,19 +50,26 @@ pub(super) struct Sweep<'a> {
     summand: Summand<'a>,
     /// For each large biclique, its field if that is shared.
     fields: Vec<Option<Field>>,
+    outside: &'a Outside,
+    outside_fields: Vec<Field>,
 }
 
 /// The fields that are a lane's own, by the places of their bicliques among the large ones.
 type OpenFields = BTreeMap<usize, Field>;
 
 impl<'a> Sweep<'a> {
-    pub(super) fn new(summand: Summand<'a>) -> Self {
+    pub(super) fn new(summand: Summand<'a>, outside: &'a Outside) -> Self {
         let field = |biclique: &Biclique| {
             let is_shared = biclique.positions().len() * SHARED_FIELDS > summand.scores.len();
             is_shared.then(|| summand.field(biclique, summand.grid(biclique)))
         };
         let fields = summand.bicliques.large.par_iter().map(field).collect();
-        Self { summand, fields }
+        Self {
+            outside_fields: outside.fields(&summand),
+            outside,
+            summand,
+            fields,
+        }
     }
 
     /// Folds `visit` over the windows of each lane, and returns the lanes' states in order.
@@ -83,6 +91,8 @@ impl<'a> Sweep<'a> {
                 totals.resize(payloads.len(), 0.0);
                 self.add_large(window, &mut open, &mut totals);
                 self.add_small(window, &payloads, &mut totals);
+                let fields = &self.outside_fields;
+                (self.outside).read(&self.summand, fields, &window.positions, &mut totals);
                 let sums = WindowSums {
                     positions: window.positions.clone(),
                     payloads: &payloads,

@@ -1,7 +1,5 @@
 //! The fast sums against enumeration, with windows small enough to reach every path.
 
-use std::sync::Arc;
-
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 use tuplewise_core::{DenseRows, Loss, OrderedPairs, Standing, Stream, TupleSpace};
 
@@ -45,7 +43,7 @@ struct Shape {
 
 struct Case {
     shape: Shape,
-    pairs: Arc<OrderedPairs>,
+    pairs: OrderedPairs,
     features: DenseRows<f64>,
     theta: Vec<f64>,
     /// One for each row, by which the Hessian is weighted.
@@ -87,7 +85,7 @@ impl Case {
         let values = uniform(shape.rows * shape.dimension, 0.0, 1.0);
         Some(Self {
             shape,
-            pairs: Arc::new(pairs),
+            pairs,
             features: DenseRows::from_values(&values, shape.dimension).unwrap(),
             theta: uniform(shape.dimension, 0.0, shape.reach),
             factors: uniform(shape.rows, 0.6, 0.4),
@@ -139,7 +137,7 @@ impl Case {
         let loss = self.shape.loss;
         let features: &dyn Features = &self.features;
         let exact = self.enumerate();
-        let sums = PairSums::new(self.pairs.clone());
+        let sums = PairSums::new(&self.pairs);
         let scores = features.scores(&self.theta, sums.rows());
         let count = exact.degrees.iter().sum::<f64>() / 2.0;
         let profile = |term| Profile { loss, term };
@@ -183,7 +181,7 @@ impl Case {
         }
         assert_eq!(rows_seen, sums.rows());
 
-        for (&row, degree) in sums.rows().iter().zip(sums.degrees()) {
+        for (&row, &degree) in sums.rows().iter().zip(sums.degrees()) {
             assert!((degree - exact.degrees[row]).abs() <= ENUMERATION_ERROR * degree);
         }
         assert!((sums.longest_difference(features) - longest).abs() < 1e-12);
@@ -270,7 +268,7 @@ fn the_stated_error_of_one_pair_is_true_and_not_idle() {
     // With this many copies of the lower row the pairs are summed on a grid, and not enumerated.
     const COPIES: usize = 41;
     let standings = (0..=COPIES).map(|row| Standing::graded(row, f64::from(row == COPIES)));
-    let sums = PairSums::new(Arc::new(OrderedPairs::new(standings).unwrap()));
+    let sums = PairSums::new(&OrderedPairs::new(standings).unwrap());
     let loss = Loss::Logistic;
 
     let mut worst = 0.0f64;

@@ -15,7 +15,7 @@ use crate::{
     data::{Outcomes, Standings, Weights},
     error::Error,
     linalg::{sum_in_lanes, vectorized},
-    preprocess::{encoder::Encoder, options::Basis, scaling::Scaling},
+    preprocess::{encoder::Encoder, extent::Extent, options::Basis, scaling::Scaling},
 };
 
 /// The fewest rows that are worth a thread.
@@ -38,15 +38,22 @@ pub(crate) struct Expander {
 }
 
 impl Expander {
-    /// Only the radial basis looks at the `outcomes`, beside their weights.
-    pub(in crate::preprocess) fn fit(
+    /// From the `extents` of all the training rows, and the `cells` and `outcomes` of their
+    /// [part](crate::data::Part). Only the radial basis looks at more of those than their weights.
+    pub(crate) fn fit(
         basis: Basis,
         encoder: &Encoder,
+        extents: &[Extent],
         cells: &DenseRows<f64>,
         outcomes: &Outcomes,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
-        let shapes = shapes(encoder, cells, &outcomes.weights, notes)?;
+        if encoder.levels().next().is_some() {
+            let note = "under this basis every level has a feature, so none is the reference, and an \
+                unseen one scores as none of them";
+            notes.push(note.into());
+        }
+        let shapes = shapes(encoder, extents, cells, &outcomes.weights, notes)?;
         let mut bumps = None;
         if basis == Basis::Radial {
             bumps = Some(placing::bumps(&Rows {
@@ -100,10 +107,15 @@ impl Expander {
         vectorized!(Shape::write_all(&self.shapes, cells, out));
     }
 
-    /// The mean of each feature over some rows, and then that of each one's square.
-    fn moments(&self, cells: &DenseRows<f64>, weights: &Weights) -> Vec<f64> {
+    /// What some rows add to the mean of each feature, and then to that of each one's square, over
+    /// rows of this `total_weight`.
+    pub(crate) fn moments(
+        &self,
+        cells: &DenseRows<f64>,
+        weights: &Weights,
+        total_weight: f64,
+    ) -> Vec<f64> {
         let features = self.features();
-        let total_weight = weights.total(cells.rows());
         sum_in_lanes(cells.rows(), GRAIN, 2 * features, |lane, moments| {
             let (means, squares) = moments.split_at_mut(features);
             let mut values = vec![0.0; features];
@@ -118,14 +130,9 @@ impl Expander {
         })
     }
 
-    /// What centres the features of the training rows, and sets how hard the penalty is on each.
-    pub(in crate::preprocess) fn scaling(
-        &self,
-        cells: &DenseRows<f64>,
-        weights: &Weights,
-    ) -> Scaling {
+    /// What centres features with these `moments`, and sets how hard the penalty is on each.
+    pub(in crate::preprocess) fn scaling(&self, moments: &[f64]) -> Scaling {
         let features = self.features();
-        let moments = self.moments(cells, weights);
         let (means, squares) = moments.split_at(features);
         let deviation = |k: usize| {
             (squares[k] - means[k] * means[k])

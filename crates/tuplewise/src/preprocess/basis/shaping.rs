@@ -10,7 +10,7 @@ use super::{
 use crate::{
     data::Weights,
     error::{Error, count},
-    preprocess::{encoder::Encoder, input::Encoding},
+    preprocess::{encoder::Encoder, extent::Extent, input::Encoding},
 };
 
 /// The most columns, and the most additive features unless marks of missing values pass it. It
@@ -30,20 +30,16 @@ enum Survey {
 }
 
 impl Survey {
-    fn of(encoding: &Encoding, cells: impl Iterator<Item = (f64, f64)>) -> Self {
+    /// `cells` are those of a part of the rows, with their weights, and the `extent` is that of all.
+    fn of(encoding: &Encoding, extent: &Extent, cells: impl Iterator<Item = (f64, f64)>) -> Self {
+        let &Encoding::Mean(mean) = encoding else {
+            return Self::Levels(extent.levels.clone());
+        };
         let known = cells.filter(|(cell, _)| !cell.is_nan());
-        match encoding {
-            &Encoding::Mean(mean) => Self::Numbers {
-                quantiles: Quantiles::of(known.collect()),
-                mean,
-            },
-            Encoding::Levels(levels) => {
-                let mut weights = vec![0.0; levels.len()];
-                for (level, weight) in known.filter(|&(level, _)| level >= 0.0) {
-                    weights[level as usize] += weight;
-                }
-                Self::Levels(weights)
-            }
+        let ends = extent.ends().map(|end| (end, 0.0));
+        Self::Numbers {
+            quantiles: Quantiles::of(known.chain(ends).collect()),
+            mean,
         }
     }
 
@@ -69,9 +65,10 @@ impl Survey {
     }
 }
 
-/// One for each column of `cells`.
+/// One for each column of `cells`, which are those of a part of the rows that have these `extents`.
 pub(super) fn shapes(
     encoder: &Encoder,
+    extents: &[Extent],
     cells: &DenseRows<f64>,
     weights: &Weights,
     notes: &mut Vec<String>,
@@ -82,6 +79,7 @@ pub(super) fn shapes(
         let weighted = (0..cells.rows()).map(|row| (cells.row(row)[column], weights.of(row)));
         Survey::of(
             input.map_or(&of_an_index, |input| &input.encoding),
+            &extents[column],
             weighted,
         )
     };

@@ -1,0 +1,134 @@
+//! What some shards tell the others of their rows, band by band.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{bands::Bands, wire::fault};
+use crate::{data::Outcomes, error::Error};
+
+/// What stands for some rows. The default stands for none.
+pub(super) trait Summary: Default {
+    fn merged(self, other: &Self) -> Self;
+}
+
+/// Rows that have the same partners in other shards.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Kind {
+    /// Their bands, which are several only once they have been merged.
+    first: usize,
+    last: usize,
+    leads: bool,
+}
+
+/// A shard's rows by their kinds.
+pub(super) struct Kinds(BTreeMap<Kind, Vec<usize>>);
+
+impl Kinds {
+    pub(super) fn of(outcomes: &Outcomes, bands: &Bands) -> Self {
+        let mut kinds = BTreeMap::<Kind, Vec<usize>>::new();
+        for row in 0..outcomes.len() {
+            let rank = outcomes.rank(row);
+            let band = bands.band(rank);
+            let kind = Kind {
+                first: band,
+                last: band,
+                leads: rank.leads,
+            };
+            kinds.entry(kind).or_default().push(row);
+        }
+        Self(kinds)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Kind, &[usize])> {
+        self.0.iter().map(|(&kind, rows)| (kind, &rows[..]))
+    }
+
+    /// For each row, the place of its kind.
+    pub(super) fn places(&self) -> Vec<usize> {
+        let mut places = vec![0; self.0.values().map(Vec::len).sum()];
+        for (place, rows) in self.0.values().enumerate() {
+            rows.iter().for_each(|&row| places[row] = place);
+        }
+        places
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct ByBand<T> {
+    summaries: BTreeMap<Kind, T>,
+    /// [Whether the bands follow the shards](Bands::follow_the_shards).
+    is_in_order: bool,
+}
+
+impl<T: Summary> ByBand<T> {
+    pub(super) fn of(kinds: &Kinds, bands: &Bands, summary: impl Fn(&[usize]) -> T) -> Self {
+        Self {
+            summaries: kinds
+                .iter()
+                .map(|(kind, rows)| (kind, summary(rows)))
+                .collect(),
+            is_in_order: bands.follow_the_shards(),
+        }
+    }
+
+    fn add(&mut self, kind: Kind, summary: &T) {
+        let sum = self.summaries.remove(&kind).unwrap_or_default();
+        self.summaries.insert(kind, sum.merged(summary));
+    }
+
+    /// With those of any `other` shards.
+    pub(super) fn joined(mut self, other: Self) -> Self {
+        for (&kind, summary) in &other.summaries {
+            self.add(kind, summary);
+        }
+        self
+    }
+
+    /// With those of the shards that come `next`. If the bands follow the shards, no other shard has
+    /// one between the first and the last, so those become one, and the size stays the same.
+    pub(super) fn merged(self, next: Self) -> Self {
+        let mut all = self.joined(next);
+        let mut kinds = all.summaries.keys();
+        let ends = kinds.next().zip(kinds.next_back());
+        let Some((lowest, highest)) = ends.filter(|_| all.is_in_order) else {
+            return all;
+        };
+        let between = lowest.last + 1..highest.first;
+        for (mut kind, summary) in std::mem::take(&mut all.summaries) {
+            if between.contains(&kind.first) {
+                kind.first = between.start;
+                kind.last = between.end - 1;
+            }
+            all.add(kind, &summary);
+        }
+        all
+    }
+
+    /// That of the rows that one of this `kind` outranks.
+    pub(super) fn below(&self, kind: Kind) -> T {
+        self.total(|other| kind.leads && other.last < kind.first)
+    }
+
+    /// That of the rows that outrank it.
+    pub(super) fn above(&self, kind: Kind) -> T {
+        self.total(|other| other.leads && other.first > kind.last)
+    }
+
+    fn total(&self, counts: impl Fn(Kind) -> bool) -> T {
+        let counted = self.summaries.iter().filter(|(kind, _)| counts(**kind));
+        counted.fold(T::default(), |sum, (_, summary)| sum.merged(summary))
+    }
+
+    /// Refuses merged bands that are neither all under nor all over one of a shard's `kinds`.
+    pub(super) fn require_apart_from(&self, kinds: &Kinds) -> Result<(), Error> {
+        let spans = |merged: &Kind, own: Kind| {
+            merged.first < merged.last && (merged.first..=merged.last).contains(&own.first)
+        };
+        let is_spanned = |(own, _)| self.summaries.keys().any(|merged| spans(merged, own));
+        if kinds.iter().any(is_spanned) {
+            return Err(fault("the engine has merged shards that are no neighbours"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! The partners that some rows have elsewhere, which are known by their deposits alone.
+
+use std::ops::Range;
+
+use super::{
+    bicliques::Side,
+    deposit::Deposit,
+    field::{Field, Summand},
+    grid::Grid,
+    sorted::Polynomial,
+};
+use crate::linalg::vectorized;
+
+/// Those of one kind of row.
+#[derive(Clone, Default)]
+pub(crate) struct Partners {
+    /// The rows that it outranks.
+    pub(crate) below: Deposit,
+    /// Those that outrank it.
+    pub(crate) above: Deposit,
+}
+
+impl Partners {
+    fn of(&self, side: Side) -> &Deposit {
+        match side {
+            Side::Upper => &self.below,
+            Side::Lower => &self.above,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Outside {
+    /// By position, the row's place in `partners`. It is empty if all the rows are at hand.
+    pub(super) kinds: Vec<usize>,
+    pub(super) partners: Vec<Partners>,
+}
+
+impl Outside {
+    /// One for each kind of row.
+    pub(super) fn fields(&self, summand: &Summand<'_>) -> Vec<Field> {
+        let field = |partners: &Partners| field(summand, partners);
+        self.partners.iter().map(field).collect()
+    }
+
+    /// Adds to `totals` the sum that each row of a `window` has in its field.
+    pub(super) fn read(
+        &self,
+        summand: &Summand<'_>,
+        fields: &[Field],
+        window: &Range<usize>,
+        totals: &mut [f64],
+    ) {
+        let Some(kinds) = self.kinds.get(window.clone()) else {
+            return;
+        };
+        let width = summand.payload.width;
+        let mut scratch = vec![0.0; width];
+        let rows = kinds.iter().zip(&summand.scores[window.clone()]);
+        vectorized!(
+            for ((&kind, &score), total) in rows.zip(totals.chunks_exact_mut(width)) {
+                for (part, &side) in summand.profile.sides().iter().enumerate() {
+                    if self.partners[kind].of(side).rows > 0 {
+                        fields[kind].read(part, score, &summand.payload, &mut scratch, total);
+                    }
+                }
+            }
+        );
+    }
+}
+
+fn field(summand: &Summand<'_>, partners: &Partners) -> Field {
+    let sides = summand.profile.sides().iter().copied();
+    let width = summand.payload.width;
+    let Some(own) = summand.grid_over(0..summand.scores.len()) else {
+        let polynomial = |side: Side| {
+            let totals = partners.of(side).values_on(None, width);
+            Polynomial::of_powers(totals, summand.profile, side)
+        };
+        return Field::Polynomial(sides.map(polynomial).collect());
+    };
+    let others = partners.below.grid.iter().chain(&partners.above.grid);
+    let grid = others.fold(own, |grid: Grid, other| grid.joined(other));
+    let values_for = |side: Side| {
+        let deposit = partners.of(side).values_on(Some(&grid), width);
+        summand.convolved(&grid, &deposit, side)
+    };
+    let values = sides.map(values_for).collect();
+    Field::Grid { grid, values }
+}
