@@ -21,8 +21,8 @@ from tuplewise.dask import AUCClassifier, Ranker, SurvivalRanker
 from tuplewise.dask._engine import Engine
 
 FEATURES = ["x", "z", "site", "day", "count"]
-# More rows than the driver's sample has.
-MANY = 80_000
+# Without those of weight 0, these are still more rows than the driver's sample has.
+MANY = 100_000
 TIGHT = {"missing": "mean", "tolerance": 1e-12, "l2": 1e-3}
 
 
@@ -253,7 +253,7 @@ def test_other_input_is_refused_by_name():
     ("task", "column", "value", "fault"),
     [
         ("grades", "x", np.inf, "partition 4, row 6, column `x`: inf passes the limit"),
-        ("grades", "day", "soon", "partition 4, row 6, column `day`: `soon` is not a date"),
+        ("grades", "count", "many", "partition 4, row 6, column `count`: `many` is not a plain"),
         ("grades", "grade", np.inf, "partition 4, column `y`"),
         ("auc", "label", None, "partition 4, column `y`: a value is missing"),
         ("survival", "time", -1, "partition 4, column `y`: a time is -1"),
@@ -262,7 +262,7 @@ def test_other_input_is_refused_by_name():
     ],
 )
 def test_a_bad_value_names_its_partition_and_its_column(task, column, value, fault):
-    frame = table(1000).astype({"day": str}).assign(weight=1.0)
+    frame = table(1000).astype({"count": str}).assign(weight=1.0)
     frame.loc[455, column] = value
     with pytest.raises(ValueError, match=fault):
         fitted(task, cut(frame), missing="mean")

@@ -1,7 +1,8 @@
 //! The random part of a large table on which a basis is placed and a penalty is chosen.
 //!
 //! Whether a row is in it depends on the row's number, its own outcome and a few totals. So the
-//! part is the same on one machine and on a cluster, however the rows are cut.
+//! part is the same on one machine and on a cluster, however the rows are cut. Its weights are too,
+//! to the bit, as they must be: the least change can move a radial basis's centres.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use tuplewise_core::{ROW_WEIGHTS, Stream};
 
 use super::{outcomes::Outcomes, rank::Rank, standings::Standings, weights::Weights};
+use crate::linalg::Total;
 
 /// A part has about this many rows. More would not change a choice by enough to repay a wide
 /// basis's cost. Unit tests take few.
@@ -28,9 +30,9 @@ const GROUP_SEED: u64 = 1;
 pub(crate) struct Strata {
     pub(crate) rows: usize,
     /// The weight of each rank, if they are few.
-    by_rank: Option<BTreeMap<Rank, f64>>,
+    by_rank: Option<BTreeMap<Rank, Total>>,
     /// That of the rows that do not lead, and of those that do.
-    by_lead: [f64; 2],
+    by_lead: [Total; 2],
 }
 
 /// A row that was drawn.
@@ -78,20 +80,21 @@ impl Strata {
         let mut strata = Self {
             rows: outcomes.len(),
             by_rank: Some(BTreeMap::new()),
-            by_lead: [0.0; 2],
+            by_lead: Default::default(),
         };
         for row in 0..outcomes.len() {
             let rank = outcomes.rank(row);
             let weight = outcomes.weights.of(row);
             strata.by_lead[usize::from(rank.leads)] += weight;
-            strata.add_rank(rank, weight);
+            strata.update(rank, |total| *total += weight);
         }
         strata
     }
 
-    fn add_rank(&mut self, rank: Rank, weight: f64) {
+    /// Makes a `change` to the weight of one rank, unless the ranks are many.
+    fn update(&mut self, rank: Rank, change: impl FnOnce(&mut Total)) {
         if let Some(by_rank) = &mut self.by_rank {
-            *by_rank.entry(rank).or_default() += weight;
+            change(by_rank.entry(rank).or_default());
         }
         self.by_rank.take_if(|by_rank| by_rank.len() > FEW_RANKS);
     }
@@ -99,17 +102,15 @@ impl Strata {
     pub(crate) fn merged(mut self, other: Self) -> Self {
         self.rows += other.rows;
         self.by_lead = [0, 1].map(|leads| self.by_lead[leads] + other.by_lead[leads]);
-        match other.by_rank {
-            Some(by_rank) => {
-                (by_rank.into_iter()).for_each(|(rank, weight)| self.add_rank(rank, weight))
-            }
-            None => self.by_rank = None,
+        self.by_rank.take_if(|_| other.by_rank.is_none());
+        for (rank, weight) in other.by_rank.into_iter().flatten() {
+            self.update(rank, |total| *total = *total + weight);
         }
         self
     }
 
     pub(crate) fn total_weight(&self) -> f64 {
-        self.by_lead.iter().sum()
+        (self.by_lead[0] + self.by_lead[1]).value()
     }
 
     /// All the ranks in order, if they are few.
@@ -153,7 +154,7 @@ impl Strata {
         let of_its_stratum = of_its_rank.unwrap_or(&self.by_lead[usize::from(rank.leads)]);
         let per_weight = f64::max(
             PART_ROWS as f64 / self.total_weight(),
-            STRATUM_ROWS as f64 / of_its_stratum,
+            STRATUM_ROWS as f64 / of_its_stratum.value(),
         );
         let weight = outcomes.weights.of(row);
         let chance = (weight * per_weight).clamp(self.usual_chance(), 1.0);

@@ -7,6 +7,7 @@ mod lanes;
 mod nearest;
 mod products;
 mod rounding;
+mod total;
 mod vector;
 
 pub(crate) use cholesky::{FACTORING_STEPS, Factor, inverse_root, regular_inverse};
@@ -20,4 +21,5 @@ pub(crate) use products::{
 pub(crate) use rounding::{
     LEAST_SIZE, Rounded, at_least, at_most, dot_of_sizes, norm_at_most, rounding,
 };
+pub(crate) use total::Total;
 pub(crate) use vector::{add_scaled, dispatch, dot, minus, norm, plus, prefetch_row, vectorized};

@@ -8,17 +8,7 @@ use super::{
     input::Encoding,
     moments::{Moments, Totals},
 };
-use crate::data::Weights;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Extent {
-    /// Those of its numbers, if it has any.
-    numbers: Option<Weighed>,
-    /// The weight of each of its levels.
-    pub(super) levels: Vec<f64>,
-    /// That of its missing values.
-    gaps: f64,
-}
+use crate::{data::Weights, linalg::Total};
 
 /// The moments of some values, and their total weight.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -60,42 +50,21 @@ impl Weighed {
     }
 }
 
-fn total(parts: impl IntoIterator<Item = Option<Weighed>>) -> Option<Weighed> {
-    parts.into_iter().flatten().reduce(Weighed::merged)
+fn either_or_both(one: Option<Weighed>, other: Option<Weighed>) -> Option<Weighed> {
+    one.into_iter().chain(other).reduce(Weighed::merged)
 }
 
-/// An extent in the making.
-struct Count {
-    numbers: Totals,
-    /// Their weight.
-    of_numbers: f64,
-    levels: Vec<f64>,
-    gaps: f64,
-}
-
-impl Count {
-    fn add(&mut self, cell: f64, weight: f64) {
-        if cell.is_nan() {
-            self.gaps += weight;
-        } else if self.levels.is_empty() {
-            self.numbers.add(cell, weight);
-            self.of_numbers += weight;
-        } else if cell >= 0.0 {
-            self.levels[cell as usize] += weight;
-        }
-    }
-
-    fn finish(self) -> Extent {
-        let numbers = (self.of_numbers > 0.0).then(|| Weighed {
-            moments: self.numbers.finish(self.of_numbers),
-            weight: self.of_numbers,
-        });
-        Extent {
-            numbers,
-            levels: self.levels,
-            gaps: self.gaps,
-        }
-    }
+/// All that a basis takes from it has the same bits however the rows are cut.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Extent {
+    /// Those of its numbers, if it has any.
+    numbers: Option<Weighed>,
+    /// Their weight, and their weighted sum.
+    of_numbers: Total,
+    sum: Total,
+    /// The weight of each of its levels, and that of its missing values.
+    of_levels: Vec<Total>,
+    of_gaps: Total,
 }
 
 impl Extent {
@@ -107,34 +76,63 @@ impl Extent {
     ) -> Vec<Self> {
         let start = |column: usize| {
             let known = cells.iter().map(|row| row[column]).find(|x| !x.is_nan());
-            Count {
-                numbers: Totals::about(known.unwrap_or(0.0)),
-                of_numbers: 0.0,
-                levels: vec![0.0; encoder.levels_of(column).len()],
-                gaps: 0.0,
-            }
+            let extent = Self {
+                of_levels: vec![Total::default(); encoder.levels_of(column).len()],
+                ..Self::default()
+            };
+            (extent, Totals::about(known.unwrap_or(0.0)))
         };
-        let mut counts = Vec::from_iter((0..cells.features()).map(start));
+        let mut columns = Vec::from_iter((0..cells.features()).map(start));
         for (row, cells) in cells.iter().enumerate() {
-            for (count, &cell) in counts.iter_mut().zip(cells) {
-                count.add(cell, weights.of(row));
+            for ((extent, numbers), &cell) in columns.iter_mut().zip(cells) {
+                extent.add(cell, weights.of(row), numbers);
             }
         }
-        counts.into_iter().map(Count::finish).collect()
+        let finish = |(extent, numbers): (Self, Totals)| extent.with_moments_of(numbers);
+        columns.into_iter().map(finish).collect()
     }
 
-    pub(crate) fn merged(mut self, other: Self) -> Self {
-        self.numbers = total([self.numbers, other.numbers]);
-        for (weight, more) in self.levels.iter_mut().zip(other.levels) {
-            *weight += more;
+    /// Counts a `cell`, and adds it to the `numbers` if it is one.
+    fn add(&mut self, cell: f64, weight: f64, numbers: &mut Totals) {
+        if cell.is_nan() {
+            self.of_gaps += weight;
+        } else if self.of_levels.is_empty() {
+            numbers.add(cell, weight);
+            self.of_numbers += weight;
+            self.sum += weight * cell;
+        } else if cell >= 0.0 {
+            self.of_levels[cell as usize] += weight;
         }
-        self.gaps += other.gaps;
+    }
+
+    fn with_moments_of(mut self, numbers: Totals) -> Self {
+        // This is the plain sum, added in the order of theirs, so that no zero is counted in by rounding.
+        let weight = self.of_numbers.plain();
+        self.numbers = (weight > 0.0).then(|| Weighed {
+            moments: numbers.finish(weight),
+            weight,
+        });
         self
+    }
+
+    pub(crate) fn merged(self, other: Self) -> Self {
+        let levels = self.of_levels.into_iter().zip(other.of_levels);
+        Self {
+            numbers: either_or_both(self.numbers, other.numbers),
+            of_numbers: self.of_numbers + other.of_numbers,
+            sum: self.sum + other.sum,
+            of_levels: levels.map(|(own, more)| own + more).collect(),
+            of_gaps: self.of_gaps + other.of_gaps,
+        }
     }
 
     /// That of its numbers, or 0 if it has none.
     pub(super) fn mean(&self) -> f64 {
-        self.numbers.map_or(0.0, |numbers| numbers.moments.mean)
+        let within = |numbers: Weighed| {
+            let mean = self.sum.value() / self.of_numbers.value();
+            mean.max(numbers.moments.least).min(numbers.moments.most)
+        };
+        self.numbers.map_or(0.0, within)
     }
 
     /// The least and the greatest of its numbers, if it has any.
@@ -142,26 +140,31 @@ impl Extent {
         (self.numbers.iter()).flat_map(|numbers| [numbers.moments.least, numbers.moments.most])
     }
 
+    pub(super) fn level_weights(&self) -> Vec<f64> {
+        self.of_levels.iter().map(|weight| weight.value()).collect()
+    }
+
     /// Those of the features that an `encoding` gives it, then those of the mark of a missing value.
     pub(super) fn moments(&self, encoding: &Encoding) -> impl Iterator<Item = Moments> {
-        let of_numbers = self.numbers.map_or(0.0, |numbers| numbers.weight);
-        let known = of_numbers + self.levels.iter().sum::<f64>();
+        let levels = self.level_weights();
+        let gaps = self.of_gaps.value();
+        let known = self.of_numbers.value() + levels.iter().sum::<f64>();
         let of_a_mark = |marked: f64, others: f64| {
-            total([
+            either_or_both(
                 Weighed::constant(0.0, others),
                 Weighed::constant(1.0, marked),
-            ])
+            )
         };
         let mut features = match encoding {
             Encoding::Mean(mean) => {
-                vec![total([self.numbers, Weighed::constant(*mean, self.gaps)])]
+                vec![either_or_both(self.numbers, Weighed::constant(*mean, gaps))]
             }
             Encoding::Levels(_) => {
-                let of_a_level = |&level: &f64| of_a_mark(level, known - level + self.gaps);
-                self.levels[1..].iter().map(of_a_level).collect()
+                let of_a_level = |&level: &f64| of_a_mark(level, known - level + gaps);
+                levels[1..].iter().map(of_a_level).collect()
             }
         };
-        features.push(of_a_mark(self.gaps, known));
+        features.push(of_a_mark(gaps, known));
         features.into_iter().flatten().map(|all| all.moments)
     }
 }

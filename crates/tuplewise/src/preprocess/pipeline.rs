@@ -121,12 +121,11 @@ impl Pipeline {
             weights,
             ..
         } = training;
-        let moments = Moments::of_features(table, binding, weights);
-        let mut encoder = training.encoder.clone();
-        encoder.set_means(&Vec::from_iter(moments.iter().map(|feature| feature.mean)));
-
         let cells = cells(table.clone(), binding)?;
+        let mut encoder = training.encoder.clone();
         let extents = Extent::of_columns(&encoder, &cells, weights);
+        encoder.learn_means(&extents);
+
         let mut fit = |cells: &DenseRows<f64>, outcomes: &Outcomes| {
             Expander::fit(basis, &encoder, &extents, cells, outcomes, notes)
         };

@@ -33,7 +33,7 @@ impl Survey {
     /// `cells` are those of a part of the rows, with their weights, and the `extent` is that of all.
     fn of(encoding: &Encoding, extent: &Extent, cells: impl Iterator<Item = (f64, f64)>) -> Self {
         let &Encoding::Mean(mean) = encoding else {
-            return Self::Levels(extent.levels.clone());
+            return Self::Levels(extent.level_weights());
         };
         let known = cells.filter(|(cell, _)| !cell.is_nan());
         let ends = extent.ends().map(|end| (end, 0.0));

@@ -1,0 +1,132 @@
+"""Fits Parquet that the workers cannot hold, beside dask-ml, and prints the manual's table."""
+
+import argparse
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import dask.dataframe as dd
+import generate
+import numpy as np
+import pandas as pd
+import psutil
+import tuplewise.dask
+from distributed import Client, LocalCluster
+from sklearn.metrics import roc_auc_score
+
+WORKERS = 2
+MEMORY_LIMIT = 750_000_000
+FEATURES = 54
+ROWS_OF_A_FILE = 50_000
+FILES = (28, 280)
+COLUMNS = [f"x{column}" for column in range(FEATURES)]
+SAMPLING_PERIOD = 0.02
+
+Found = dict[str, Any]
+
+
+def part(seed: int) -> pd.DataFrame:
+    """Its classes, and times that two of its columns shorten, of which a third are censored."""
+    x, y = generate.classes(ROWS_OF_A_FILE, FEATURES, seed)
+    random = np.random.default_rng([1, seed])
+    event_time = random.exponential(np.exp(-x[:, 10] - x[:, 11] / 2))
+    censored = random.exponential(2.4, len(x))
+    frame = pd.DataFrame(x, columns=COLUMNS)
+    return frame.assign(y=y, event=event_time < censored, time=np.minimum(event_time, censored))
+
+
+def facts(model: Any) -> Found:
+    if not model.certificate_.reached:
+        raise RuntimeError("a fit was not certified")
+    return {"passes": model.passes_, "gap": f"{model.certificate_.gap_bound:.0e}"}
+
+
+def auc(table: dd.DataFrame) -> Found:
+    model = tuplewise.dask.AUCClassifier().fit(table[COLUMNS], table["y"])
+    return {**facts(model), "coefficients": model.coef_}
+
+
+def survival(table: dd.DataFrame) -> Found:
+    return facts(tuplewise.dask.SurvivalRanker().fit(table[COLUMNS], table[["event", "time"]]))
+
+
+def logistic(table: dd.DataFrame) -> Found:
+    # Our own driver's memory should not count this import.
+    from dask_ml.linear_model import LogisticRegression
+
+    lengths = (ROWS_OF_A_FILE,) * table.npartitions
+    X, y = (
+        columns.to_dask_array(lengths=lengths, optimize=False)
+        for columns in (table[COLUMNS], table["y"])
+    )
+    return {"coefficients": LogisticRegression(solver="lbfgs").fit(X, y).coef_}
+
+
+def drive(fit: Callable[[dd.DataFrame], Found], address: str, files: list[Path]) -> Found:
+    with Client(address):  # type: ignore[no-untyped-call]
+        start = time.perf_counter()
+        found = fit(dd.read_parquet(files))
+        return {**found, "seconds": time.perf_counter() - start}
+
+
+def loopback_bytes() -> int:
+    counters = psutil.net_io_counters(pernic=True)
+    return sum(one.bytes_sent for name, one in counters.items() if name.startswith("lo"))
+
+
+def measured(fit: Callable[[dd.DataFrame], Found], files: list[Path], scratch: Path) -> Found:
+    """On a fresh cluster, from a driver in a process of its own."""
+    cluster = LocalCluster(  # type: ignore[no-untyped-call]
+        n_workers=WORKERS,
+        threads_per_worker=1,
+        memory_limit=MEMORY_LIMIT,
+        dashboard_address=None,
+        local_directory=scratch,
+    )
+    with cluster, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        driver = psutil.Process(pool.submit(os.getpid).result())
+        sent = loopback_bytes()
+        result = pool.submit(drive, fit, cluster.scheduler_address, files)
+        peak = 0
+        while not result.done():
+            peak = max(peak, driver.memory_info().rss)
+            time.sleep(SAMPLING_PERIOD)
+        return {**result.result(), "peak": peak, "moved": loopback_bytes() - sent}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scratch", type=Path, required=True, help="a folder with 15 GB free")
+    scratch = parser.parse_args().scratch
+    files = [scratch / f"{seed}.parquet" for seed in range(max(FILES))]
+    for seed, file in enumerate(files):
+        part(seed).to_parquet(file)
+    test = part(len(files))
+
+    print("| fit | rows | Parquet | seconds | passes | moved | driver's peak | gap | test AUC |")
+    print("|---" * 9 + "|")
+    fits = {"`AUCClassifier`": auc, "dask-ml": logistic, "`SurvivalRanker`": survival}
+    for name, fit in fits.items():
+        for count in FILES:
+            found = measured(fit, files[:count], scratch)
+            scores = test[COLUMNS] @ found["coefficients"] if "coefficients" in found else None
+            cells = [
+                name,
+                f"{count * ROWS_OF_A_FILE:,}",
+                f"{sum(file.stat().st_size for file in files[:count]) / 1e9:.2f} GB",
+                f"{found['seconds']:.1f}",
+                found.get("passes", ""),
+                f"{found['moved'] / 1e6:,.0f} MB",
+                f"{found['peak'] / 1e6:.0f} MB",
+                found.get("gap", ""),
+                "" if scores is None else f"{roc_auc_score(test['y'], scores):.5f}",
+            ]
+            print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
