@@ -1,6 +1,7 @@
 """Fits Parquet that the workers cannot hold, beside dask-ml, and prints the manual's table."""
 
 import argparse
+import logging
 import multiprocessing
 import os
 import time
@@ -9,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import dask
 import dask.dataframe as dd
 import generate
 import numpy as np
@@ -19,10 +21,10 @@ from distributed import Client, LocalCluster
 from sklearn.metrics import roc_auc_score
 
 WORKERS = 2
-MEMORY_LIMIT = 750_000_000
+MEMORY_LIMIT = 1_000_000_000
 FEATURES = 54
 ROWS_OF_A_FILE = 50_000
-FILES = (28, 280)
+FILES = (30, 300)
 COLUMNS = [f"x{column}" for column in range(FEATURES)]
 SAMPLING_PERIOD = 0.02
 
@@ -58,16 +60,15 @@ def logistic(table: dd.DataFrame) -> Found:
     # Our own driver's memory should not count this import.
     from dask_ml.linear_model import LogisticRegression
 
-    lengths = (ROWS_OF_A_FILE,) * table.npartitions
-    X, y = (
-        columns.to_dask_array(lengths=lengths, optimize=False)
-        for columns in (table[COLUMNS], table["y"])
-    )
+    # Dask would join some files after it has counted the rows of each.
+    with dask.config.set({"optimization.tune.active": False}):
+        rows = table[[*COLUMNS, "y"]].to_dask_array(lengths=True)
+    X, y = rows[:, :-1], rows[:, -1]
     return {"coefficients": LogisticRegression(solver="lbfgs").fit(X, y).coef_}
 
 
 def drive(fit: Callable[[dd.DataFrame], Found], address: str, files: list[Path]) -> Found:
-    with Client(address):  # type: ignore[no-untyped-call]
+    with Client(address):
         start = time.perf_counter()
         found = fit(dd.read_parquet(files))
         return {**found, "seconds": time.perf_counter() - start}
@@ -80,12 +81,13 @@ def loopback_bytes() -> int:
 
 def measured(fit: Callable[[dd.DataFrame], Found], files: list[Path], scratch: Path) -> Found:
     """On a fresh cluster, from a driver in a process of its own."""
-    cluster = LocalCluster(  # type: ignore[no-untyped-call]
+    cluster = LocalCluster(
         n_workers=WORKERS,
         threads_per_worker=1,
         memory_limit=MEMORY_LIMIT,
         dashboard_address=None,
         local_directory=scratch,
+        silence_logs=logging.ERROR,
     )
     with cluster, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         driver = psutil.Process(pool.submit(os.getpid).result())
@@ -100,7 +102,7 @@ def measured(fit: Callable[[dd.DataFrame], Found], files: list[Path], scratch: P
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch", type=Path, required=True, help="a folder with 15 GB free")
+    parser.add_argument("--scratch", type=Path, required=True, help="a folder with 25 GB free")
     scratch = parser.parse_args().scratch
     files = [scratch / f"{seed}.parquet" for seed in range(max(FILES))]
     for seed, file in enumerate(files):

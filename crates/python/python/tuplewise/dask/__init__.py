@@ -4,7 +4,9 @@ try:
     import dask.dataframe  # noqa: F401
     import distributed  # noqa: F401
 except ImportError as error:
-    raise ImportError('tuplewise.dask needs Dask; install tuplewise with its extra "dask"') from error
+    raise ImportError(
+        'tuplewise.dask needs Dask; install tuplewise with its extra "dask"'
+    ) from error
 
 from ._estimators import AUCClassifier, Concordance, Ranker, SurvivalRanker
 

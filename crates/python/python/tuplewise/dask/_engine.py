@@ -11,14 +11,13 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-from dask.delayed import Delayed
-from distributed import Client, get_worker
+from dask.delayed import Delayed, delayed
+from distributed import Client, futures_of, get_worker, wait
 
 from .. import _tuplewise
 from .._base import Floats
 from ._partitions import Partition, Reader
 
-delayed: Any = dask.delayed
 SHARD = "shard"
 
 
@@ -37,30 +36,28 @@ class Engine:
 
     def survey(self, request: bytes) -> bytes:
         replies = self._on_partitions(_survey, once(request))
-        return bytes(self._keep(tree(_tuplewise.merge, replies)[-1])[0].compute(scheduler=self._client))
+        [total] = self._keep(tree(_tuplewise.merge, replies)[-1])
+        return bytes(total.compute(scheduler=self._client))
 
     def encode(self, request: bytes, width: int, shards: int | None) -> None:
-        """Nothing runs until the next gathering, which so reads each shard as it is made."""
+        """Without a shuffle nothing runs yet. The next gathering reads each shard as it is made."""
         if shards is None:
             self._shards = self._on_partitions(_shard, once(request), width)
         else:
             frames = self._on_partitions(_frame, once(request), width)
-            self._shards = _shuffled(frames, width, shards)
+            self._shards = self._keep(_shuffled(frames, width, shards))
+            with self._client.as_current():
+                wait(self._shards)
 
     def exchange(self, request: bytes) -> None:
-        sent = once(request)
-        replies = [delayed(_answer)(shard, sent, [], self._n_jobs) for shard in self._shards]
+        replies = self._on_shards(request, lambda _: [])
         # No shard needs the root, which has its own reply too.
         levels = tree(_tuplewise.merge, replies)[:-1]
         kept = iter(self._keep([node for level in levels for node in level]))
         self._exchanged = [[next(kept) for _ in level] for level in levels]
 
     def gather(self, request: bytes) -> bytes:
-        sent = once(request)
-        replies = [
-            delayed(_answer)(shard, sent, self._others(place), self._n_jobs)
-            for place, shard in enumerate(self._shards)
-        ]
+        replies = self._on_shards(request, self._others)
         total, *self._shards = self._keep(tree(_tuplewise.merge, replies)[-1] + self._shards)
         return bytes(total.compute(scheduler=self._client))
 
@@ -68,6 +65,16 @@ class Engine:
         """Each other shard is under just one of the siblings on this one's way up the tree."""
         siblings = [(level, (place >> depth) ^ 1) for depth, level in enumerate(self._exchanged)]
         return [level[sibling] for level, sibling in siblings if sibling < len(level)]
+
+    def _on_shards(self, request: bytes, others: Callable[[int], list[Delayed]]) -> list[Delayed]:
+        """Each task prefers its shard's worker, or Dask would move rows to even the loads."""
+        sent = once(request)
+        holders = self._client.who_has(futures_of(self._shards))
+        replies = []
+        for place, shard in enumerate(self._shards):
+            with dask.annotate(workers=holders.get(shard.key, ()), allow_other_workers=True):
+                replies.append(delayed(_answer)(shard, sent, others(place), self._n_jobs))
+        return replies
 
     def _on_partitions(self, work: Callable[..., Any], *arguments: Any) -> list[Delayed]:
         task = delayed(work)
@@ -77,7 +84,7 @@ class Engine:
         with warnings.catch_warnings():
             # A request can hold a matrix. Unlike scattered data, a graph outlives a lost worker.
             warnings.filterwarnings("ignore", "Sending large graph")
-            return list(self._client.persist(tasks, optimize_graph=False))  # type: ignore[no-untyped-call]
+            return list(self._client.persist(tasks, optimize_graph=False))
 
 
 def once(value: Any) -> Delayed:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import dask
 import dask.array as da
 import numpy as np
+from dask.delayed import delayed
 from distributed import Client, get_client
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
@@ -19,7 +20,7 @@ from .. import _classes, _estimators, _outcomes, _tuplewise
 from .._base import Estimator
 from .._scoring import ScoringEstimator
 from . import _partitions
-from ._engine import Engine, delayed, once, threads
+from ._engine import Engine, once, threads
 from ._labels import distinct
 from ._partitions import Reader, blaming, is_collection
 
@@ -40,7 +41,7 @@ ON_DASK = """
 
 
 class Concordance(float):
-    """A share of rightly ordered pairs. `error` is the most that it is off, and 0 if it is exact."""
+    """A share of rightly ordered pairs. `error` is the most that it is off, which may be 0."""
 
     error: float
 
@@ -60,12 +61,13 @@ class OnDask(ScoringEstimator):
     client: Client | None = None
     _local: type[ScoringEstimator]
 
-    # scikit-learn reads the parameters from the signature, which so stays that of one machine.
-    @functools.wraps(Estimator.__init__)
     def __init__(self, *, client: Client | None = None, **parameters: Any) -> None:
         super().__init__(**parameters)
         if client is not None:
             self.client = client
+
+    # scikit-learn reads the parameters from the signature, which so stays that of one machine.
+    functools.update_wrapper(__init__, Estimator.__init__)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "client"}
@@ -116,14 +118,14 @@ class OnDask(ScoringEstimator):
         parts = _partitions.parts_of(X)
         lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(parts)
         chunks = [
-            da.from_delayed(  # type: ignore[no-untyped-call]
+            da.from_delayed(
                 delayed(_predicted)(local, method, number, part, arguments, like),
                 shape=(length, *like.shape[1:]),
                 meta=like,
             )
             for number, (part, length) in enumerate(zip(parts, lengths, strict=True))
         ]
-        return da.concatenate(chunks, allow_unknown_chunksizes=True)  # type: ignore[no-untyped-call]
+        return da.concatenate(chunks, allow_unknown_chunksizes=True)
 
     def _concordance(
         self, X: Any, outcomes: Callable[[NDArray[Any]], _Outcomes], **others: Any
@@ -229,7 +231,9 @@ class AUCClassifier(OnDask, _estimators.AUCClassifier):
             return super().score(X, y, sample_weight)
         check_is_fitted(self)
         local = once(self.to_local())
-        partitions = _partitions.partitions(_partitions.checked(X), y=y, sample_weight=sample_weight)
+        partitions = _partitions.partitions(
+            _partitions.checked(X), y=y, sample_weight=sample_weight
+        )
         tallies = [delayed(_weight_of_hits)(local, *partition) for partition in partitions]
         hits, total = np.sum(dask.compute(*tallies, scheduler=self.client_), axis=0)
         if total == 0:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from dask.delayed import delayed
 from distributed import Client
 from numpy.typing import NDArray
 
 from .. import _classes
-from ._engine import delayed, tree
+from ._engine import tree
 from ._partitions import parts_of, require_collection
 
 # One more than two classes have.

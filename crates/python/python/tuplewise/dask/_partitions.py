@@ -34,12 +34,10 @@ def checked(X: Any) -> Any:
     if isinstance(X, dd.DataFrame):
         return X
     if not isinstance(X, da.Array) or X.ndim != 2:
-        raise TypeError(
-            f"X must be a Dask data frame, or a Dask array with 2 dimensions, but is {type(X).__name__}"
-        )
+        raise TypeError(f"X must be a Dask data frame or matrix, but is {type(X).__name__}")
     if not isinstance(X._meta, np.ndarray):
         raise ValueError("X has sparse chunks, which cannot be distributed; make them dense")
-    return X.rechunk({1: -1})  # type: ignore[no-untyped-call]
+    return X.rechunk({1: -1})
 
 
 def without_rows(X: Any) -> Any:
@@ -76,7 +74,7 @@ def _aligned(name: str, values: Any, X: Any) -> Any:
     require_collection(name, values)
     if isinstance(values, da.Array) and isinstance(X, da.Array) and len(values.shape) == 1:
         if values.shape[0] == X.shape[0]:
-            return values.rechunk((X.chunks[0],))  # type: ignore[no-untyped-call]
+            return values.rechunk((X.chunks[0],))
     return values
 
 
@@ -142,7 +140,7 @@ def _spelled(key: Any) -> str:
     """A text that two keys share if they are equal, though one partition has 1 and another 1.0."""
     key = key.item() if isinstance(key, np.generic) else key
     is_whole = isinstance(key, Real) and key % 1 == 0
-    return repr(int(key) if is_whole else key)  # type: ignore[call-overload]
+    return repr(int(key) if is_whole else key)
 
 
 def training_rows(reads_frames: bool, has_names: bool, X: Any) -> _Rows:
