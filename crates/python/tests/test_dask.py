@@ -4,6 +4,7 @@ import io
 import os
 import pickle
 import signal
+from decimal import Decimal
 
 import dask
 import dask.array as da
@@ -186,11 +187,28 @@ def test_arrays_in_any_chunks_with_other_options_give_the_fit_in_memory():
     np.testing.assert_array_equal(model.predict(chunked[0]).compute(), local.predict(X))
 
 
-def test_a_query_is_one_though_its_key_has_another_type_in_another_partition():
+@pytest.mark.parametrize("respelled", [float, lambda key: Decimal(f"{key}.00")])
+def test_a_query_is_one_though_its_key_has_another_type_in_another_partition(respelled):
     frame = table(600).assign(query=np.arange(600) % 7)
-    halves = [frame[:300], frame[300:].astype({"query": float})]
+    halves = [frame[:300], frame[300:].assign(query=frame["query"].map(respelled))]
     rows = dd.from_delayed(list(map(dask.delayed, halves)), meta=frame[:0], verify_meta=False)
     assert_same(fitted("queries", rows, **TIGHT), fitted("queries", frame, **TIGHT))
+
+
+@pytest.mark.parametrize("task", KINDS)
+def test_one_partition_is_enough(task):
+    frame = table(600)
+    assert_same(fitted(task, cut(frame, []), **TIGHT), fitted(task, frame, **TIGHT))
+
+
+def test_a_saved_model_predicts_a_column_of_a_shuffled_frame(tmp_path):
+    frame = table(600)
+    local = fitted("auc", frame, missing="mean")
+    local.save(tmp_path / "model.json")
+    model = tuplewise.dask.load(tmp_path / "model.json")
+    rows = dd.from_pandas(frame, npartitions=3).shuffle("query").repartition(npartitions=2)
+    found = rows.assign(predicted=model.predict(rows[FEATURES])).compute()
+    assert list(found["predicted"]) == list(local.predict(found[FEATURES]))
 
 
 def test_a_prediction_is_lazy():
@@ -201,7 +219,7 @@ def test_a_prediction_is_lazy():
         raise OSError("the disk is gone")
 
     scores = model.predict(cut(frame)[FEATURES].map_partitions(unreadable, meta=frame[FEATURES]))
-    assert isinstance(scores, da.Array)
+    assert isinstance(scores, dd.Series)
     with pytest.raises(OSError, match="the disk is gone"):
         scores.compute()
 

@@ -5,11 +5,11 @@ use tuplewise_core::Loss;
 use super::{
     bound::{Certificate, Method},
     obstacle,
+    premises::Premises,
     row_by_row::{Proof, Search},
     saving::as_saved,
     strong_convexity,
     sum_errors::SumErrors,
-    totals::Totals,
     whitening::Whitener,
 };
 use crate::{
@@ -50,7 +50,7 @@ pub(crate) enum Culprits {
 
 /// Certifies one point of an objective.
 pub(crate) struct Certifier<'a> {
-    totals: Totals<'a>,
+    premises: Premises<'a>,
     sums: SumErrors<'a>,
     point: &'a Point,
 }
@@ -59,7 +59,7 @@ impl<'a> Certifier<'a> {
     pub(crate) fn new(exact: Exact<'a>, point: &'a Point, gradient: &'a Rounded) -> Self {
         let accuracy = exact.accuracy(point);
         Self {
-            totals: Totals {
+            premises: Premises {
                 theta: &point.theta,
                 gradient,
                 accuracy,
@@ -76,8 +76,8 @@ impl<'a> Certifier<'a> {
             return Certificate::NONE;
         }
         let from_hessian = self.by_hessian(evidence).unwrap_or(Certificate::NONE);
-        let of_theta = self.totals.by_strong_convexity().least(from_hessian);
-        let gradient_length = self.totals.gradient_with_error().length();
+        let of_theta = self.premises.by_strong_convexity().least(from_hessian);
+        let gradient_length = self.premises.gradient_with_error().length();
         as_saved(of_theta, objective, &self.point.theta, gradient_length)
     }
 
@@ -99,14 +99,14 @@ impl<'a> Certifier<'a> {
 
     fn gradient_is_too_rough(&self, tolerance: f64) -> bool {
         let l2 = self.sums.exact.objective.l2;
-        l2 > 0.0 && strong_convexity::floor(self.totals.gradient_with_error(), l2) > tolerance
+        l2 > 0.0 && strong_convexity::floor(self.premises.gradient_with_error(), l2) > tolerance
     }
 
     fn by_hessian(&self, evidence: Evidence<'_>) -> Option<Certificate> {
         let hessian = evidence.hessian()?;
-        let split = self.totals.split()?;
+        let split = self.premises.split()?;
         let newton = self.sums.newton_step(hessian, &split.gradient)?;
-        let at_once = self.totals.by_newton_step(&split, &newton);
+        let at_once = self.premises.by_newton_step(&split, &newton);
         let is_logistic = self.sums.exact.objective.loss == Loss::Logistic;
         if !(is_logistic && matches!(evidence, Evidence::ManyHessians(_))) {
             return Some(at_once);

@@ -18,13 +18,14 @@
 //! | a kernel of your own | [`enumerated`] and [`trust`] |
 //!
 //! [`certifier`] takes the least of those that apply, and [`obstacle`] says why none is of use. A
-//! cluster has those of [`totals`].
+//! cluster has those of [`premises`].
 
 mod bound;
 mod certifier;
 mod enumerated;
 mod multiplier;
 mod obstacle;
+mod premises;
 mod quadratic;
 mod row_by_row;
 mod sampled;
@@ -32,7 +33,6 @@ mod saving;
 mod self_concordance;
 mod strong_convexity;
 mod sum_errors;
-mod totals;
 mod trust;
 mod whitening;
 
@@ -41,9 +41,9 @@ pub(crate) use certifier::{Certifier, Culprits, Evidence};
 pub use enumerated::certify;
 pub(crate) use enumerated::{from_gradient, loss_gradient, mean_over_tuples};
 pub(crate) use multiplier::is_at_the_edge;
+pub(crate) use premises::Premises;
 pub(crate) use sampled::Looks;
 pub use sampled::certify_by_sampling;
 pub(crate) use saving::as_saved;
 pub(crate) use sum_errors::{Gauge, Leverages};
-pub(crate) use totals::Totals;
 pub(crate) use trust::{probe_convexity, require_convex};

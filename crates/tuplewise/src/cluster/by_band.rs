@@ -14,37 +14,37 @@ pub(super) trait Summary: Default {
 
 /// Rows that have the same partners in other shards.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Kind {
+pub(super) struct Cohort {
     /// Their bands, which are several only once they have been merged.
     first: usize,
     last: usize,
     leads: bool,
 }
 
-/// A shard's rows by their kinds.
-pub(super) struct Kinds(BTreeMap<Kind, Vec<usize>>);
+/// A shard's rows by their cohorts.
+pub(super) struct Cohorts(BTreeMap<Cohort, Vec<usize>>);
 
-impl Kinds {
+impl Cohorts {
     pub(super) fn of(outcomes: &Outcomes, bands: &Bands) -> Self {
-        let mut kinds = BTreeMap::<Kind, Vec<usize>>::new();
+        let mut cohorts = BTreeMap::<Cohort, Vec<usize>>::new();
         for row in 0..outcomes.len() {
             let rank = outcomes.rank(row);
             let band = bands.band(rank);
-            let kind = Kind {
+            let cohort = Cohort {
                 first: band,
                 last: band,
                 leads: rank.leads,
             };
-            kinds.entry(kind).or_default().push(row);
+            cohorts.entry(cohort).or_default().push(row);
         }
-        Self(kinds)
+        Self(cohorts)
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (Kind, &[usize])> {
-        self.0.iter().map(|(&kind, rows)| (kind, &rows[..]))
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Cohort, &[usize])> {
+        self.0.iter().map(|(&cohort, rows)| (cohort, &rows[..]))
     }
 
-    /// For each row, the place of its kind.
+    /// For each row, the place of its cohort.
     pub(super) fn places(&self) -> Vec<usize> {
         let mut places = vec![0; self.0.values().map(Vec::len).sum()];
         for (place, rows) in self.0.values().enumerate() {
@@ -56,31 +56,31 @@ impl Kinds {
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct ByBand<T> {
-    summaries: BTreeMap<Kind, T>,
+    summaries: BTreeMap<Cohort, T>,
     /// [Whether the bands follow the shards](Bands::follow_the_shards).
     is_in_order: bool,
 }
 
 impl<T: Summary> ByBand<T> {
-    pub(super) fn of(kinds: &Kinds, bands: &Bands, summary: impl Fn(&[usize]) -> T) -> Self {
+    pub(super) fn of(cohorts: &Cohorts, bands: &Bands, summary: impl Fn(&[usize]) -> T) -> Self {
         Self {
-            summaries: kinds
+            summaries: cohorts
                 .iter()
-                .map(|(kind, rows)| (kind, summary(rows)))
+                .map(|(cohort, rows)| (cohort, summary(rows)))
                 .collect(),
             is_in_order: bands.follow_the_shards(),
         }
     }
 
-    fn add(&mut self, kind: Kind, summary: &T) {
-        let sum = self.summaries.remove(&kind).unwrap_or_default();
-        self.summaries.insert(kind, sum.merged(summary));
+    fn add(&mut self, cohort: Cohort, summary: &T) {
+        let sum = self.summaries.remove(&cohort).unwrap_or_default();
+        self.summaries.insert(cohort, sum.merged(summary));
     }
 
     /// With those of any `other` shards.
     pub(super) fn joined(mut self, other: Self) -> Self {
-        for (&kind, summary) in &other.summaries {
-            self.add(kind, summary);
+        for (&cohort, summary) in &other.summaries {
+            self.add(cohort, summary);
         }
         self
     }
@@ -89,44 +89,44 @@ impl<T: Summary> ByBand<T> {
     /// one between the first and the last, so those become one, and the size stays the same.
     pub(super) fn merged(self, next: Self) -> Self {
         let mut all = self.joined(next);
-        let mut kinds = all.summaries.keys();
-        let ends = kinds.next().zip(kinds.next_back());
+        let mut cohorts = all.summaries.keys();
+        let ends = cohorts.next().zip(cohorts.next_back());
         let Some((lowest, highest)) = ends.filter(|_| all.is_in_order) else {
             return all;
         };
         let between = lowest.last + 1..highest.first;
-        for (mut kind, summary) in std::mem::take(&mut all.summaries) {
-            if between.contains(&kind.first) {
-                kind.first = between.start;
-                kind.last = between.end - 1;
+        for (mut cohort, summary) in std::mem::take(&mut all.summaries) {
+            if between.contains(&cohort.first) {
+                cohort.first = between.start;
+                cohort.last = between.end - 1;
             }
-            all.add(kind, &summary);
+            all.add(cohort, &summary);
         }
         all
     }
 
-    /// That of the rows that one of this `kind` outranks.
-    pub(super) fn below(&self, kind: Kind) -> T {
-        self.total(|other| kind.leads && other.last < kind.first)
+    /// That of the rows that one of this `cohort` outranks.
+    pub(super) fn below(&self, cohort: Cohort) -> T {
+        self.total(|other| cohort.leads && other.last < cohort.first)
     }
 
     /// That of the rows that outrank it.
-    pub(super) fn above(&self, kind: Kind) -> T {
-        self.total(|other| other.leads && other.first > kind.last)
+    pub(super) fn above(&self, cohort: Cohort) -> T {
+        self.total(|other| other.leads && other.first > cohort.last)
     }
 
-    fn total(&self, counts: impl Fn(Kind) -> bool) -> T {
-        let counted = self.summaries.iter().filter(|(kind, _)| counts(**kind));
+    fn total(&self, counts: impl Fn(Cohort) -> bool) -> T {
+        let counted = self.summaries.iter().filter(|(cohort, _)| counts(**cohort));
         counted.fold(T::default(), |sum, (_, summary)| sum.merged(summary))
     }
 
-    /// Refuses merged bands that are neither all under nor all over one of a shard's `kinds`.
-    pub(super) fn require_apart_from(&self, kinds: &Kinds) -> Result<(), Error> {
-        let spans = |merged: &Kind, own: Kind| {
+    /// Refuses merged bands that are neither all under nor all over one of a shard's `cohorts`.
+    pub(super) fn require_apart_from(&self, cohorts: &Cohorts) -> Result<(), Error> {
+        let spans = |merged: &Cohort, own: Cohort| {
             merged.first < merged.last && (merged.first..=merged.last).contains(&own.first)
         };
         let is_spanned = |(own, _)| self.summaries.keys().any(|merged| spans(merged, own));
-        if kinds.iter().any(is_spanned) {
+        if cohorts.iter().any(is_spanned) {
             return Err(fault("the engine has merged shards that are no neighbours"));
         }
         Ok(())

@@ -13,24 +13,54 @@ use crate::{
     train::Scored,
 };
 
-/// The most times that are kept. Each other counts as the next of them.
-const MOST_TIMES: usize = 1024;
-/// The bins in one standard deviation of the scores, near their mean: for two classes, and for the
-/// far more times. They widen in the tails, so that outliers need few.
-const BINS_FOR_CLASSES: f64 = 256.0;
-const BINS_FOR_TIMES: f64 = 16.0;
+/// About how many times are kept. Each other counts as the next of them.
+const TIMES: usize = 1024;
+/// About how many bins the scores have: for two classes, and beside the far more times.
+const BINS_FOR_CLASSES: usize = 4096;
+const BINS_FOR_TIMES: usize = 128;
+/// Near an end, where values lie far apart and count most, a bin has at most one in this many of the
+/// rows beyond it.
+const FINENESS_OF_TAILS: usize = 16;
+/// Scores beyond the sample's get this many bins for each factor of e.
+const BINS_OF_OUTLIERS: f64 = 4.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Condenser {
     /// The outcomes that are kept, in order. The last is the greatest of all.
     values: Vec<f64>,
+    /// Where the scores' bins end.
+    edges: Vec<f64>,
     standard: Standardizer,
     has_events: bool,
 }
 
+/// The distinct ones among about `count` evenly spaced `values`, and more near the ends.
+fn quantiles(values: &[f64], count: usize) -> Vec<f64> {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let next = |&place: &usize| {
+        let beyond = place.min(sorted.len() - place);
+        let spacing = (beyond / FINENESS_OF_TAILS)
+            .min(sorted.len() / count)
+            .max(1);
+        Some(place + spacing).filter(|&next| next < sorted.len())
+    };
+    let places = std::iter::successors(Some(0), next);
+    let mut quantiles = Vec::from_iter(places.map(|place| sorted[place]));
+    quantiles.dedup();
+    quantiles
+}
+
 /// The rows that become one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Bin(usize, bool, i32);
+struct Bin {
+    /// The place of their outcome among those that are kept.
+    value: usize,
+    is_event: bool,
+    /// That of their scores among the edges, and about the logarithm of their distance from the mean.
+    place: usize,
+    size: i32,
+}
 
 /// For each bin, its weight and its weighted sum of scores. Those of shards add up.
 #[derive(Default, Serialize, Deserialize)]
@@ -52,36 +82,34 @@ impl Condensed {
 impl Condenser {
     /// From a sample's `scores` and `outcomes`, and the `greatest` outcome of all the rows.
     pub(super) fn new(scores: &[f64], outcomes: &Outcomes, greatest: f64) -> Self {
-        let mut all = outcomes.values.clone();
-        all.sort_unstable_by(f64::total_cmp);
-        let mut values = all.clone();
-        values.dedup();
-        if values.len() > MOST_TIMES {
-            let spacing = all.len().div_ceil(MOST_TIMES);
-            values = all.into_iter().step_by(spacing).collect();
-        }
+        let mut values = quantiles(&outcomes.values, TIMES);
         values.push(greatest);
         values.dedup();
+        let has_events = outcomes.are_times();
+        let bins = if has_events {
+            BINS_FOR_TIMES
+        } else {
+            BINS_FOR_CLASSES
+        };
         Self {
             values,
+            edges: quantiles(scores, bins),
             standard: Standardizer::of(scores, &outcomes.weights),
-            has_events: outcomes.are_times(),
+            has_events,
         }
     }
 
     /// `scores` are by row.
     pub(super) fn condense(&self, scores: &[f64], outcomes: &Outcomes) -> Condensed {
-        let density = if self.has_events {
-            BINS_FOR_TIMES
-        } else {
-            BINS_FOR_CLASSES
-        };
         let mut condensed = Condensed::default();
         for (row, &score) in scores.iter().enumerate() {
-            let value = (self.values).partition_point(|&kept| kept < outcomes.values[row]);
-            let place = (density * self.standard.apply(score).asinh()).floor() as i32;
+            let bin = Bin {
+                value: (self.values).partition_point(|&kept| kept < outcomes.values[row]),
+                is_event: outcomes.rank(row).leads,
+                place: self.edges.partition_point(|&edge| edge < score),
+                size: (BINS_OF_OUTLIERS * self.standard.apply(score).asinh()) as i32,
+            };
             let weight = outcomes.weights.of(row);
-            let bin = Bin(value, outcomes.rank(row).leads, place);
             condensed.add(bin, [weight, weight * score]);
         }
         condensed
@@ -91,9 +119,9 @@ impl Condenser {
     pub(super) fn rows(&self, condensed: &Condensed, one_copy: f64) -> Scored {
         let bins = || condensed.0.keys();
         let sums = || condensed.0.values();
-        let values = bins().map(|&Bin(value, ..)| self.values[value]);
+        let values = bins().map(|bin| self.values[bin.value]);
         let events = bins().filter(|_| self.has_events);
-        let events = events.map(|&Bin(_, is_event, _)| is_event);
+        let events = events.map(|bin| bin.is_event);
         Scored {
             scores: sums().map(|[weight, scores]| scores / weight).collect(),
             outcomes: Outcomes {

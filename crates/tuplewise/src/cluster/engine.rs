@@ -13,7 +13,7 @@ pub(super) fn as_error(failure: Failure) -> Error {
 /// It runs the work of each partition or shard wherever that is kept.
 ///
 /// Replies are combined by [`merge`](super::merge), in any tree that keeps their order. One tree
-/// gives the same bits each time. A partition or a shard without rows replies with no bytes.
+/// gives the same bits each time. A partition may be left out if it has no rows, or may reply with no bytes.
 pub trait Engine {
     /// The merged replies of every partition's [`survey`](super::Partition::survey).
     ///

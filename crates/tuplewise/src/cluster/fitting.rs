@@ -9,7 +9,7 @@ use super::{
     messages::{Body, Question},
     rounds::Rounds,
     session::{Outline, Session},
-    sums::has_hessian,
+    sums::takes_a_hessian,
     wire::out_of_turn,
 };
 use crate::{
@@ -70,10 +70,8 @@ pub fn fit(
     let pipeline = pipeline(&mut session, &outline, &of_objective, &mut notes)?;
     let objective = sample_objective(&outline, pipeline, &of_objective)?.with_l2(chosen.l2);
 
-    // The budget is for the steps on all the rows.
     let solving = options.for_solving();
-    let unlimited = solving.clone().with_max_tuples(None);
-    let start = solve_objective(&objective, objective.start(), &unlimited, &mut monitor)?;
+    let start = solve_objective(&objective, objective.start(), &solving, &mut monitor)?;
     let mut rounds = Rounds::new(&mut session, &outline, &objective);
     let rows = outline.rows();
     let start = start.solution;
@@ -149,7 +147,8 @@ fn choose(
     let data = Dataset::with_labels(table.with_name(&sample.name), sample.labels.clone(), &roles)?;
     let grounds = Grounds {
         data: &data,
-        whole: (!outline.is_whole()).then_some((outline.rows(), sample.share)),
+        all_rows: outline.rows(),
+        share: sample.share,
     };
     let bases = bases(encoder.cells(), options.objective.basis, notes);
     let chosen = choose_among(&bases, grounds, options, monitor, notes)?;
@@ -199,7 +198,7 @@ fn sample_objective(
 ) -> Result<Objective, Error> {
     let sample = &outline.sample;
     let features = pipeline.features_of_cells(sample.cells.view())?;
-    if options.radius.is_some() && !has_hessian(features.dimension()) {
+    if options.radius.is_some() && !takes_a_hessian(features.dimension()) {
         return Err(Error::Limit(format!(
             "on a cluster {} takes up to {MAX_HESSIAN} features, and there are {}",
             option_name("radius"),

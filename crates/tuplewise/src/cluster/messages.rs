@@ -6,9 +6,10 @@ use tuplewise_io::ndarray::ArrayView2;
 use super::{
     bands::Bands,
     by_band::{ByBand, Summary},
+    closing::{Closing, Wanted},
     overview::Overview,
     shard::Shard,
-    sums::{Closing, Rows, Score, Sums, Wanted},
+    sums::{Rows, Score, Sums},
     survey::Survey,
     wins::{Binned, Histogram, Wins},
     wire::{fault, from_bytes, out_of_turn, to_bytes},

@@ -39,6 +39,7 @@
 
 mod bands;
 mod by_band;
+mod closing;
 mod condensing;
 mod engine;
 mod fitting;

@@ -19,7 +19,7 @@ use crate::{
     choice::Choice,
     data::{Layout, Outcomes, Weights, lacks},
     error::{Error, count, option_name},
-    preprocess::{Encoder, Missing, is_empty},
+    preprocess::{Encoder, Missing, find_all, is_empty},
     task::{Labels, Output, Task},
 };
 
@@ -46,14 +46,14 @@ pub struct Encoded {
 
 /// How every partition is to be encoded.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Encoding {
+pub(super) struct Instructions {
     pub(super) rules: Rules,
     pub(super) encoder: Encoder,
     pub(super) bands: Bands,
     pub(super) stamps: BTreeMap<usize, Stamp>,
 }
 
-impl Encoding {
+impl Instructions {
     pub(super) fn width(&self) -> usize {
         FIRST_CELL + self.encoder.cells()
     }
@@ -101,13 +101,7 @@ impl Partition {
     /// # Errors
     /// If there is not one key for each row.
     pub fn with_groups(mut self, keys: impl IntoIterator<Item = impl Hash>) -> Result<Self, Error> {
-        let hash = |salt: u8, key: &_| {
-            let mut hasher = DefaultHasher::new();
-            (salt, key).hash(&mut hasher);
-            hasher.finish() >> (u64::BITS - KEY_BITS)
-        };
-        let hashes = keys.into_iter().map(|key| [hash(0, &key), hash(1, &key)]);
-        self.groups = hashes.collect();
+        self.groups = keys.into_iter().map(group_key).collect();
         require_one_for_each_row(&self.table, "group", self.groups.len())?;
         Ok(self)
     }
@@ -134,13 +128,13 @@ impl Partition {
     /// If it lacks a column that the options name, or the request is damaged.
     pub fn survey(self, request: &[u8]) -> Result<Vec<u8>, Error> {
         let rules: Rules = from_bytes(request)?;
-        let categorical = self.find_all(&rules.categorical)?;
+        let categorical = find_all(&self.table, &rules.categorical)?;
         let form = Form {
             names: self.table.names().to_vec(),
             layout: Layout::of(&self.table, Vec::new()),
             columns: self.columns(&rules)?,
             task: self.task,
-            has_groups: !self.groups.is_empty(),
+            hashing: (!self.groups.is_empty()).then(|| group_key("any key")),
         };
         let all_rows = self.table.rows();
         let weighty = self.weighty()?;
@@ -170,46 +164,43 @@ impl Partition {
     /// # Errors
     /// If a cell does not suit its column, or the partition has changed since its survey.
     pub fn encode(self, request: &[u8]) -> Result<Encoded, Error> {
-        let encoding: Encoding = from_bytes(request)?;
-        let kept = self.weighty()?.complete(&encoding.rules)?;
+        let instructions: Instructions = from_bytes(request)?;
+        let kept = self.weighty()?.complete(&instructions.rules)?;
         let stamp = (kept.table.rows() > 0).then(|| Stamp::of(&kept.outcomes));
-        if stamp.as_ref() != encoding.stamps.get(&kept.number) {
+        if stamp.as_ref() != instructions.stamps.get(&kept.number) {
             let problem = "it has changed since it was first read";
             return Err(Error::columns(&kept.table, problem));
         }
         if stamp.is_none() {
             return Ok(Encoded {
-                rows: Array2::zeros((0, encoding.width())),
+                rows: Array2::zeros((0, instructions.width())),
                 shards: Vec::new(),
             });
         }
 
-        let earlier = encoding.stamps.range(..kept.number);
+        let earlier = instructions.stamps.range(..kept.number);
         let first: usize = earlier.map(|(_, stamp)| stamp.rows).sum();
         let shard = |row: usize| {
             let key = (kept.groups.get(row)).map_or(first + row, |&[hash, _]| hash as usize);
-            encoding.bands.shard(kept.outcomes.rank(row), key)
+            instructions.bands.shard(kept.outcomes.rank(row), key)
         };
         let shards = (0..kept.table.rows()).map(shard).collect();
-        let cells = encoding.encoder.cells_of(kept.table)?;
+        let cells = instructions.encoder.cells_of(kept.table)?;
         Ok(Encoded {
             rows: shard::matrix(first, &kept.outcomes, &kept.groups, &cells),
             shards,
         })
     }
 
-    fn find_all(&self, names: &[String]) -> Result<Vec<usize>, Error> {
-        names
-            .iter()
-            .map(|name| Ok(self.table.find(name)?))
-            .collect()
-    }
-
-    /// Those that may be features.
+    /// Those that may be features. A file's row names are none, unless they are said to be levels.
     fn columns(&self, rules: &Rules) -> Result<Vec<usize>, Error> {
-        let ignored = self.find_all(&rules.ignore)?;
-        let all = 0..self.table.names().len();
-        Ok(all.filter(|column| !ignored.contains(column)).collect())
+        let ignored = find_all(&self.table, &rules.ignore)?;
+        let categorical = find_all(&self.table, &rules.categorical)?;
+        let is_data = |column: &usize| {
+            let names_rows = self.table.holds_row_names(*column) && !categorical.contains(column);
+            !names_rows && !ignored.contains(column)
+        };
+        Ok((0..self.table.names().len()).filter(is_data).collect())
     }
 
     /// The rows whose weight is not 0.
@@ -244,6 +235,14 @@ impl Partition {
             ..self
         })
     }
+}
+
+fn group_key(key: impl Hash) -> GroupKey {
+    [0u8, 1].map(|salt| {
+        let mut hasher = DefaultHasher::new();
+        (salt, &key).hash(&mut hasher);
+        hasher.finish() >> (u64::BITS - KEY_BITS)
+    })
 }
 
 /// A fault at some `place` in the column that an option of this name would give.

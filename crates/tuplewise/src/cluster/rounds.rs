@@ -1,10 +1,11 @@
 //! The passes behind each of Newton's steps, and behind the certificate.
 
 use super::{
+    closing::{Closing, Wanted},
     condensing::Condenser,
     messages::{Body, Question},
     session::{Outline, Session},
-    sums::{Closing, Score, Sums, Wanted, has_hessian},
+    sums::{Score, Sums},
     wire::out_of_turn,
 };
 use crate::{
@@ -116,7 +117,7 @@ impl Remote for Rounds<'_, '_> {
     ) -> Result<Option<Leverages>, Error> {
         let theta = &reading.theta;
         let total_weight = self.outline.kept.strata.total_weight();
-        let has_errors = has_hessian(theta.len()) && !self.objective.features().is_sparse();
+        let has_errors = self.objective.require_exact()?.has_hessian();
         let background =
             || Background::new(self.objective, theta, gradient, reading.mass, total_weight);
         let condenser = self.condenser(theta);

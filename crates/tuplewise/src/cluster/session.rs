@@ -5,7 +5,7 @@ use super::{
     engine::{Engine, as_error},
     messages::{Body, Question, Reply, Request, require_unchanged},
     overview::{Overview, Sample},
-    partition::Encoding,
+    partition::Instructions,
     survey::{Kept, Rules, Survey, THE_DATA},
     wire::{from_bytes, out_of_turn, to_bytes},
 };
@@ -81,24 +81,24 @@ impl<'a> Session<'a> {
         };
         notes.extend(survey.notes());
 
-        let encoding = Encoding {
+        let instructions = Instructions {
             encoder: survey.encoder(&kept, rules.missing, notes)?,
-            bands: kept.bands(survey.form.has_groups),
+            bands: kept.bands(survey.form.hashing.is_some()),
             stamps: kept.stamps.clone(),
             rules,
         };
-        let width = encoding.width();
-        let shards = encoding.bands.shuffled_into();
-        (engine.encode(&to_bytes(&encoding), width, shards)).map_err(as_error)?;
+        let width = instructions.width();
+        let shards = instructions.bands.shuffled_into();
+        (engine.encode(&to_bytes(&instructions), width, shards)).map_err(as_error)?;
         let mut session = Self {
             engine,
-            bands: encoding.bands,
+            bands: instructions.bands,
             fingerprint: None,
             // Rows that are not shuffled are encoded in the pass that follows.
             passes: passes + usize::from(shards.is_some()),
         };
 
-        let mut encoder = encoding.encoder;
+        let mut encoder = instructions.encoder;
         let question = Question::Overview(encoder.clone(), kept.strata.clone());
         let Body::Overview(mut overview) = session.gather(question)? else {
             return Err(out_of_turn());

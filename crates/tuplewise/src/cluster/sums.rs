@@ -10,17 +10,17 @@ use tuplewise_core::{Loss, TupleSpace};
 
 use super::{
     bands::Bands,
-    by_band::{ByBand, Kinds, Summary},
-    condensing::{Condensed, Condenser},
+    by_band::{ByBand, Cohorts, Summary},
+    closing::{Closing, Wanted},
+    condensing::Condenser,
     shard::Shard,
 };
 use crate::{
-    certificate::{Gauge, Leverages},
     choice,
     data::{Features, Outcomes, SizeTotals},
     error::Error,
     fit::LossCurvature,
-    inference::{Background, Influences},
+    inference::Influences,
     linalg::add_scaled,
     objective::{
         Deposit, Depositors, MAX_HESSIAN, MAX_SCORE, PairSums, Partners, Profile, Steps, Term,
@@ -48,7 +48,7 @@ pub(super) struct Score {
 pub(super) struct Rows<'a> {
     shard: &'a Shard<'a>,
     bands: &'a Bands,
-    kinds: Kinds,
+    cohorts: Cohorts,
     loss: Loss,
     features: Arc<dyn Features>,
     /// By row.
@@ -85,37 +85,8 @@ impl Sums {
     }
 }
 
-/// What the pass that ends a fit is to measure.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Wanted {
-    pub(super) gauge: Option<Gauge>,
-    pub(super) background: Option<Background>,
-    pub(super) condenser: Option<Condenser>,
-}
-
-/// What it has measured.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Closing {
-    pub(super) leverages: Option<Leverages>,
-    pub(super) influences: Option<Influences>,
-    pub(super) condensed: Option<Condensed>,
-}
-
-impl Closing {
-    pub(super) fn merged(self, other: Self) -> Self {
-        fn both<T>(own: Option<T>, other: Option<T>, merge: fn(T, T) -> T) -> Option<T> {
-            Some(merge(own?, other?))
-        }
-        Self {
-            leverages: both(self.leverages, other.leverages, Leverages::merged),
-            influences: both(self.influences, other.influences, Influences::merged),
-            condensed: both(self.condensed, other.condensed, Condensed::merged),
-        }
-    }
-}
-
 /// Passes are so dear that it is formed even for sparse rows.
-pub(super) fn has_hessian(dimension: usize) -> bool {
+pub(super) fn takes_a_hessian(dimension: usize) -> bool {
     dimension <= MAX_HESSIAN
 }
 
@@ -132,7 +103,7 @@ impl<'a> Rows<'a> {
         Ok(is_in_range.then(|| Self {
             shard,
             bands,
-            kinds: Kinds::of(&shard.outcomes, bands),
+            cohorts: Cohorts::of(&shard.outcomes, bands),
             loss: score.loss,
             features,
             scores,
@@ -148,26 +119,26 @@ impl<'a> Rows<'a> {
             loss: self.loss,
             scores: &self.scores,
             weights: &self.outcomes().weights,
-            features: has_hessian(self.features.dimension()).then_some(&*self.features),
+            features: takes_a_hessian(self.features.dimension()).then_some(&*self.features),
         };
-        ByBand::of(&self.kinds, self.bands, |rows| depositors.deposit(rows))
+        ByBand::of(&self.cohorts, self.bands, |rows| depositors.deposit(rows))
     }
 
     /// Their sums, and the number of the pairs in which one of them is the upper row.
     fn pair_sums(&self, others: &ByBand<Deposit>) -> Result<(PairSums, f64), Error> {
-        others.require_apart_from(&self.kinds)?;
+        others.require_apart_from(&self.cohorts)?;
         let own_pairs = self.shard.pairs()?;
         let mut pairs = own_pairs.as_ref().map_or(0.0, |own| own.count() as f64);
         let mut partners = Vec::new();
-        for (kind, rows) in self.kinds.iter() {
-            let below = others.below(kind);
+        for (cohort, rows) in self.cohorts.iter() {
+            let below = others.below(cohort);
             pairs += rows.len() as f64 * below.rows as f64;
-            let above = others.above(kind);
+            let above = others.above(cohort);
             partners.push(Partners { below, above });
         }
         let weights = &self.outcomes().weights;
-        let kinds = self.kinds.places();
-        let sums = PairSums::of_a_shard(own_pairs.as_ref(), weights, &kinds, partners);
+        let cohorts = self.cohorts.places();
+        let sums = PairSums::of_a_shard(own_pairs.as_ref(), weights, &cohorts, partners);
         Ok((sums, pairs))
     }
 
@@ -194,7 +165,7 @@ impl<'a> Rows<'a> {
 
     fn curvature(&self, sums: &PairSums, scores: &[f64]) -> LossCurvature {
         let features = &*self.features;
-        if !has_hessian(features.dimension()) {
+        if !takes_a_hessian(features.dimension()) {
             let curvatures = sums.row_curvatures(scores, self.loss);
             return LossCurvature::Diagonal(sums.diagonal(features, &curvatures));
         }

@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use tuplewise_core::Stream;
 use tuplewise_io::Table;
 
-use super::{bands::Bands, shard::fingerprint};
+use super::{
+    bands::Bands,
+    shard::{GroupKey, fingerprint},
+    wire::fault,
+};
 use crate::{
     choice,
     data::{Layout, Outcomes, Rank, Strata},
@@ -40,7 +44,8 @@ pub(super) struct Form {
     pub(super) columns: Vec<usize>,
     #[serde(with = "choice")]
     pub(super) task: Task,
-    pub(super) has_groups: bool,
+    /// If there are groups, the hashes of one fixed key. Two compilers need not give the same.
+    pub(super) hashing: Option<GroupKey>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,18 +119,22 @@ impl Kept {
         }
     }
 
-    fn merged(mut self, later: Self) -> Self {
-        self.stamps.extend(later.stamps);
+    fn merged(mut self, later: Self) -> Result<Self, Error> {
+        for (number, stamp) in later.stamps {
+            if self.stamps.insert(number, stamp).is_some() {
+                return Err(fault(format!("two partitions have the number {number}")));
+            }
+        }
         self.ranks.extend(later.ranks);
         let inventories = self.inventories.into_iter().zip(later.inventories);
-        Self {
+        Ok(Self {
             inventories: inventories.map(|(own, more)| own.merged(more)).collect(),
             strata: self.strata.merged(later.strata),
             greatest: self.greatest.max(later.greatest),
             is_weighted: self.is_weighted || later.is_weighted,
             squared_weights: self.squared_weights + later.squared_weights,
             ..self
-        }
+        })
     }
 
     /// The equal rows that they count as, unless their weights are all 1.
@@ -164,7 +173,7 @@ impl Survey {
             return Err(Error::Columns {
                 file: later.name,
                 problem: format!(
-                    "its columns ({names}), its task or its groups differ from those of {}",
+                    "its columns ({names}), its task or the hashes of its groups differ from those of {}",
                     self.name
                 ),
             });
@@ -174,7 +183,10 @@ impl Survey {
         }
         self.weightless += later.weightless;
         self.incomplete += later.incomplete;
-        self.kept = self.kept.into_iter().chain(later.kept).reduce(Kept::merged);
+        self.kept = match (self.kept, later.kept) {
+            (Some(own), Some(more)) => Some(own.merged(more)?),
+            (own, more) => own.or(more),
+        };
         Ok(self)
     }
 

@@ -366,6 +366,47 @@ fn the_default_fit_takes_at_most_nine_passes_and_one_more_to_shuffle() {
     }
 }
 
+/// Wherever it is, it is in the sample with a chance of about a quarter.
+#[test]
+fn an_outlier_that_the_sample_lacks_costs_only_a_few_steps() {
+    for row in 0..12 {
+        for l2 in [1e-4, 1e-7] {
+            let mut case = Case::draw(Outcome::Classes, false);
+            case.rows[row].age = 1e7;
+            let options = FitOptions::default().with_l2(l2);
+            let fit = case.fit(&ENDS, &options);
+            assert!(
+                fit.ending == Ending::Certified && fit.passes <= 40,
+                "{row}: {}",
+                fit.passes
+            );
+            let due = case.fit_in_memory(&options).summary().objective;
+            assert_relative_eq!(
+                fit.model.summary().objective,
+                due,
+                epsilon = options.tolerance
+            );
+        }
+    }
+}
+
+#[test]
+fn a_light_row_far_from_the_others_leaves_the_scales_as_they_are() {
+    let mut case = Case::draw(Outcome::Classes, false);
+    case.rows[0].age = 1e10;
+    case.rows[0].weight = 1e-22;
+    // Its score is so large that rounding leaves no tighter bound.
+    let options = tight().with_tolerance(1e-7);
+    let found = case.fit(&[], &options).model;
+    let due = case.fit_in_memory(&options);
+    assert!(found.summary().certificate.reached);
+    assert_relative_eq!(
+        found.summary().objective,
+        due.summary().objective,
+        epsilon = 1e-7
+    );
+}
+
 #[test]
 fn the_probabilities_are_those_of_all_the_rows() {
     for outcome in [Outcome::Classes, Outcome::Times] {
@@ -384,6 +425,34 @@ fn the_probabilities_are_those_of_all_the_rows() {
         // Those of the sample alone would be off by over 0.01.
         assert_relative_eq!(chances[0][..], chances[1][..], epsilon = 5e-4);
     }
+}
+
+#[test]
+fn a_score_with_a_long_tail_has_the_same_probabilities() {
+    let mut case = Case::draw(Outcome::Classes, false);
+    for row in case
+        .rows
+        .iter_mut()
+        .filter(|row| row.value == 1.0)
+        .step_by(40)
+    {
+        row.age *= 1e4;
+    }
+    let options = FitOptions::default().with_l2(1e-9).with_tolerance(1e-9);
+    let models = [
+        case.fit(&ENDS, &options).model,
+        case.fit_in_memory(&options),
+    ];
+    let [found, due] = models.map(|model| model.calibration().unwrap());
+    assert_relative_eq!(found.slope, due.slope, max_relative = 2e-3);
+    assert_relative_eq!(found.intercept, due.intercept, max_relative = 2e-3);
+}
+
+#[test]
+fn a_budget_ends_the_fit_after_one_step_on_all_the_rows() {
+    let fit = Case::draw(Outcome::Classes, false).fit(&ENDS, &tight().with_max_tuples(100));
+    assert_eq!((fit.ending, fit.passes), (Ending::Budget, 7));
+    assert!(fit.warning.is_some());
 }
 
 #[test]

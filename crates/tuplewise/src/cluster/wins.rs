@@ -8,7 +8,7 @@ use tuplewise_core::TupleSpace;
 
 use super::{
     bands::{Bands, among},
-    by_band::{ByBand, Kinds, Summary},
+    by_band::{ByBand, Cohorts, Summary},
     shard::Shard,
 };
 use crate::{error::Error, linalg::add_scaled, metrics::concordance_of};
@@ -76,16 +76,19 @@ impl<'a> Binned<'a> {
     }
 
     pub(super) fn histograms(&self) -> ByBand<Histogram> {
-        let kinds = Kinds::of(&self.shard.outcomes, self.bands);
-        ByBand::of(&kinds, self.bands, |rows| self.histogram(rows))
+        let cohorts = Cohorts::of(&self.shard.outcomes, self.bands);
+        ByBand::of(&cohorts, self.bands, |rows| self.histogram(rows))
     }
 
     /// Those of the pairs whose upper row is in this shard.
     pub(super) fn wins(&self, others: &ByBand<Histogram>) -> Result<Wins, Error> {
-        let kinds = Kinds::of(&self.shard.outcomes, self.bands);
-        others.require_apart_from(&kinds)?;
-        let across = |(kind, rows)| wins_between(&self.histogram(rows), &others.below(kind));
-        Ok(kinds.iter().map(across).fold(self.within()?, Wins::merged))
+        let cohorts = Cohorts::of(&self.shard.outcomes, self.bands);
+        others.require_apart_from(&cohorts)?;
+        let across = |(cohort, rows)| wins_between(&self.histogram(rows), &others.below(cohort));
+        Ok(cohorts
+            .iter()
+            .map(across)
+            .fold(self.within()?, Wins::merged))
     }
 
     fn within(&self) -> Result<Wins, Error> {

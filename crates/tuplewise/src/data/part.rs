@@ -19,6 +19,8 @@ const PART_ROWS: usize = if cfg!(test) { 640 } else { 1 << 16 };
 const STRATUM_ROWS: usize = PART_ROWS / 16;
 /// Of a larger group it has about this many, so that it has many groups.
 const GROUP_ROWS: usize = PART_ROWS / 128;
+/// Of any group that it has, it has at least about this many, so that a rare row has partners.
+const PARTNERS: usize = PART_ROWS / STRATUM_ROWS;
 /// Up to this many ranks are a stratum each. Of more, the rows that lead are one, and the rest another.
 const FEW_RANKS: usize = 32;
 /// The seeds of the draws of rows and of groups. Fixed ones give one table one basis.
@@ -44,35 +46,19 @@ pub(crate) struct Pick {
     chance: f64,
 }
 
-/// The number of each row in the whole table, and its group's size and least number.
-struct Numbering<'a> {
-    number: &'a dyn Fn(usize) -> usize,
-    group_rows: Vec<usize>,
-    group_numbers: Vec<usize>,
+/// What the draw of a group depends on.
+#[derive(Clone, Copy)]
+struct Group {
+    rows: usize,
+    /// The least of their numbers in the whole table.
+    number: usize,
+    /// The greatest chance that one of them would have without groups.
+    greatest_chance: f64,
 }
 
-impl<'a> Numbering<'a> {
-    fn new(outcomes: &Outcomes, number: &'a dyn Fn(usize) -> usize) -> Self {
-        let mut group_rows = vec![0; outcomes.group_count()];
-        let mut group_numbers = vec![usize::MAX; outcomes.group_count()];
-        for (row, &group) in outcomes.groups.iter().enumerate() {
-            group_rows[group] += 1;
-            group_numbers[group] = group_numbers[group].min(number(row));
-        }
-        Self {
-            number,
-            group_rows,
-            group_numbers,
-        }
-    }
-
-    fn draws_row(&self, row: usize, chance: f64) -> bool {
-        Stream::numbered(ROW_SEED, (self.number)(row) as u64).unit() < chance
-    }
-
-    fn draws_group(&self, group: usize, chance: f64) -> bool {
-        Stream::numbered(GROUP_SEED, self.group_numbers[group] as u64).unit() < chance
-    }
+/// Whether the row or the group of this `number` is drawn, at this `chance`.
+fn is_drawn(seed: u64, number: usize, chance: f64) -> bool {
+    Stream::numbered(seed, number as u64).unit() < chance
 }
 
 impl Strata {
@@ -131,24 +117,26 @@ impl Strata {
     /// Those of the part that are in one piece of the table, which splits no group. `number` gives
     /// a row's place in the whole.
     pub(crate) fn draw(&self, outcomes: &Outcomes, number: impl Fn(usize) -> usize) -> Vec<Pick> {
-        let numbering = Numbering::new(outcomes, &number);
+        let groups = self.groups(outcomes, &number);
         let pick = |row: usize| {
-            if outcomes.has_groups() {
-                self.pick_by_group(outcomes, row, &numbering)
-            } else {
-                self.pick_by_stratum(outcomes, row, &numbering)
-            }
+            let chance = self.chance(outcomes, row);
+            let (chance, factor) = match groups.get(outcomes.group(row)) {
+                Some(group) => self.draw_within(group, number(row), chance)?,
+                None => is_drawn(ROW_SEED, number(row), chance)
+                    .then(|| (chance, self.usual_chance() / chance))?,
+            };
+            let weight = outcomes.weights.of(row) * factor;
+            Some(Pick {
+                row,
+                weight,
+                chance,
+            })
         };
         (0..outcomes.len()).filter_map(pick).collect()
     }
 
-    /// A heavy row has a greater chance, and so has one of a light stratum.
-    fn pick_by_stratum(
-        &self,
-        outcomes: &Outcomes,
-        row: usize,
-        numbering: &Numbering<'_>,
-    ) -> Option<Pick> {
+    /// That of a row. A heavy one has a greater chance, and so has one of a light stratum.
+    fn chance(&self, outcomes: &Outcomes, row: usize) -> f64 {
         let rank = outcomes.rank(row);
         let of_its_rank = self.by_rank.as_ref().and_then(|all| all.get(&rank));
         let of_its_stratum = of_its_rank.unwrap_or(&self.by_lead[usize::from(rank.leads)]);
@@ -156,34 +144,38 @@ impl Strata {
             PART_ROWS as f64 / self.total_weight(),
             STRATUM_ROWS as f64 / of_its_stratum.value(),
         );
-        let weight = outcomes.weights.of(row);
-        let chance = (weight * per_weight).clamp(self.usual_chance(), 1.0);
-        numbering.draws_row(row, chance).then(|| Pick {
-            row,
-            weight: weight * (self.usual_chance() / chance),
-            chance,
-        })
+        (outcomes.weights.of(row) * per_weight).clamp(self.usual_chance(), 1.0)
     }
 
-    /// A large group has a greater chance, and then only some of its rows are drawn. That leaves its
-    /// pairs a smaller chance than a small group's by the same factor.
-    fn pick_by_group(
-        &self,
-        outcomes: &Outcomes,
-        row: usize,
-        numbering: &Numbering<'_>,
-    ) -> Option<Pick> {
-        let group = outcomes.group(row);
-        let chance = self.usual_chance();
-        let size = numbering.group_rows[group] as f64 / GROUP_ROWS as f64;
-        let factor = size.clamp(1.0, chance.recip());
-        let is_drawn = numbering.draws_group(group, chance * factor)
-            && numbering.draws_row(row, factor.recip());
-        is_drawn.then(|| Pick {
-            row,
-            weight: outcomes.weights.of(row) * factor.sqrt(),
-            chance,
-        })
+    fn groups(&self, outcomes: &Outcomes, number: impl Fn(usize) -> usize) -> Vec<Group> {
+        let empty = Group {
+            rows: 0,
+            number: usize::MAX,
+            greatest_chance: 0.0,
+        };
+        let mut groups = vec![empty; outcomes.group_count()];
+        for (row, &group) in outcomes.groups.iter().enumerate() {
+            let group = &mut groups[group];
+            group.rows += 1;
+            group.number = group.number.min(number(row));
+            group.greatest_chance = group.greatest_chance.max(self.chance(outcomes, row));
+        }
+        groups
+    }
+
+    /// If the row of this `number` is drawn, its chance and the factor on its weight. It is `due` at
+    /// least the chance that it would have without groups.
+    ///
+    /// A group that is large, or has a row that is due more, has a greater chance than the usual.
+    /// Then only some of its rows are drawn. The factors leave each pair its usual share on average.
+    fn draw_within(&self, group: &Group, number: usize, due: f64) -> Option<(f64, f64)> {
+        let rows = group.rows as f64;
+        let for_its_size = self.usual_chance() * rows / GROUP_ROWS as f64;
+        let of_the_group = for_its_size.clamp(group.greatest_chance, 1.0);
+        let within = (due / of_the_group).max(PARTNERS as f64 / rows).min(1.0);
+        let factor = (self.usual_chance() / of_the_group).sqrt() / within;
+        (is_drawn(GROUP_SEED, group.number, of_the_group) && is_drawn(ROW_SEED, number, within))
+            .then_some((of_the_group * within, factor))
     }
 }
 
@@ -257,6 +249,21 @@ mod tests {
         let variance = |rows: usize| positives.recip() + (rows as f64 - positives).recip();
         let share = variance(ROWS) / variance(part.rows.len());
         assert_relative_eq!(part.share, share, max_relative = 1e-3);
+    }
+
+    #[test]
+    fn a_rare_click_is_drawn_with_partners_from_a_group_of_any_size() {
+        for size in [4, ROWS / 8] {
+            let is_click = |row: usize| row % (ROWS / 3) == 1;
+            let mut whole = Outcomes::graded((0..ROWS).map(|row| is_click(row).into()).collect());
+            whole.groups = (0..ROWS).map(|row| row / size).collect();
+            let part = Part::of(&whole).unwrap().outcomes;
+            let degrees = Standings::of(&part.pairs(0..part.len()).unwrap()).degrees;
+            let paired_clicks =
+                (0..part.len()).filter(|&row| part.values[row] * degrees[row] > 0.0);
+            assert_eq!(paired_clicks.count(), 3);
+            assert!(part.len() < 2 * PART_ROWS);
+        }
     }
 
     /// Over many draws, a large group's pairs and a small one's each keep their usual share.

@@ -6,6 +6,7 @@
 mod anchor;
 mod any_kernel;
 mod auto;
+mod bracket;
 mod driver;
 mod epoch;
 mod ladder;

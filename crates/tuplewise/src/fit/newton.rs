@@ -5,6 +5,7 @@
 use tuplewise_core::Region;
 
 use super::{
+    bracket::{Bracket, Parabola},
     driver::{Idle, Look, Position, Schedule, Stride},
     landscape::Derivatives,
     line_search::Line,
@@ -13,7 +14,7 @@ use super::{
     secants::Secants,
 };
 use crate::{
-    certificate::{Certificate, Gauge, Leverages, Totals},
+    certificate::{Certificate, Gauge, Leverages, Premises},
     data::Sizes,
     error::Error,
     linalg::{DMatrix, DVector, Rounded, dot, least_in_a_ball, minus, plus, quadratic_form},
@@ -25,8 +26,10 @@ use crate::{
 const BESIDE_SAMPLING: f64 = 1e-3;
 /// From the optimum of a sample, two steps nearly always get there.
 const FIRST_STEPS: usize = 2;
-/// A step that overshoots is halved up to this many times.
-const HALVINGS: i32 = 10;
+/// A start whose loss is this far over that of θ = 0 has been misled by its sample. Noise leaves far less.
+const WORSE_THAN_ZERO: f64 = 0.05;
+/// The most points that are tried along one step. A kink takes two or three.
+const MOST_TRIALS: usize = 12;
 /// A step gains this share of the gap or more, as a rule: with a Hessian, and with its diagonal.
 const SHARE_GAINED: f64 = 0.5;
 const SHARE_GAINED_BY_DIAGONAL: f64 = 3e-3;
@@ -100,7 +103,10 @@ impl Station {
             let best = least_in_a_ball(hessian, &minus(pull.as_slice(), gradient), radius);
             let direction = minus(&best, theta);
             let promise = -dot(gradient, &direction) - quadratic_form(hessian, &direction) / 2.0;
-            return Step { direction, promise };
+            return Step {
+                direction,
+                promise: promise.max(0.0),
+            };
         }
         let factor = self.reading.curvature.factor(objective.l2);
         let uphill = secants.solve(gradient, objective.l2, |rest| factor.solve(rest));
@@ -131,6 +137,17 @@ struct Step {
     promise: f64,
 }
 
+/// What the last step did.
+#[derive(Clone, Copy, PartialEq)]
+enum Headway {
+    /// The objective has fallen, or else the estimate of its gap.
+    Gaining,
+    /// Neither has, but the secants may yet learn better.
+    Idle,
+    /// Another step would gain nothing either.
+    Stuck,
+}
+
 pub(super) struct Newton<'a> {
     /// It has the loss, the penalty and the constraint, but only a sample of the rows.
     objective: &'a Objective,
@@ -139,12 +156,11 @@ pub(super) struct Newton<'a> {
     step: Step,
     /// They are kept only where there is no Hessian.
     secants: Secants,
-    /// Whether the last step gained nothing.
-    is_idle: bool,
+    headway: Headway,
 }
 
 impl<'a> Newton<'a> {
-    /// Reads the `remote` rows at `start`, or at 0 if it must. If a sample of fewer than all the
+    /// Reads the `remote` rows at `start`, or at 0 if that is far better. If a sample of fewer than all the
     /// `rows` gave that start, it takes the first steps.
     pub(super) fn new(
         objective: &'a Objective,
@@ -153,7 +169,8 @@ impl<'a> Newton<'a> {
         start: Vec<f64>,
         run: &mut Run<'_, '_>,
     ) -> Result<Self, Error> {
-        let reading = match remote.read(start)? {
+        let is_of_use = |reading: &Reading| objective.gain(reading.loss) >= -WORSE_THAN_ZERO;
+        let reading = match remote.read(start)?.filter(is_of_use) {
             Some(reading) => Some(reading),
             None => remote.read(objective.start())?,
         };
@@ -168,46 +185,67 @@ impl<'a> Newton<'a> {
             step: station.step(objective, &secants),
             station,
             secants,
-            is_idle: false,
+            headway: Headway::Gaining,
         };
 
         let is_of_a_sample = objective.data.labels.len() < rows;
         for _ in 0..FIRST_STEPS {
             let is_near = newton.step.promise * rows as f64 <= BESIDE_SAMPLING;
             // One step of the budget is left for the driver.
-            if is_of_a_sample && !is_near && !newton.is_idle && run.whole_steps_left() > 1 {
+            let may_step = run.whole_steps_left() > 1 && !run.is_interrupted();
+            if is_of_a_sample && !is_near && may_step && newton.headway == Headway::Gaining {
                 newton.advance(run)?;
             }
         }
         Ok(newton)
     }
 
-    /// The end of the longest of the step, its half, its quarter, … that gains enough, as far as the
-    /// errors of the sums can tell.
+    /// The objective along the step, at a `station` that is this `share` of the way.
+    fn parabola(&self, share: f64, station: &Station) -> Parabola {
+        let direction = &self.step.direction;
+        let along = |hessian| quadratic_form(hessian, direction);
+        Parabola {
+            share,
+            value: station.point.value,
+            slope: dot(&station.gradient.values, direction),
+            curvature: station.hessian.as_ref().map_or(0.0, along),
+        }
+    }
+
+    /// The end of the step or else of a share of it that gains enough, as far as the errors of the
+    /// sums can tell.
     fn search_line(&mut self) -> Result<Option<Station>, Error> {
+        let start = self.parabola(0.0, &self.station);
         let from = &self.station.point;
         let line = Line {
             theta: &from.theta,
             direction: &self.step.direction,
-            slope: dot(&self.station.gradient.values, &self.step.direction),
+            slope: start.slope,
         };
-        for halvings in 0..=HALVINGS {
-            let share = 0.5f64.powi(halvings);
+        let mut bracket = Bracket::new(start);
+        let mut best = None;
+        let mut share = 1.0;
+        for _ in 0..MOST_TRIALS {
             let mut theta = plus(line.theta, share, line.direction);
             self.objective.constraint.project(&mut theta);
             let reading = self.remote.read(theta)?;
             let station = reading.map(|reading| Station::new(reading, self.objective));
-            let ceiling = from.value + from.value_error;
-            let gains = |to: &Station| line.gains(share, to.point.value, ceiling);
-            if let Some(station) = station.filter(gains) {
-                return Ok(Some(station));
+            match station.as_ref().map(|to| self.parabola(share, to)) {
+                Some(trial) if line.gains(share, trial.value, from.value + from.value_error) => {
+                    best = station;
+                    if bracket.is_far_enough(&trial) {
+                        break;
+                    }
+                    bracket.raise(trial);
+                }
+                too_long => bracket.lower(share, too_long),
             }
+            share = bracket.next_share();
         }
-        Ok(None)
+        Ok(best)
     }
 
-    /// Returns whether the objective, or else the estimate of its gap, has fallen.
-    fn move_to(&mut self, next: Station) -> bool {
+    fn move_to(&mut self, next: Station) -> Headway {
         let [from, to] = [&self.station.reading, &next.reading];
         if next.hessian.is_none() {
             let change = minus(&to.loss_gradient, &from.loss_gradient);
@@ -215,18 +253,15 @@ impl<'a> Newton<'a> {
         }
         let step = next.step(self.objective, &self.secants);
         let has_fallen = next.point.value + next.point.value_error < self.station.point.value;
-        let is_nearer = step.promise < self.step.promise / self.least_progress();
+        let has_hessian = next.hessian.is_some();
+        let share_left = if has_hessian { 1.0 - SHARE_GAINED } else { 1.0 };
+        let is_nearer = step.promise < share_left * self.step.promise;
         self.station = next;
         self.step = step;
-        has_fallen || is_nearer
-    }
-
-    /// What a step should divide the gap by. With secants it can even raise the estimate.
-    fn least_progress(&self) -> f64 {
-        if self.station.hessian.is_some() {
-            1.0 / SHARE_GAINED
-        } else {
-            1.0
+        match (has_fallen || is_nearer, has_hessian) {
+            (true, _) => Headway::Gaining,
+            (false, false) => Headway::Idle,
+            (false, true) => Headway::Stuck,
         }
     }
 
@@ -237,8 +272,8 @@ impl<'a> Newton<'a> {
         }
     }
 
-    fn totals(&self) -> Totals<'_> {
-        Totals {
+    fn premises(&self) -> Premises<'_> {
+        Premises {
             theta: &self.station.point.theta,
             gradient: &self.station.gradient,
             accuracy: self.station.reading.accuracy(self.objective),
@@ -246,18 +281,23 @@ impl<'a> Newton<'a> {
         }
     }
 
-    /// Makes the closing pass, and uses the Hessian in the certificate if it `is_needed`.
-    fn close(&mut self, is_needed: bool) -> Result<Certificate, Error> {
+    /// Makes the closing pass. The leverages are dear, and are left out if the gradient alone proves
+    /// the `tolerance`.
+    fn close(&mut self, tolerance: f64) -> Result<Certificate, Error> {
+        let is_needed = self.premises().by_strong_convexity().gap() > tolerance;
         let hessian = self.station.hessian.as_ref().filter(|_| is_needed);
-        let proof = hessian.and_then(|hessian| self.totals().begin_proof(hessian));
+        let proof = hessian.and_then(|hessian| self.premises().begin_proof(hessian));
         let gauge = proof.as_ref().map(|proof| proof.gauge());
         let Station {
             reading, gradient, ..
         } = &self.station;
         let leverages = self.remote.close(reading, &gradient.values, gauge)?;
         Ok(match proof.zip(leverages) {
-            Some((proof, leverages)) => self.totals().finish_proof(&proof, leverages, reading.mass),
-            None => self.totals().by_strong_convexity(),
+            Some((proof, leverages)) => {
+                self.premises()
+                    .finish_proof(&proof, leverages, reading.mass)
+            }
+            None => self.premises().by_strong_convexity(),
         })
     }
 }
@@ -266,15 +306,15 @@ impl Schedule for Newton<'_> {
     const LOOKS_AT_THE_START: bool = true;
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
-        self.is_idle = true;
+        self.headway = Headway::Stuck;
         if let Some(next) = self.search_line()? {
-            self.is_idle = !self.move_to(next);
+            self.headway = self.move_to(next);
             run.count_whole_steps(1, &self.station.point, self.estimated_gap());
         }
         Ok(Stride {
             is_worth_a_look: true,
             has_steps_left: run.whole_steps_left() > 0,
-            idle: self.is_idle.then_some(Idle {
+            idle: (self.headway != Headway::Gaining).then_some(Idle {
                 estimated_gap: None,
             }),
         })
@@ -283,14 +323,14 @@ impl Schedule for Newton<'_> {
     /// A look that may end the run makes the closing pass.
     fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
         let tolerance = run.options.tolerance;
-        let mut certificate = self.totals().by_strong_convexity();
+        let mut certificate = self.premises().by_strong_convexity();
         let is_certified = certificate.gap() <= tolerance;
         let has_hessian = self.station.hessian.is_some();
-        let is_hopeless = self.is_idle && has_hessian;
+        let is_hopeless = self.headway == Headway::Stuck;
         let can_end_so = has_hessian || self.objective.l2 == 0.0;
         let seems_near = can_end_so && self.estimated_gap() <= tolerance;
         if is_certified || seems_near || is_hopeless || is_last {
-            certificate = self.close(!is_certified)?;
+            certificate = self.close(tolerance)?;
         }
         Ok(Look {
             certificate,

@@ -219,12 +219,12 @@ pub(crate) fn solve_remotely(
     }
     let kernel = objective.kernel();
     let mut run = Run::new(options, monitor, Margins::new(objective, &*kernel)?.cost());
+    run.tuples = start.tuples_drawn;
     let schedule = Newton::new(objective, remote, rows, start.theta, &mut run)?;
     let mut stop = drive(schedule, objective.l2, &mut run)?;
     let point = &mut stop.position.point;
     point.scores = objective.checked_point(&point.theta)?.scores;
     run.steps += start.steps;
-    run.tuples = run.tuples.saturating_add(start.tuples_drawn);
     Ok(Solved::new(stop, run, true))
 }
 

@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use tuplewise_io::{MAX_INDEX, Table};
 
 use super::{
-    extent::Extent,
     input::{Encoding, Input},
-    moments::Moments,
     options::Missing,
     selection::{ALL_INDICES, Selection},
 };
@@ -76,23 +74,6 @@ impl Encoder {
             });
         }
         Ok(())
-    }
-
-    /// Takes every column's mean from its extent.
-    pub(crate) fn learn_means(&mut self, extents: &[Extent]) {
-        for (input, extent) in self.inputs.iter_mut().zip(extents) {
-            if let Encoding::Mean(mean) = &mut input.encoding {
-                *mean = extent.mean();
-            }
-        }
-    }
-
-    /// Those of its features, from its columns' `extents`.
-    pub(super) fn moments(&self, extents: &[Extent]) -> Vec<Moments> {
-        let inputs = self.inputs.iter().zip(extents);
-        inputs
-            .flat_map(|(input, extent)| extent.moments(&input.encoding).take(input.width()))
-            .collect()
     }
 
     /// Whether this may be fitted to a part of the rows of `whole`, or of a sibling of it.

@@ -74,8 +74,12 @@ impl Extent {
         cells: &DenseRows<f64>,
         weights: &Weights,
     ) -> Vec<Self> {
+        let mut heaviest_first = Vec::from_iter(0..cells.rows());
+        heaviest_first.sort_by(|&a, &b| weights.of(b).total_cmp(&weights.of(a)));
         let start = |column: usize| {
-            let known = cells.iter().map(|row| row[column]).find(|x| !x.is_nan());
+            // Few digits cancel about the value of a row that counts for much.
+            let mut by_weight = heaviest_first.iter().map(|&row| cells.row(row)[column]);
+            let known = by_weight.find(|cell| !cell.is_nan());
             let extent = Self {
                 of_levels: vec![Total::default(); encoder.levels_of(column).len()],
                 ..Self::default()
@@ -127,7 +131,7 @@ impl Extent {
     }
 
     /// That of its numbers, or 0 if it has none.
-    pub(super) fn mean(&self) -> f64 {
+    fn mean(&self) -> f64 {
         let within = |numbers: Weighed| {
             let mean = self.sum.value() / self.of_numbers.value();
             mean.max(numbers.moments.least).min(numbers.moments.most)
@@ -145,7 +149,7 @@ impl Extent {
     }
 
     /// Those of the features that an `encoding` gives it, then those of the mark of a missing value.
-    pub(super) fn moments(&self, encoding: &Encoding) -> impl Iterator<Item = Moments> {
+    fn moments(&self, encoding: &Encoding) -> impl Iterator<Item = Moments> {
         let levels = self.level_weights();
         let gaps = self.of_gaps.value();
         let known = self.of_numbers.value() + levels.iter().sum::<f64>();
@@ -166,5 +170,24 @@ impl Extent {
         };
         features.push(of_a_mark(gaps, known));
         features.into_iter().flatten().map(|all| all.moments)
+    }
+}
+
+impl Encoder {
+    /// Takes every column's mean from its extent.
+    pub(crate) fn learn_means(&mut self, extents: &[Extent]) {
+        for (input, extent) in self.inputs.iter_mut().zip(extents) {
+            if let Encoding::Mean(mean) = &mut input.encoding {
+                *mean = extent.mean();
+            }
+        }
+    }
+
+    /// Those of its features, from its columns' `extents`.
+    pub(super) fn moments(&self, extents: &[Extent]) -> Vec<Moments> {
+        let inputs = self.inputs.iter().zip(extents);
+        inputs
+            .flat_map(|(input, extent)| extent.moments(&input.encoding).take(input.width()))
+            .collect()
     }
 }

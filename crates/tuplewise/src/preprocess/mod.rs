@@ -32,5 +32,5 @@ pub(crate) use inventory::Inventory;
 pub use options::{Basis, Missing, Precision, Scale};
 pub(crate) use pipeline::{Pipeline, Recipe};
 pub(crate) use scaling::Scaling;
-pub(crate) use selection::{Selection, is_empty, note_on_no_values};
+pub(crate) use selection::{Selection, find_all, is_empty, note_on_no_values};
 pub(crate) use surprises::Surprises;

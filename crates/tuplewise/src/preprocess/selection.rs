@@ -154,7 +154,7 @@ fn indices_but(table: &Table, ignore: &[String]) -> Result<Vec<u32>, Error> {
         .collect())
 }
 
-fn find_all(table: &Table, names: &[String]) -> Result<Vec<usize>, Error> {
+pub(crate) fn find_all(table: &Table, names: &[String]) -> Result<Vec<usize>, Error> {
     names.iter().map(|name| Ok(table.find(name)?)).collect()
 }
 

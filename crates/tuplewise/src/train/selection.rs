@@ -45,8 +45,9 @@ pub(crate) struct Validation {
 #[derive(Clone, Copy)]
 pub(crate) struct Grounds<'a> {
     pub(crate) data: &'a Dataset,
-    /// If those are a [part](Part) of the training rows: the number of these, and its share.
-    pub(crate) whole: Option<(usize, f64)>,
+    /// The training rows, of which those may be a [part](Part), and then that part's share.
+    pub(crate) all_rows: usize,
+    pub(crate) share: f64,
 }
 
 /// The linear basis alone is cheap enough to try on all the rows. The others get a part of them.
@@ -61,7 +62,8 @@ pub(super) fn choose(
     let part = if is_costly { part_of(data)? } else { None };
     let grounds = Grounds {
         data: part.as_ref().map_or(data, |(part, _)| part),
-        whole: part.as_ref().map(|&(_, share)| (data.rows(), share)),
+        all_rows: data.rows(),
+        share: part.as_ref().map_or(1.0, |&(_, share)| share),
     };
     choose_among(&bases, grounds, options, monitor, notes)
 }
@@ -100,9 +102,9 @@ pub(crate) fn choose_among(
         }
         (Penalty::CrossValidated(folds), _) => compare_over(folds)?,
     };
-    if let (Some((all, share)), Penalty::CrossValidated(_)) = (grounds.whole, options.objective.l2)
-    {
-        chosen.extend(data.rows(), all, share, notes);
+    let is_chosen = matches!(options.objective.l2, Penalty::CrossValidated(_));
+    if is_chosen && data.rows() < grounds.all_rows {
+        chosen.extend(grounds, notes);
     }
     if (chosen.validation.concordance).is_some_and(|held_out| held_out <= CHANCE) {
         notes.push("on held-out training rows the model ranked no better than chance".into());
@@ -111,10 +113,16 @@ pub(crate) fn choose_among(
 }
 
 impl Chosen {
-    /// From a `part` of the rows to `all` of them. The best λ falls about as their number grows.
-    fn extend(&mut self, part: usize, all: usize, share: f64, notes: &mut Vec<String>) {
+    /// From a part of the rows to all of them. The best λ falls about as their number grows.
+    fn extend(&mut self, grounds: Grounds<'_>, notes: &mut Vec<String>) {
+        let Grounds {
+            data,
+            all_rows,
+            share,
+        } = grounds;
+        let part = data.rows();
         notes.push(format!(
-            "cross-validation used {part} of the {all} rows, so λ is its choice of {:.1e} times \
+            "cross-validation used {part} of the {all_rows} rows, so λ is its choice of {:.1e} times \
              their share of the evidence, {share:.2e}",
             self.l2
         ));

@@ -8,9 +8,9 @@ except ImportError as error:
         'tuplewise.dask needs Dask; install tuplewise with its extra "dask"'
     ) from error
 
-from ._estimators import AUCClassifier, Concordance, Ranker, SurvivalRanker
+from ._estimators import AUCClassifier, Concordance, Ranker, SurvivalRanker, load
 
-__all__ = ["AUCClassifier", "Concordance", "Ranker", "SurvivalRanker"]
+__all__ = ["AUCClassifier", "Concordance", "Ranker", "SurvivalRanker", "load"]
 
 
 def __getattr__(name: str) -> None:

@@ -53,7 +53,7 @@ class Engine:
         replies = self._on_shards(request, lambda _: [])
         # No shard needs the root, which has its own reply too.
         levels = tree(_tuplewise.merge, replies)[:-1]
-        kept = iter(self._keep([node for level in levels for node in level]))
+        kept = iter(self._keep([node for level in levels for node in level]) if levels else [])
         self._exchanged = [[next(kept) for _ in level] for level in levels]
 
     def gather(self, request: bytes) -> bytes:

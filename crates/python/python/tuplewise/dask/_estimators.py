@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 from collections.abc import Callable
+from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import dask
-import dask.array as da
 import numpy as np
 from dask.delayed import delayed
 from distributed import Client, get_client
 from numpy.typing import ArrayLike, NDArray
-from sklearn import config_context
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from .. import _classes, _estimators, _outcomes, _tuplewise
 from .._base import Estimator
 from .._scoring import ScoringEstimator
 from . import _partitions
-from ._engine import Engine, once, threads
+from ._engine import Engine, once
 from ._labels import distinct
-from ._partitions import Reader, blaming, is_collection
+from ._partitions import Reader, is_collection
+from ._predictions import Prediction, scores_as_rows, weight_of_hits
 
 if TYPE_CHECKING:
     from .._tuplewise import _Outcomes, _Rows
@@ -31,7 +30,7 @@ Self = TypeVar("Self", bound="OnDask")
 
 ON_DASK = """
     It is `tuplewise.{name}`, fitted to Dask arrays or data frames. y and the other arguments of
-    `fit` and `score` must be cut as X is. Predictions for a collection are lazy Dask arrays, and
+    `fit` and `score` must be cut as X is. Predictions for a collection are lazy, and
     the other methods take only rows that are in memory.
 
     `client` is the Dask client, by default the current one. It is a keyword and an attribute, but
@@ -108,31 +107,19 @@ class OnDask(ScoringEstimator):
         account = self._adopt_fit(columns, *_tuplewise.fit_on_cluster(engine, parameters))
         self.passes_ = account["passes"]
 
-    def _lazily(self, method: str, X: Any, *arguments: Any, like: NDArray[Any]) -> Any:
-        """A method's result for each partition of X, which without rows is `like` this."""
+    def _lazily(self, method: str, X: Any, *arguments: Any, empty: NDArray[Any]) -> Any:
+        """The result of a `method` for each partition of X. It is `empty` for no rows."""
         check_is_fitted(self)
         if not is_collection(X):
             return getattr(self.to_local(), method)(X, *arguments)
-        X = _partitions.checked(X)
-        local = once(self.to_local())
-        parts = _partitions.parts_of(X)
-        lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(parts)
-        chunks = [
-            da.from_delayed(
-                delayed(_predicted)(local, method, number, part, arguments, like),
-                shape=(length, *like.shape[1:]),
-                meta=like,
-            )
-            for number, (part, length) in enumerate(zip(parts, lengths, strict=True))
-        ]
-        return da.concatenate(chunks, allow_unknown_chunksizes=True)
+        return Prediction(self.to_local(), method, arguments, empty).of(_partitions.checked(X))
 
     def _concordance(
         self, X: Any, outcomes: Callable[[NDArray[Any]], _Outcomes], **others: Any
     ) -> Concordance:
         check_is_fitted(self)
         partitions = _partitions.partitions(_partitions.checked(X), **others)
-        reader = Reader(functools.partial(_scores_as_rows, self.to_local()), outcomes)
+        reader = Reader(functools.partial(scores_as_rows, self.to_local()), outcomes)
         engine = Engine(self.client_, partitions, reader, self.n_jobs)
         return Concordance(*_tuplewise.concordance_on_cluster(engine))
 
@@ -153,40 +140,6 @@ def _refuse_collections(*arguments: Any) -> None:
         )
 
 
-def _on_worker(local: Any, method: str, *arguments: Any) -> Any:
-    """The library checks the values, since it can name a bad one's row and column."""
-    own = copy.copy(local)
-    own.n_jobs = threads(local.n_jobs)
-    with config_context(assume_finite=True):
-        return getattr(own, method)(*arguments)
-
-
-def _predicted(
-    local: Any, method: str, number: int, X: Any, arguments: tuple[Any, ...], like: NDArray[Any]
-) -> Any:
-    with blaming(number):
-        return _on_worker(local, method, X, *arguments) if len(X) else like
-
-
-def _scores_as_rows(local: Any, X: Any) -> _Rows:
-    return _on_worker(local, "predict", X).reshape(-1, 1), None
-
-
-def _weight_of_hits(local: Any, number: int, columns: dict[str, Any]) -> tuple[float, float]:
-    """That of a partition's rows whose class is predicted rightly, and that of all its rows."""
-    _partitions.require_same_rows(number, columns)
-    with blaming(number, "sample_weight"):
-        weights = np.asarray(columns.get("sample_weight", np.ones(len(columns["X"]))), np.float64)
-        if not np.all((weights >= 0) & np.isfinite(weights)):
-            raise ValueError("a weight is negative, infinite or missing")
-    if not weights.any():
-        return 0.0, 0.0
-    with blaming(number, "y"):
-        y = _partitions.labels_of(columns["y"])
-    with blaming(number):
-        return _on_worker(local, "score", columns["X"], y, weights) * weights.sum(), weights.sum()
-
-
 def _as_classes(classes: NDArray[Any], positives: list[str] | None, y: NDArray[Any]) -> _Outcomes:
     labels = column_or_1d(y) if positives is None else _classes.is_among(column_or_1d(y), positives)
     if not np.isin(labels, classes).all():
@@ -203,6 +156,7 @@ class AUCClassifier(OnDask, _estimators.AUCClassifier):
         self, X: Any, y: Any, sample_weight: Any = None, *, positive: ArrayLike | None = None
     ) -> AUCClassifier:
         """Fits rows X to labels y of two classes, or to whether y is among the `positive` ones."""
+        X = _partitions.checked(X)
         names = None if positive is None else _classes.names_of(positive)
         values = distinct(self.client_, y, names)
         classes = np.unique(_classes.two_of(values, names))
@@ -214,16 +168,16 @@ class AUCClassifier(OnDask, _estimators.AUCClassifier):
 
     def decision_function(self, X: Any) -> Any:
         """The log-odds of the second class."""
-        return self._lazily("decision_function", X, like=np.empty(0))
+        return self._lazily("decision_function", X, empty=np.empty(0))
 
     def predict_proba(self, X: Any) -> Any:
         """The probability of each of `classes_`."""
-        return self._lazily("predict_proba", X, like=np.empty((0, 2)))
+        return self._lazily("predict_proba", X, empty=np.empty((0, 2)))
 
     def predict(self, X: Any) -> Any:
         """The likelier class."""
         check_is_fitted(self)
-        return self._lazily("predict", X, like=self.classes_[:0])
+        return self._lazily("predict", X, empty=self.classes_[:0])
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy, as in scikit-learn. It is exact."""
@@ -234,7 +188,7 @@ class AUCClassifier(OnDask, _estimators.AUCClassifier):
         partitions = _partitions.partitions(
             _partitions.checked(X), y=y, sample_weight=sample_weight
         )
-        tallies = [delayed(_weight_of_hits)(local, *partition) for partition in partitions]
+        tallies = [delayed(weight_of_hits)(local, *partition) for partition in partitions]
         hits, total = np.sum(dask.compute(*tallies, scheduler=self.client_), axis=0)
         if total == 0:
             raise ValueError("there are no rows, or every weight is zero")
@@ -253,7 +207,7 @@ class Ranker(OnDask, _estimators.Ranker):
 
     def predict(self, X: Any) -> Any:
         """Scores, which are higher for better grades."""
-        return self._lazily("predict", X, like=np.empty(0))
+        return self._lazily("predict", X, empty=np.empty(0))
 
     def score(self, X: Any, y: Any, qid: Any = None, sample_weight: Any = None) -> float:
         """The share of rightly ordered pairs, as a `Concordance`. It needs `qid` if the fit did."""
@@ -279,12 +233,12 @@ class SurvivalRanker(OnDask, _estimators.SurvivalRanker):
 
     def predict(self, X: Any) -> Any:
         """Scores, which are higher for an earlier event."""
-        return self._lazily("predict", X, like=np.empty(0))
+        return self._lazily("predict", X, empty=np.empty(0))
 
     def predict_survival(self, X: Any, at: ArrayLike) -> Any:
         """For each row, its chance of surviving past each of the times `at`."""
         times = _outcomes.times(at)
-        return self._lazily("predict_survival", X, times, like=np.empty((0, len(times))))
+        return self._lazily("predict_survival", X, times, empty=np.empty((0, len(times))))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Harrell's C, as a `Concordance`."""
@@ -295,3 +249,14 @@ class SurvivalRanker(OnDask, _estimators.SurvivalRanker):
 
 for _estimator in (AUCClassifier, Ranker, SurvivalRanker):
     _estimator.__doc__ = f"{_estimator.__doc__}\n{ON_DASK.format(name=_estimator.__name__)}"
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """Opens a model file, as `tuplewise.load` does, to an estimator that takes Dask collections."""
+    local = _estimators.load(path)
+    for kind in (AUCClassifier, Ranker, SurvivalRanker):
+        if isinstance(local, kind._local):
+            estimator = kind()
+            estimator.__setstate__(local.__getstate__())
+            return estimator
+    raise ValueError("a metric cannot be distributed; open it with tuplewise.load")

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from numbers import Real
+from datetime import date, datetime, timezone
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import dask.array as da
 import dask.dataframe as dd
@@ -34,7 +39,10 @@ def checked(X: Any) -> Any:
     if isinstance(X, dd.DataFrame):
         return X
     if not isinstance(X, da.Array) or X.ndim != 2:
-        raise TypeError(f"X must be a Dask data frame or matrix, but is {type(X).__name__}")
+        raise TypeError(
+            f"X must be a Dask data frame or matrix, but is {type(X).__name__}; the estimators of "
+            "tuplewise itself take rows that are in memory"
+        )
     if not isinstance(X._meta, np.ndarray):
         raise ValueError("X has sparse chunks, which cannot be distributed; make them dense")
     return X.rechunk({1: -1})
@@ -59,7 +67,7 @@ def partitions(X: Any, **others: Any) -> list[Partition]:
         if len(own) != len(parts["X"]):
             raise ValueError(
                 f"{name} has {len(own)} partitions, and X has {len(parts['X'])}; they must be cut "
-                "alike, as the columns of one frame are"
+                "alike, so take them from one frame, and persist that frame and not its columns"
             )
     by_partition = zip(*parts.values(), strict=True)
     return list(enumerate(dict(zip(parts, own, strict=True)) for own in by_partition))
@@ -132,15 +140,22 @@ class Reader:
             )
         with blaming(number, "qid"):
             groups, keys = _outcomes.numbered(columns["qid"]) if "qid" in columns else (None, [])
-        spelled = [_spelled(key) for key in keys]
+            spelled = [_spelled(key) for key in keys]
         return number, rows, (task, values, events, groups, weights), spelled, self.na
 
 
 def _spelled(key: Any) -> str:
     """A text that two keys share if they are equal, though one partition has 1 and another 1.0."""
     key = key.item() if isinstance(key, np.generic) else key
-    is_whole = isinstance(key, Real) and key % 1 == 0
-    return repr(int(key) if is_whole else key)
+    if isinstance(key, Rational | float | Decimal):
+        return str(Fraction(key)) if math.isfinite(key) else str(float(key))
+    if isinstance(key, tuple):
+        return str([_spelled(part) for part in key])
+    if isinstance(key, datetime):
+        return (key.astimezone(timezone.utc) if key.tzinfo else key).isoformat()
+    if isinstance(key, str | bytes | date | UUID):
+        return repr(key)
+    raise ValueError(f"a key of the type {type(key).__name__} cannot be compared across partitions")
 
 
 def training_rows(reads_frames: bool, has_names: bool, X: Any) -> _Rows:

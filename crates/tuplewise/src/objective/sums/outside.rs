@@ -11,7 +11,7 @@ use super::{
 };
 use crate::linalg::vectorized;
 
-/// Those of one kind of row.
+/// Those of one cohort of row.
 #[derive(Clone, Default)]
 pub(crate) struct Partners {
     /// The rows that it outranks.
@@ -32,12 +32,12 @@ impl Partners {
 #[derive(Default)]
 pub(super) struct Outside {
     /// By position, the row's place in `partners`. It is empty if all the rows are at hand.
-    pub(super) kinds: Vec<usize>,
+    pub(super) cohorts: Vec<usize>,
     pub(super) partners: Vec<Partners>,
 }
 
 impl Outside {
-    /// One for each kind of row.
+    /// One for each cohort of row.
     pub(super) fn fields(&self, summand: &Summand<'_>) -> Vec<Field> {
         let field = |partners: &Partners| field(summand, partners);
         self.partners.iter().map(field).collect()
@@ -51,17 +51,17 @@ impl Outside {
         window: &Range<usize>,
         totals: &mut [f64],
     ) {
-        let Some(kinds) = self.kinds.get(window.clone()) else {
+        let Some(cohorts) = self.cohorts.get(window.clone()) else {
             return;
         };
         let width = summand.payload.width;
         let mut scratch = vec![0.0; width];
-        let rows = kinds.iter().zip(&summand.scores[window.clone()]);
+        let rows = cohorts.iter().zip(&summand.scores[window.clone()]);
         vectorized!(
-            for ((&kind, &score), total) in rows.zip(totals.chunks_exact_mut(width)) {
+            for ((&cohort, &score), total) in rows.zip(totals.chunks_exact_mut(width)) {
                 for (part, &side) in summand.profile.sides().iter().enumerate() {
-                    if self.partners[kind].of(side).rows > 0 {
-                        fields[kind].read(part, score, &summand.payload, &mut scratch, total);
+                    if self.partners[cohort].of(side).rows > 0 {
+                        fields[cohort].read(part, score, &summand.payload, &mut scratch, total);
                     }
                 }
             }

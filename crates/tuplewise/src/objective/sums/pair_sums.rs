@@ -11,7 +11,6 @@ use super::{
     outside::{Outside, Partners},
     payload::Payload,
     profile::{Profile, Term},
-    steps::weighting_steps,
     sweep::{Sweep, WindowSums},
 };
 use crate::{
@@ -27,10 +26,10 @@ pub(crate) struct PairSums {
     pub(super) bicliques: Bicliques,
     outside: Outside,
     /// `None` if each is 1.
-    weights: Option<Vec<f64>>,
+    pub(super) weights: Option<Vec<f64>>,
     degrees: Vec<f64>,
     mass: f64,
-    pub(super) weighting_steps: usize,
+    pub(super) tiers: usize,
 }
 
 impl PairSums {
@@ -43,29 +42,29 @@ impl PairSums {
             weights: pairs.is_weighted().then(|| weights.collect()),
             degrees: degrees(pairs),
             mass: pairs.mass(),
-            weighting_steps: weighting_steps(pairs),
+            tiers: pairs.tiers().len(),
         }
     }
 
     /// Those of one shard of a table, whose rows have these `pairs` among themselves, if any. A row
-    /// also has the `partners` that its entry of `kinds` points to.
+    /// also has the `partners` that its entry of `cohorts` points to.
     ///
     /// Its mass is 1, so each mean is a sum, and those of all the shards add up to the table's. It
     /// takes no factors, since the deposits have none.
     pub(crate) fn of_a_shard(
         pairs: Option<&OrderedPairs>,
         weights: &Weights,
-        kinds: &[usize],
+        cohorts: &[usize],
         partners: Vec<Partners>,
     ) -> Self {
-        let mut sums = pairs.map_or_else(|| Self::without_pairs(kinds.len(), weights), Self::new);
+        let mut sums = pairs.map_or_else(|| Self::without_pairs(cohorts.len(), weights), Self::new);
         sums.mass = 1.0;
         for (degree, &row) in sums.degrees.iter_mut().zip(&sums.rows) {
-            let Partners { below, above } = &partners[kinds[row]];
+            let Partners { below, above } = &partners[cohorts[row]];
             *degree += weights.of(row) * (below.weight + above.weight);
         }
-        let kinds = sums.rows.iter().map(|&row| kinds[row]).collect();
-        sums.outside = Outside { kinds, partners };
+        let cohorts = sums.rows.iter().map(|&row| cohorts[row]).collect();
+        sums.outside = Outside { cohorts, partners };
         sums
     }
 
@@ -77,7 +76,7 @@ impl PairSums {
             weights: weights.unequal().map(|weights| weights.to_vec()),
             degrees: vec![0.0; rows],
             mass: 0.0,
-            weighting_steps: 0,
+            tiers: 0,
         }
     }
 

@@ -2,7 +2,7 @@
 //! sums are added must change these counts.
 
 use serde::{Deserialize, Serialize};
-use tuplewise_core::{Loss, OrderedPairs, TupleSpace};
+use tuplewise_core::Loss;
 
 use super::{
     bicliques::WINDOW,
@@ -80,16 +80,6 @@ impl Steps {
     }
 }
 
-/// Every term is divided by the mass, so the mass's roundings count as its own. The two sides of
-/// a tier add up each row at most once, and there are fewer tiers than rows.
-pub(super) fn weighting_steps(pairs: &OrderedPairs) -> usize {
-    if pairs.is_weighted() {
-        WEIGHT_STEPS + pairs.rows().len() + pairs.tiers().len()
-    } else {
-        0
-    }
-}
-
 impl PairSums {
     /// Those among its own rows, where no score is over `largest_score` in size.
     pub(crate) fn steps(&self, features: &dyn Features, loss: Loss, largest_score: f64) -> Steps {
@@ -113,7 +103,17 @@ impl PairSums {
         };
         // A row then adds what it reads from each field, and the pairs that are enumerated.
         let reading = self.bicliques.depth * MOST_READ + rows.min(WINDOW);
-        TERM_STEPS + self.weighting_steps + in_a_field + reading
+        TERM_STEPS + self.weighting_steps() + in_a_field + reading
+    }
+
+    /// Every term is divided by the mass, so the mass's roundings count as its own. The two sides of
+    /// a tier add up each row at most once, and there are fewer tiers than rows.
+    fn weighting_steps(&self) -> usize {
+        if self.weights.is_some() {
+            WEIGHT_STEPS + self.rows().len() + self.tiers
+        } else {
+            0
+        }
     }
 
     /// From a row's sum to the mean over all pairs, where each row carries this many `features`.

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What the sums at one θ have shown.
-pub(crate) struct Totals<'a> {
+pub(crate) struct Premises<'a> {
     pub(crate) theta: &'a [f64],
     pub(crate) gradient: &'a Rounded,
     pub(crate) accuracy: Accuracy<'a>,
@@ -35,7 +35,7 @@ impl Unfinished {
     }
 }
 
-impl<'a> Totals<'a> {
+impl<'a> Premises<'a> {
     /// Row i's sum of slopes is off by at most ε₁n_i/N, and so the gradient by ε₁Σ n_i‖x_i‖/N.
     pub(super) fn gradient_with_error(&self) -> Gradient<'a> {
         Gradient {
