@@ -21,8 +21,9 @@ const BINS_FOR_TIMES: usize = 128;
 /// Near an end, where values lie far apart and count most, a bin has at most one in this many of the
 /// rows beyond it.
 const FINENESS_OF_TAILS: usize = 16;
-/// Scores beyond the sample's get this many bins for each factor of e.
-const BINS_OF_OUTLIERS: f64 = 4.0;
+/// The sample can lack the farthest scores. So past one deviation from the mean, bins are also cut
+/// this many times in each factor of e.
+const BINS_OF_OUTLIERS: f64 = 32.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Condenser {
@@ -57,7 +58,7 @@ struct Bin {
     /// The place of their outcome among those that are kept.
     value: usize,
     is_event: bool,
-    /// That of their scores among the edges, and about the logarithm of their distance from the mean.
+    /// That of their scores among the edges, and the logarithm of their distance from the mean.
     place: usize,
     size: i32,
 }
@@ -107,7 +108,7 @@ impl Condenser {
                 value: (self.values).partition_point(|&kept| kept < outcomes.values[row]),
                 is_event: outcomes.rank(row).leads,
                 place: self.edges.partition_point(|&edge| edge < score),
-                size: (BINS_OF_OUTLIERS * self.standard.apply(score).asinh()) as i32,
+                size: (BINS_OF_OUTLIERS * self.standard.apply(score).abs().ln().max(0.0)) as i32,
             };
             let weight = outcomes.weights.of(row);
             condensed.add(bin, [weight, weight * score]);

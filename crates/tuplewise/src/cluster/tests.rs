@@ -306,6 +306,12 @@ fn more_features_than_a_hessian_takes_are_still_certified() {
     assert_relative_eq!(found.objective, due, epsilon = 2e-9);
 }
 
+/// A model's coefficients, on the scaled features of an objective.
+fn theta_of(model: &Model, objective: &Objective) -> Vec<f64> {
+    let coefficients = model.weights()[0].iter().zip(objective.factors());
+    coefficients.map(|(own, factor)| own / factor).collect()
+}
+
 /// A loose tolerance and a budget of one step leave a gap that can be measured.
 #[test]
 fn a_certificate_is_over_the_true_gap_and_near_it() {
@@ -326,8 +332,7 @@ fn a_certificate_is_over_the_true_gap_and_near_it() {
             let model = case.fit(&ENDS, &options).model;
 
             let objective = Objective::new(case.dataset(), &of_objective).unwrap();
-            let coefficients = model.weights()[0].iter().zip(objective.factors());
-            let theta = Vec::from_iter(coefficients.map(|(own, factor)| own / factor));
+            let theta = theta_of(&model, &objective);
             let least = objective.minimize(TOLERANCE).unwrap().objective;
             let gap = objective.value(&theta).unwrap() - least;
             let certificate = model.summary().certificate;
@@ -349,6 +354,25 @@ fn a_certificate_is_over_the_true_gap_and_near_it() {
             let due = certifier.certify(due).gap();
             assert_relative_eq!(certificate.gap(), due, max_relative = 1e-3, epsilon = 1e-10);
         }
+    }
+}
+
+/// At the optimum a bound is all allowances. The logistic loss's are nearly all for the grid, and so
+/// are one machine's. The squared loss's are for rounding, of which a cluster has more.
+#[test]
+fn the_least_certificate_allows_for_all_that_one_machine_does() {
+    let case = Case::draw(Outcome::Classes, false);
+    for (loss, ratios) in [(Loss::Logistic, 0.99..1.05), (Loss::Squared, 1.0..4.0)] {
+        let mut options = tight().with_tolerance(1e-40);
+        options.objective.loss = loss;
+        let fit = case.fit(&ENDS, &options);
+        assert_eq!(fit.ending, Ending::Stalled);
+        let objective = Objective::new(case.dataset(), &options.objective).unwrap();
+        let due = objective
+            .certify(&theta_of(&fit.model, &objective), 1.0)
+            .unwrap();
+        let ratio = fit.model.summary().certificate.gap() / due.gap();
+        assert!(ratios.contains(&ratio), "{loss:?}: {ratio}");
     }
 }
 
@@ -410,7 +434,11 @@ fn a_light_row_far_from_the_others_leaves_the_scales_as_they_are() {
 #[test]
 fn the_probabilities_are_those_of_all_the_rows() {
     for outcome in [Outcome::Classes, Outcome::Times] {
-        let case = Case::draw(outcome, true);
+        let mut case = Case::draw(outcome, true);
+        if outcome == Outcome::Times {
+            // A time that so small a sample lacks would count as the next.
+            (case.rows.iter_mut()).for_each(|row| row.value = (row.value / 20.0).ceil() * 20.0);
+        }
         let models = [
             case.fit(&ENDS, &tight()).model,
             case.fit_in_memory(&tight()),
@@ -418,7 +446,7 @@ fn the_probabilities_are_those_of_all_the_rows() {
         let chances = models.each_ref().map(|model| match model.calibration() {
             Some(line) => Vec::from_iter((0..60).map(|x| line.probability(f64::from(x) / 10.0))),
             None => {
-                let mut scorer = Scorer::new(model).at(&[10.0, 50.0, 80.0]).unwrap();
+                let mut scorer = Scorer::new(model).at(&[20.0, 40.0, 80.0]).unwrap();
                 scorer.predict(&table(&case.rows)).unwrap().survival
             }
         });
@@ -430,22 +458,22 @@ fn the_probabilities_are_those_of_all_the_rows() {
 #[test]
 fn a_score_with_a_long_tail_has_the_same_probabilities() {
     let mut case = Case::draw(Outcome::Classes, false);
-    for row in case
-        .rows
-        .iter_mut()
-        .filter(|row| row.value == 1.0)
-        .step_by(40)
-    {
-        row.age *= 1e4;
+    for row in &mut case.rows {
+        // It spans five powers of ten, and the classes meet near its least values.
+        row.age = (((row.age - 20.0) / 60.0).powi(12) * 11.5).exp() + row.age / 20.0;
+        row.value = f64::from(row.age + row.group as f64 / 20.0 > 5.0);
     }
-    let options = FitOptions::default().with_l2(1e-9).with_tolerance(1e-9);
+    let options = FitOptions::default().with_l2(1e-12).with_tolerance(1e-8);
     let models = [
         case.fit(&ENDS, &options).model,
         case.fit_in_memory(&options),
     ];
-    let [found, due] = models.map(|model| model.calibration().unwrap());
-    assert_relative_eq!(found.slope, due.slope, max_relative = 2e-3);
-    assert_relative_eq!(found.intercept, due.intercept, max_relative = 2e-3);
+    let [found, due] = models.map(|model| {
+        let line = model.calibration().unwrap();
+        let scores = model.predict(&table(&case.rows)).unwrap().values;
+        Vec::from_iter(scores.into_iter().map(|score| line.probability(score)))
+    });
+    assert_relative_eq!(found[..], due[..], epsilon = 1e-3);
 }
 
 #[test]
