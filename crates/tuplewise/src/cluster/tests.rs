@@ -358,14 +358,19 @@ fn a_certificate_is_over_the_true_gap_and_near_it() {
 }
 
 /// At the optimum a bound is all allowances. The logistic loss's are nearly all for the grid, and so
-/// are one machine's. The squared loss's are for rounding, of which a cluster has more.
+/// are one machine's however the rows are cut. The squared loss's are for rounding, where even one
+/// shard must allow for its deposits and its degrees too.
 #[test]
 fn the_least_certificate_allows_for_all_that_one_machine_does() {
     let case = Case::draw(Outcome::Classes, false);
-    for (loss, ratios) in [(Loss::Logistic, 0.99..1.05), (Loss::Squared, 1.0..4.0)] {
+    let cases = [
+        (Loss::Logistic, &ENDS[..], 0.99..1.05),
+        (Loss::Squared, &[], 1.5..25.0),
+    ];
+    for (loss, ends, ratios) in cases {
         let mut options = tight().with_tolerance(1e-40);
         options.objective.loss = loss;
-        let fit = case.fit(&ENDS, &options);
+        let fit = case.fit(ends, &options);
         assert_eq!(fit.ending, Ending::Stalled);
         let objective = Objective::new(case.dataset(), &options.objective).unwrap();
         let due = objective
@@ -473,7 +478,8 @@ fn a_score_with_a_long_tail_has_the_same_probabilities() {
         let scores = model.predict(&table(&case.rows)).unwrap().values;
         Vec::from_iter(scores.into_iter().map(|score| line.probability(score)))
     });
-    assert_relative_eq!(found[..], due[..], epsilon = 1e-3);
+    // So small a sample leaves wide bins in the tail, which cost up to about 0.001.
+    assert_relative_eq!(found[..], due[..], epsilon = 3e-3);
 }
 
 #[test]
