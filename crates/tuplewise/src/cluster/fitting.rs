@@ -53,8 +53,8 @@ pub struct Fit {
 /// The `observer` is called while the sample is fitted, and after each step.
 ///
 /// # Errors
-/// As [`fit`](crate::fit()); if the engine fails; if the observer breaks before the first step; or for the squared hinge
-/// or the paper's schedule, which cannot be distributed.
+/// As [`fit`](crate::fit()); if the engine fails; if the observer breaks before the first step;
+/// or for the squared hinge or the paper's schedule, which cannot be distributed.
 pub fn fit(
     engine: &mut dyn Engine,
     data: &DataOptions,
