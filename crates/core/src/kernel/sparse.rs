@@ -78,6 +78,16 @@ impl<'a> SparsePairKernel<'a> {
         };
         score(pair[0]) - score(pair[1])
     }
+
+    fn add_gradient(&self, theta: &[f64], pair: &[usize], weight: f64, sum: &mut [f64]) {
+        let slope = weight * self.loss.slope(self.margin(Coordinates::new(theta), pair));
+        self.rows
+            .row(pair[0])
+            .for_each(|(k, x)| sum[k] += slope * x);
+        self.rows
+            .row(pair[1])
+            .for_each(|(k, x)| sum[k] -= slope * x);
+    }
 }
 
 impl Kernel for SparsePairKernel<'_> {
@@ -90,13 +100,14 @@ impl Kernel for SparsePairKernel<'_> {
     }
 
     fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
-        let slope = self.loss.slope(self.margin(Coordinates::new(theta), pair));
-        self.rows
-            .row(pair[0])
-            .for_each(|(k, x)| gradient[k] += slope * x);
-        self.rows
-            .row(pair[1])
-            .for_each(|(k, x)| gradient[k] -= slope * x);
+        self.add_gradient(theta, pair, 1.0, gradient);
+    }
+
+    /// The default would visit every feature for each pair.
+    fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
+        for pair in batch.tuples() {
+            self.add_gradient(theta, pair, weight, sum);
+        }
     }
 
     fn sparse(&self) -> Option<&dyn SparseKernel> {

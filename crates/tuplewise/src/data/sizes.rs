@@ -72,6 +72,11 @@ impl SizeTotals {
         self
     }
 
+    /// For each feature, the sum of its squares, each times its row's degree.
+    pub(crate) fn into_squares(self) -> Vec<f64> {
+        self.squares
+    }
+
     /// The sizes, where the rows form this many `pairs`.
     pub(crate) fn over(self, pairs: f64) -> Sizes {
         let typical = |squares: &f64| (2.0 * squares / pairs).sqrt() + LEAST_SIZE;

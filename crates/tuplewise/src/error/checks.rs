@@ -24,6 +24,14 @@ pub(crate) fn require_some(option: &'static str, count: u64) -> Result<(), Error
 
 /// Refuses work whose many small allocations, about `bytes` in all, would abort the program.
 pub(crate) fn require_memory(bytes: usize, rows: usize, features: usize) -> Result<(), Error> {
-    let room = Vec::<u8>::new().try_reserve_exact(bytes);
-    room.map_err(|_| tuplewise_core::Error::OutOfMemory { rows, features }.into())
+    if has_room(bytes) {
+        Ok(())
+    } else {
+        Err(tuplewise_core::Error::OutOfMemory { rows, features }.into())
+    }
+}
+
+/// Whether the system would give this many more `bytes`.
+pub(crate) fn has_room(bytes: usize) -> bool {
+    Vec::<u8>::new().try_reserve_exact(bytes).is_ok()
 }

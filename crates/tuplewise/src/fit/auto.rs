@@ -111,7 +111,7 @@ impl Schedule for Auto<'_> {
         })
     }
 
-    fn finish(self) -> Position {
+    fn finish(self, _: &mut Run<'_, '_>) -> Position {
         self.anchor.into()
     }
 }

@@ -49,7 +49,7 @@ pub(super) trait Schedule {
     /// Certifies where it stands. At the last look it spares no cost.
     fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error>;
 
-    fn finish(self) -> Position;
+    fn finish(self, run: &mut Run<'_, '_>) -> Position;
 }
 
 /// What the steps between two checkpoints did.
@@ -123,7 +123,7 @@ pub(super) fn drive<S: Schedule>(
             let stall = look.is_hopeless.then_some(Ending::Stalled);
             if let Some(ending) = success(&look, l2, tolerance).or(limit).or(stall) {
                 return Ok(Stop {
-                    position: schedule.finish(),
+                    position: schedule.finish(run),
                     certificate: look.certificate.against(tolerance),
                     ending,
                 });

@@ -45,16 +45,16 @@ impl Ladder {
         tolerance: f64,
         monitor: &mut Monitor<'_>,
     ) -> Self {
-        let last_gain = if exact.has_hessian() {
-            LAST_GAIN
-        } else {
-            LAST_GAIN_BY_DIAGONAL
-        };
         let mut descent = Descent::new(exact, self.station, self.memory);
         let mut steps = self.steps;
         let mut last_step = None;
         for _ in 0..MOST_STEPS {
             let step = descent.next_step();
+            let last_gain = if descent.memory.is_diagonal() {
+                LAST_GAIN_BY_DIAGONAL
+            } else {
+                LAST_GAIN
+            };
             if step.promise <= last_gain * tolerance {
                 last_step = Some(step.vector);
                 break;

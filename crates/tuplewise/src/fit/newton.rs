@@ -109,7 +109,7 @@ impl Station {
             };
         }
         let factor = self.reading.curvature.factor(objective.l2);
-        let uphill = secants.solve(gradient, objective.l2, |rest| factor.solve(rest));
+        let uphill = secants.solve(gradient, objective.l2, &factor);
         Step {
             promise: dot(gradient, &uphill) / 2.0,
             direction: uphill.iter().map(|x| -x).collect(),
@@ -339,7 +339,7 @@ impl Schedule for Newton<'_> {
         })
     }
 
-    fn finish(self) -> Position {
+    fn finish(self, _: &mut Run<'_, '_>) -> Position {
         let Station {
             point,
             gradient,

@@ -3,10 +3,15 @@
 //! They only choose λ, so they need no certificate. A neighbour's minimiser is so near that a few
 //! quasi-Newton steps on the exact sums cost less than one epoch of SGD.
 
+use std::sync::Arc;
+
 use tuplewise_core::Region;
 
 use super::{ladder::Ladder, options::SolveOptions, run::Monitor, solve::solve_objective};
-use crate::{error::Error, objective::Objective};
+use crate::{
+    error::Error,
+    objective::{Objective, Subspace},
+};
 
 /// What is carried from one penalty to the next.
 #[derive(Clone, Default)]
@@ -15,6 +20,8 @@ pub(crate) struct Path {
     theta: Option<Vec<f64>>,
     /// Otherwise, the descents so far.
     ladder: Option<Ladder>,
+    /// That in which they are made, if any.
+    subspace: Option<Arc<Subspace>>,
 }
 
 impl Path {
@@ -27,26 +34,41 @@ impl Path {
         monitor: &mut Monitor<'_>,
     ) -> Result<(Vec<f64>, f64), Error> {
         let is_free = matches!(objective.constraint.region(), Region::Everywhere);
-        let minimum = match objective.exact() {
-            Some(exact) if is_free && options.polynomial.is_none() => {
-                let ladder = self.ladder.take().map_or_else(|| Ladder::new(exact), Ok)?;
-                let ladder = ladder.descend(exact, options.tolerance, monitor);
-                let ladder = self.ladder.insert(ladder);
-                (ladder.minimizer(), ladder.station.value(exact))
-            }
+        let minimum = if is_free && objective.is_exact() && options.polynomial.is_none() {
+            self.by_descent(objective, options.tolerance, monitor)?
+        } else {
             // A constraint needs projected steps, and a chosen schedule is part of what is judged.
-            _ => {
-                let start = self.theta.take().unwrap_or_else(|| objective.start());
-                let solved = solve_objective(objective, start, options, monitor)?;
-                (
-                    self.theta.insert(solved.point.theta).clone(),
-                    solved.point.value,
-                )
-            }
+            let start = self.theta.take().unwrap_or_else(|| objective.start());
+            let point = solve_objective(objective, start, options, monitor)?.point;
+            (self.theta.insert(point.theta).clone(), point.value)
         };
         if monitor.look_up() {
             return Err(Error::Interrupted);
         }
         Ok(minimum)
+    }
+
+    fn by_descent(
+        &mut self,
+        objective: &Objective,
+        tolerance: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Result<(Vec<f64>, f64), Error> {
+        if self.ladder.is_none() {
+            self.subspace = Subspace::of(objective).map(Arc::new);
+        }
+        let subspace = self.subspace.as_deref();
+        let within = subspace.map(|subspace| subspace.objective.with_l2(objective.penalty));
+        let exact = within.as_ref().unwrap_or(objective).require_exact()?;
+
+        let ladder = self.ladder.take().map_or_else(|| Ladder::new(exact), Ok)?;
+        let ladder = self
+            .ladder
+            .insert(ladder.descend(exact, tolerance, monitor));
+        let theta = match subspace {
+            Some(subspace) => subspace.theta(&ladder.minimizer()),
+            None => ladder.minimizer(),
+        };
+        Ok((theta, ladder.station.value(exact)))
     }
 }

@@ -205,7 +205,7 @@ impl Schedule for Decaying<'_> {
         }
     }
 
-    fn finish(self) -> Position {
+    fn finish(self, _: &mut Run<'_, '_>) -> Position {
         Position {
             point: self.point,
             derivatives: self.derivatives,

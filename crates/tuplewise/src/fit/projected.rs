@@ -1,8 +1,8 @@
-//! The schedule for a metric on wide data: projected steps along the whole gradient, whose lengths
-//! come from the last step's curvature (Barzilai and Borwein, 1988).
+//! The schedule for a metric: projected steps along the whole gradient, whose lengths come from the
+//! last step's curvature (Barzilai and Borwein, 1988).
 //!
-//! A projection costs the cube of the width, which is about as much as a sum over all the triplets.
-//! So a step on a sample of them would save nothing.
+//! No Hessian can precondition SGD on the cone, so it would draw each triplet many times over. And on
+//! wide data one projection costs about as much as a sum over them all.
 
 use tuplewise_core::{pack_symmetric, unpack_symmetric};
 
@@ -18,13 +18,17 @@ use crate::{
     objective::{Exact, Point},
 };
 
-/// The first step is this share of the length of θ.
+/// The first step is this share of the length of θ, or of one that gives margins of about 1.
 const FIRST_STEP: f64 = 0.03;
 /// A step must end under the highest of this many last objectives. Such steps gain most if they may
 /// sometimes climb (Birgin, Martínez and Raydan, 2000).
 const REMEMBERED: usize = 5;
 /// A certificate costs two projections, so it waits for an estimate within this many tolerances.
 const WORTH_PROVING: f64 = 1.0;
+/// On few triplets the default budget has more steps: as many as would read this many numbers, up to
+/// the second figure.
+const WORK: f64 = 2e11;
+const MOST_STEPS: f64 = 3e4;
 
 pub(super) struct Projected<'a> {
     exact: Exact<'a>,
@@ -39,11 +43,16 @@ pub(super) struct Projected<'a> {
 
 impl<'a> Projected<'a> {
     pub(super) fn new(exact: Exact<'a>, start: Point, run: &mut Run<'_, '_>) -> Self {
-        run.visit_all(exact.objective.space().count());
+        let tuples = exact.objective.space().count();
+        run.visit_all(tuples);
+        let affordable = WORK / tuples as f64 / exact.objective.dimension() as f64;
+        run.allow_whole_steps(affordable.min(MOST_STEPS) as u64);
+
+        let length = norm(&start.theta).max(exact.sizes().mean_length.recip());
         let gradient = exact.gradient(&start);
         let mut schedule = Self {
             exact,
-            step_size: FIRST_STEP * norm(&start.theta) / norm(&gradient.values),
+            step_size: FIRST_STEP * length / norm(&gradient.values),
             gradient,
             values: vec![start.value],
             point: start,
@@ -121,17 +130,19 @@ impl Schedule for Projected<'_> {
         })
     }
 
-    fn look(&mut self, run: &mut Run<'_, '_>, _: bool) -> Result<Look, Error> {
+    fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
         let certifier = Certifier::new(self.exact, &self.point, &self.gradient);
         let earlier = self.values.iter().rev().nth(REMEMBERED);
+        let wants_a_hessian = is_last && self.exact.has_hessian() && !run.is_interrupted();
+        let hessian = wants_a_hessian.then(|| run.timed(|| self.exact.hessian(&self.point)));
         Ok(Look {
-            certificate: run.timed(|| certifier.certify(Evidence::GradientAlone)),
+            certificate: run.timed(|| certifier.certify(Evidence::fullest(hessian.as_ref()))),
             estimated_gap: earlier.map(|value| (value - self.point.value).abs()),
             is_hopeless: false,
         })
     }
 
-    fn finish(self) -> Position {
+    fn finish(self, _: &mut Run<'_, '_>) -> Position {
         Position {
             point: self.point,
             derivatives: None,

@@ -6,6 +6,7 @@ use super::{line_search::Line, secants::Secants};
 use crate::{
     linalg::{DMatrix, Factor, Rounded, dot, minus, plus},
     objective::{Exact, Point},
+    preprocess::Basis,
 };
 
 /// A Hessian costs about this many steps, and its products run this many times as fast as a step's
@@ -53,8 +54,12 @@ impl LossCurvature {
         } else if exact.has_hessian() {
             Self::Whole(exact.loss_hessian(point, None))
         } else {
-            Self::Diagonal(exact.loss_diagonal(&exact.row_curvatures(point)))
+            Self::diagonal(exact, point)
         }
+    }
+
+    fn diagonal(exact: Exact<'_>, point: &Point) -> Self {
+        Self::Diagonal(exact.loss_diagonal(&exact.row_curvatures(point)))
     }
 
     /// The sum of two of one form, as the shards of a table give.
@@ -101,32 +106,44 @@ pub(super) struct Memory {
 }
 
 impl Memory {
+    /// On wide columns it begins with the diagonal, which is often enough to finish before a Hessian
+    /// would have paid.
     pub(super) fn at(exact: Exact<'_>, point: &Point) -> Self {
+        let objective = exact.objective;
         Self {
-            curvature: LossCurvature::measure(exact, point),
+            curvature: if objective.is_wide() && objective.basis() == Basis::Linear {
+                LossCurvature::diagonal(exact, point)
+            } else {
+                LossCurvature::measure(exact, point)
+            },
             secants: Secants::default(),
             steps_since_measuring: 0,
         }
     }
 
+    pub(super) fn is_diagonal(&self) -> bool {
+        matches!(self.curvature, LossCurvature::Diagonal(_))
+    }
+
     fn is_stale(&self, exact: Exact<'_>) -> bool {
         let features = exact.objective.features();
         let all = exact.sums.rows().len();
-        let share = exact.sketched_rows().unwrap_or(all) as f64 / all as f64;
-        let of_products = match self.curvature {
-            LossCurvature::Whole(_) => {
-                share * (features.dimension() as f64).powi(2) / features.work()
-            }
-            LossCurvature::Diagonal(_) => 0.0,
+        let rows_multiplied = match exact.sketched_rows() {
+            Some(rows) => rows,
+            None if exact.has_hessian() => all,
+            None => 0,
         };
+        let share = rows_multiplied as f64 / all as f64;
+        let of_products = share * (features.dimension() as f64).powi(2) / features.work().max(1.0);
         self.steps_since_measuring as f64 >= STEPS_PER_HESSIAN + of_products / PRODUCT_SPEED
     }
 
     fn measure_again(&mut self, exact: Exact<'_>, point: &Point) {
-        let earlier = std::mem::replace(self, Self::at(exact, point));
+        self.curvature = LossCurvature::measure(exact, point);
+        self.steps_since_measuring = 0;
         // A whole Hessian knows all that the secants did, and a stand-in does not.
-        if !exact.has_hessian() || exact.sketched_rows().is_some() {
-            self.secants = earlier.secants;
+        if exact.has_hessian() && exact.sketched_rows().is_none() {
+            self.secants = Secants::default();
         }
     }
 }
@@ -159,8 +176,7 @@ impl<'a> Descent<'a> {
     pub(super) fn next_step(&self) -> Step {
         let gradient = self.station.gradient(self.exact).values;
         let l2 = self.exact.objective.l2;
-        let secants = &self.memory.secants;
-        let vector = secants.solve(&gradient, l2, |rest| self.factor.solve(rest));
+        let vector = self.memory.secants.solve(&gradient, l2, &self.factor);
         Step {
             promise: dot(&gradient, &vector) / 2.0,
             vector,
@@ -178,10 +194,15 @@ impl<'a> Descent<'a> {
         memory.secants.push(minus(&to.theta, &from.theta), change);
         memory.steps_since_measuring += 1;
         if memory.is_stale(self.exact) {
-            memory.measure_again(self.exact, &point);
-            self.factor = memory.curvature.factor(self.exact.objective.l2);
+            self.measure_again(&point);
         }
         Some(point)
+    }
+
+    /// Renews the curvature at the `point` where it stands.
+    pub(super) fn measure_again(&mut self, point: &Point) {
+        self.memory.measure_again(self.exact, point);
+        self.factor = self.memory.curvature.factor(self.exact.objective.l2);
     }
 
     fn search_line(&self, step: &Step) -> Option<Point> {

@@ -119,6 +119,8 @@ pub(super) struct Run<'a, 'm> {
     streams: u64,
     /// If each step visits all the tuples, their number.
     pub(super) whole_step: Option<u64>,
+    /// The most such steps, unless the options have a budget.
+    whole_steps_allowed: u64,
 }
 
 impl<'a, 'm> Run<'a, 'm> {
@@ -139,6 +141,7 @@ impl<'a, 'm> Run<'a, 'm> {
             slice: (SLICE / work) as u64,
             streams: 0,
             whole_step: None,
+            whole_steps_allowed: WHOLE_STEPS,
         }
     }
 
@@ -176,17 +179,22 @@ impl<'a, 'm> Run<'a, 'm> {
 
     /// Makes this a run whose every step visits all of this many `tuples`.
     pub(super) fn visit_all(&mut self, tuples: u128) {
-        let tuples = u64::try_from(tuples).unwrap_or(u64::MAX);
-        let by_default = tuples.saturating_mul(WHOLE_STEPS);
+        self.whole_step = Some(u64::try_from(tuples).unwrap_or(u64::MAX));
+        self.allow_whole_steps(WHOLE_STEPS);
+    }
+
+    /// Raises the default budget of such a run to this many `steps`.
+    pub(super) fn allow_whole_steps(&mut self, steps: u64) {
+        self.whole_steps_allowed = self.whole_steps_allowed.max(steps);
+        let by_default = (self.whole_step.unwrap_or(0)).saturating_mul(self.whole_steps_allowed);
         self.budget = self.options.max_tuples.unwrap_or(by_default);
-        self.whole_step = Some(tuples);
     }
 
     /// Those that the budget has left. The last may pass it.
     pub(super) fn whole_steps_left(&self) -> u64 {
         if self.options.max_tuples.is_none() {
             // The tuples of so many steps can be more than the budget can count.
-            return WHOLE_STEPS.saturating_sub(self.steps);
+            return self.whole_steps_allowed.saturating_sub(self.steps);
         }
         let tuples_left = self.budget.saturating_sub(self.tuples);
         tuples_left.div_ceil(self.whole_step.unwrap_or(1))
@@ -246,6 +254,10 @@ impl<'a, 'm> Run<'a, 'm> {
             checkpoint,
             value_error: point.value_error,
         });
+    }
+
+    pub(super) fn forget_the_last_checkpoint(&mut self) {
+        self.curve.pop();
     }
 
     /// The learning curve of a run that ended at `last`, the last point recorded. A bound on its

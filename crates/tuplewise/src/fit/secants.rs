@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::linalg::{add_scaled, dot, plus};
+use crate::linalg::{Factor, add_scaled, dot, plus};
 
 /// More steps than this add little, and each costs four passes over θ.
 const REMEMBERED: usize = 12;
@@ -29,14 +29,9 @@ impl Secants {
         }
     }
 
-    /// An estimate of H⁻¹·`gradient`, for the Hessian H under the penalty `l2`. `first_guess` applies
-    /// a rougher inverse, which the secants correct.
-    pub(super) fn solve(
-        &self,
-        gradient: &[f64],
-        l2: f64,
-        first_guess: impl Fn(&[f64]) -> Vec<f64>,
-    ) -> Vec<f64> {
+    /// An estimate of H⁻¹·`gradient`, for the Hessian H under the penalty `l2`. The secants correct
+    /// a `rough` one.
+    pub(super) fn solve(&self, gradient: &[f64], l2: f64, rough: &Factor) -> Vec<f64> {
         let mut rest = gradient.to_vec();
         let mut taken = Vec::new();
         for Secant { step, change } in self.0.iter().rev() {
@@ -46,7 +41,12 @@ impl Secants {
             add_scaled(&mut rest, -share, &change);
             taken.push((step, change, curvature, share));
         }
-        let mut solution = first_guess(&rest);
+        let mut solution = rough.solve(&rest);
+        // A diagonal knows nothing of correlations, so the newest secant sets its size.
+        if let (Factor::Diagonal(_), Some((_, change, curvature, _))) = (rough, taken.first()) {
+            let size = curvature / dot(change, &rough.solve(change));
+            solution.iter_mut().for_each(|entry| *entry *= size);
+        }
         for (step, change, curvature, share) in taken.into_iter().rev() {
             let excess = dot(&change, &solution) / curvature;
             add_scaled(&mut solution, share - excess, step);

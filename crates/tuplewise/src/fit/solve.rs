@@ -22,8 +22,9 @@ use super::{
 use crate::{
     certificate::{Certificate, require_convex},
     error::Error,
-    objective::{Objective, Point},
+    objective::{Objective, Point, Subspace},
     preprocess::Basis,
+    task::Triplets,
 };
 
 /// Where a run ended, how good that is, and why it stopped.
@@ -60,6 +61,14 @@ pub(crate) struct Solved {
     pub(crate) budget: u64,
     /// Whether each step visited all the tuples.
     pub(crate) took_whole_steps: bool,
+    pub(crate) within: Option<Within>,
+}
+
+/// The same fit within a subspace, where a Hessian may have been affordable.
+pub(crate) struct Within {
+    pub(crate) objective: Objective,
+    pub(crate) point: Point,
+    pub(crate) derivatives: Option<Derivatives>,
 }
 
 /// Trains any kernel by SGD, by default until its certificate is within the tolerance.
@@ -173,35 +182,63 @@ pub(crate) fn solve_objective(
 ) -> Result<Solved, Error> {
     let kernel = objective.kernel();
     let landscape = Margins::new(objective, &*kernel)?;
-    let sums = objective.exact().map(|exact| MarginSums { exact });
     let mut run = Run::new(options, monitor, landscape.cost());
+    if options.polynomial.is_some() || !objective.is_exact() {
+        let sums = objective.exact().map(|exact| MarginSums { exact });
+        let sums = sums.as_ref().map(|sums| sums as &dyn Sums);
+        let first = run.timed(|| landscape.first_point(start))?;
+        let settings = polynomial::settings(&landscape, &objective.start(), options)?;
+        let schedule = Decaying::new(&landscape, sums, settings, first, &mut run)?;
+        let stop = drive(schedule, objective.l2, &mut run)?;
+        return Ok(Solved::new(stop, run, objective.is_exact()));
+    }
 
-    let first = run.timed(|| landscape.first_point(start))?;
-    let stop = match (&options.polynomial, &sums) {
-        (None, Some(sums)) if takes_whole_steps(objective, options) => {
-            run.record(&first);
-            let (exact, l2) = (sums.exact, objective.l2);
-            match objective.centre() {
-                Some(_) => drive(Projected::new(exact, first, &mut run), l2, &mut run)?,
-                None => drive(Whole::new(exact, first, &mut run)?, l2, &mut run)?,
-            }
-        }
-        (None, Some(sums)) => {
-            let shrunk = run.timed(|| objective.shrunk(first));
-            run.record(&shrunk);
-            let warm = pilot::improve(&landscape, sums, shrunk, &mut run)?;
-            let schedule = Auto::new(&landscape, sums, warm, &mut run)?;
-            let stop = drive(schedule, objective.l2, &mut run)?;
-            polished(&landscape, sums, stop, &mut run)?
-        }
-        (_, sums) => {
-            let sums = sums.as_ref().map(|sums| sums as &dyn Sums);
-            let settings = polynomial::settings(&landscape, &objective.start(), options)?;
-            let schedule = Decaying::new(&landscape, sums, settings, first, &mut run)?;
-            drive(schedule, objective.l2, &mut run)?
-        }
+    let is_whole = takes_whole_steps(objective, options);
+    let Some(subspace) = Subspace::of(objective) else {
+        let stop = by_default(objective, start, is_whole, &mut run)?;
+        return Ok(Solved::new(stop, run, true));
     };
-    Ok(Solved::new(stop, run, objective.is_exact()))
+    let start = subspace.coordinates(&start);
+    let within = by_default(&subspace.objective, start, is_whole, &mut run)?.position;
+    let near = subspace.theta(&within.point.theta);
+    // The objective itself begins with the same checkpoint.
+    run.forget_the_last_checkpoint();
+    let stop = by_default(objective, near, is_whole, &mut run)?;
+    Ok(Solved {
+        within: Some(Within {
+            objective: subspace.objective,
+            point: within.point,
+            derivatives: within.derivatives,
+        }),
+        ..Solved::new(stop, run, true)
+    })
+}
+
+/// The default schedule on an objective with exact sums, by epochs unless each step `is_whole`.
+fn by_default(
+    objective: &Objective,
+    start: Vec<f64>,
+    is_whole: bool,
+    run: &mut Run<'_, '_>,
+) -> Result<Stop, Error> {
+    let exact = objective.require_exact()?;
+    let first = run.timed(|| objective.first_point(start))?;
+    let first = run.timed(|| objective.shrunk(first));
+    run.record(&first);
+    if is_whole {
+        return match objective.constraint.region() {
+            Region::Cone => drive(Projected::new(exact, first, run), objective.l2, run),
+            Region::Everywhere | Region::Ball { .. } => {
+                drive(Whole::new(exact, first, run)?, objective.l2, run)
+            }
+        };
+    }
+    let kernel = objective.kernel();
+    let landscape = Margins::new(objective, &*kernel)?;
+    let sums = MarginSums { exact };
+    let warm = pilot::improve(&landscape, &sums, first, run)?;
+    let stop = drive(Auto::new(&landscape, &sums, warm, run)?, objective.l2, run)?;
+    polished(&landscape, &sums, stop, run)
 }
 
 /// Newton's method on this many `remote` `rows`, of which the `objective` has a sample, from
@@ -228,12 +265,17 @@ pub(crate) fn solve_remotely(
     Ok(Solved::new(stop, run, true))
 }
 
-/// Whether each step of a fit visits all the tuples. A ball needs projected steps, and a batch or
-/// the paper's schedule asks for sampled ones.
+/// Whether each step of a fit visits all the tuples. A batch or the paper's schedule asks for
+/// sampled steps. So does a budget of tuples, except for a basis or a wide metric.
 pub(crate) fn takes_whole_steps(objective: &Objective, options: &SolveOptions) -> bool {
-    let is_free = matches!(objective.constraint.region(), Region::Everywhere);
-    let is_expanded = objective.basis() != Basis::Linear;
-    let suits = objective.centre().is_some() || is_expanded && is_free && options.batch.is_none();
+    let asks_for_samples = options.batch.is_some() || options.max_tuples.is_some();
+    let suits = match objective.constraint.region() {
+        Region::Cone if objective.centre().is_some() => true,
+        Region::Cone => objective.data.triplets == Triplets::Neighbours && !asks_for_samples,
+        Region::Ball { .. } => false,
+        Region::Everywhere if objective.basis() != Basis::Linear => options.batch.is_none(),
+        Region::Everywhere => objective.is_wide() && !asks_for_samples,
+    };
     suits && options.polynomial.is_none()
 }
 
@@ -299,6 +341,7 @@ impl Solved {
             derivatives: position.derivatives,
             budget: run.budget,
             took_whole_steps: run.whole_step.is_some(),
+            within: None,
         }
     }
 }

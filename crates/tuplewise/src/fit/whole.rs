@@ -1,19 +1,19 @@
-//! The schedule for rows that are computed when they are read: quasi-Newton steps on all the pairs.
+//! The schedule for wide rows: quasi-Newton steps on all the pairs.
 //!
-//! Such rows are wide, and an epoch of SGD would compute each of them many times before its noise
-//! died down. A sum over all the pairs computes each once.
+//! An epoch of SGD would read each such row many times before its noise died down, and would need a
+//! Hessian too. A sum over all the pairs reads each once.
 
 use super::{
     driver::{Idle, Look, Position, Schedule, Stride},
     ladder::Ladder,
     landscape::Derivatives,
-    quasi_newton::{Descent, Station},
+    quasi_newton::{Descent, Memory, Station},
     run::Run,
 };
 use crate::{
     certificate::{Certifier, Evidence},
     error::Error,
-    linalg::{DMatrix, dot},
+    linalg::{DMatrix, dot, norm},
     objective::{Exact, Objective, Point},
 };
 
@@ -41,27 +41,22 @@ pub(super) struct Whole<'a> {
 }
 
 impl<'a> Whole<'a> {
-    /// Comes down to the objective's penalty, and returns `start` if that was of no use.
+    /// From 0 it first comes down to the objective's penalty. Any other `start` is taken to be near.
     pub(super) fn new(
         exact: Exact<'a>,
         start: Point,
         run: &mut Run<'_, '_>,
     ) -> Result<Self, Error> {
-        let objective = exact.objective;
-        run.visit_all(objective.space().count());
-        let part = objective.thinned(exact.sums.rows().len().div_ceil(LADDER_ROWS));
-        let ladder = come_down(part.as_ref().unwrap_or(objective), run)?;
-        let warm = objective.point(ladder.minimizer());
-        let point = match warm.filter(|warm| warm.value < start.value) {
-            Some(warm) => {
-                run.count_whole_steps(ladder.steps + 1, &warm, f64::INFINITY);
-                warm
-            }
-            None => start,
+        run.visit_all(exact.objective.space().count());
+        let (point, memory) = if norm(&start.theta) == 0.0 {
+            warmed_up(exact, start, run)?
+        } else {
+            let memory = Memory::at(exact, &start);
+            (start, memory)
         };
         Ok(Self {
             exact,
-            descent: Descent::new(exact, Station::at(exact, &point), ladder.memory),
+            descent: Descent::new(exact, Station::at(exact, &point), memory),
             point,
             hessian: None,
         })
@@ -72,6 +67,23 @@ impl<'a> Whole<'a> {
         let gradient = self.descent.station.gradient(self.exact).values;
         dot(&gradient, &gradient) / (2.0 * self.exact.objective.l2)
     }
+}
+
+/// The end of the way down, or `start` if that was of no use, and what it showed of the curvature.
+fn warmed_up(
+    exact: Exact<'_>,
+    start: Point,
+    run: &mut Run<'_, '_>,
+) -> Result<(Point, Memory), Error> {
+    let objective = exact.objective;
+    let part = objective.thinned(exact.sums.rows().len().div_ceil(LADDER_ROWS));
+    let ladder = come_down(part.as_ref().unwrap_or(objective), run)?;
+    let warm = objective.point(ladder.minimizer());
+    let Some(warm) = warm.filter(|warm| warm.value < start.value) else {
+        return Ok((start, ladder.memory));
+    };
+    run.count_whole_steps(ladder.steps + 1, &warm, f64::INFINITY);
+    Ok((warm, ladder.memory))
 }
 
 fn come_down(objective: &Objective, run: &mut Run<'_, '_>) -> Result<Ladder, Error> {
@@ -123,6 +135,10 @@ impl Schedule for Whole<'_> {
             certificate = run.timed(|| certifier.certify(Evidence::ManyHessians(&hessian)));
             is_hopeless = certifier.is_hopeless(&hessian, tolerance);
             self.hessian = Some(hessian);
+            if certificate.gap() > tolerance && self.descent.memory.is_diagonal() {
+                // Such steps only seemed to have arrived.
+                self.descent.measure_again(&self.point);
+            }
         }
         Ok(Look {
             certificate,
@@ -132,8 +148,9 @@ impl Schedule for Whole<'_> {
         })
     }
 
-    fn finish(self) -> Position {
-        let derivatives = self.exact.has_hessian().then(|| Derivatives {
+    fn finish(self, run: &mut Run<'_, '_>) -> Position {
+        let has_time = self.hessian.is_some() || !run.monitor.look_up();
+        let derivatives = (self.exact.has_hessian() && has_time).then(|| Derivatives {
             gradient: self.descent.station.gradient(self.exact).values,
             hessian: (self.hessian).unwrap_or_else(|| self.exact.hessian(&self.point)),
         });

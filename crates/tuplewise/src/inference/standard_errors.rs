@@ -14,7 +14,7 @@ use crate::{
     certificate::is_at_the_edge,
     fit::{Derivatives, Solved},
     linalg::{DMatrix, DVector, product, regular_inverse, symmetric_product},
-    objective::{MAX_HESSIAN, Objective},
+    objective::{MAX_HESSIAN, MAX_HESSIAN_OF_FEW_ROWS, Objective},
     preprocess::{Basis, Scale},
 };
 
@@ -53,7 +53,8 @@ impl fmt::Display for Obstacle {
             Self::NoHessian => {
                 write!(
                     f,
-                    "the data are sparse and wide, or have over {MAX_HESSIAN} features"
+                    "the data are sparse and wide, or have over {MAX_HESSIAN} features, or over \
+                     {MAX_HESSIAN_OF_FEW_ROWS} and fewer rows than features"
                 )
             }
             Self::OneRowInEveryPair => write!(f, "one row is in every pair"),

@@ -4,6 +4,8 @@ use faer::{MatMut, MatRef};
 pub(crate) use nalgebra::{DMatrix, DVector};
 use tuplewise_core::DenseRows;
 
+use crate::error::has_room;
+
 pub(super) fn view(matrix: &DMatrix<f64>) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols())
 }
@@ -35,4 +37,27 @@ pub(crate) fn quadratic_form(matrix: &DMatrix<f64>, vector: &[f64]) -> f64 {
 /// Orthonormal columns that span those of `matrix`.
 pub(crate) fn orthonormal_columns(matrix: DMatrix<f64>) -> DMatrix<f64> {
     matrix.qr().q()
+}
+
+/// A tall matrix as the product of orthonormal `axes`, and its columns' `coordinates` along them.
+pub(crate) struct Factored {
+    pub(crate) axes: DMatrix<f64>,
+    pub(crate) coordinates: DMatrix<f64>,
+}
+
+impl Factored {
+    /// Whether the memory can be had for one of this shape.
+    pub(crate) fn fits(rows: usize, columns: usize) -> bool {
+        /// The matrix, its reflections, and the axes in both libraries' forms.
+        const COPIES: usize = 5;
+        has_room(COPIES * rows * columns * size_of::<f64>())
+    }
+
+    pub(crate) fn of(matrix: &DMatrix<f64>) -> Self {
+        let factors = view(matrix).qr();
+        Self {
+            axes: owned(factors.compute_thin_Q().as_ref()),
+            coordinates: owned(factors.thin_R()),
+        }
+    }
 }

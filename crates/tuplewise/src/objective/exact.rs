@@ -11,6 +11,7 @@ use crate::{
     data::Sizes,
     error::{Error, Remedy},
     linalg::{DMatrix, Rounded},
+    preprocess::Basis,
     task::MAX_ROWS_FOR_ALL_TRIPLETS,
 };
 
@@ -19,6 +20,9 @@ use crate::{
 pub const MAX_HESSIAN: usize = 4096;
 /// The same for a metric, whose Hessian sums over many edges for each row.
 const MAX_METRIC_HESSIAN: usize = 1024;
+/// The same for a linear score with fewer rows than coefficients. Its fit needs none, and the
+/// penalty settles nearly all that the standard errors would be about.
+pub(crate) const MAX_HESSIAN_OF_FEW_ROWS: usize = 1024;
 
 /// An objective that has such sums.
 #[derive(Clone, Copy)]
@@ -90,9 +94,15 @@ impl<'a> Exact<'a> {
     pub(crate) fn has_hessian(self) -> bool {
         let most = match self.objective.constraint.region() {
             Region::Cone => MAX_METRIC_HESSIAN,
+            _ if self.has_few_rows() => MAX_HESSIAN_OF_FEW_ROWS,
             Region::Everywhere | Region::Ball { .. } => MAX_HESSIAN,
         };
         self.objective.dimension() <= most && !self.objective.features().is_sparse()
+    }
+
+    fn has_few_rows(self) -> bool {
+        let objective = self.objective;
+        objective.basis() == Basis::Linear && objective.data.labels.len() < objective.dimension()
     }
 
     pub(crate) fn hessian(self, point: &Point) -> DMatrix<f64> {

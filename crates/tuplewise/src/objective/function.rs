@@ -20,6 +20,8 @@ use crate::{
 
 /// Past this size a score has too few digits left for its differences.
 pub(crate) const MAX_SCORE: f64 = 1e12;
+/// On more features than this, a Hessian costs as much as ten exact gradients.
+const MOST_NARROW: usize = 256;
 /// About what the vectors of a fit need for each feature.
 const BYTES_PER_FEATURE: usize = 256;
 
@@ -48,7 +50,7 @@ pub(crate) struct Prepared {
     pub(crate) labels: Labels,
     pub(crate) pipeline: Arc<Pipeline>,
     pub(crate) design: Design,
-    triplets: Triplets,
+    pub(crate) triplets: Triplets,
     notes: Vec<String>,
 }
 
@@ -140,6 +142,19 @@ impl Objective {
             notes: Vec::new(),
         };
         Self::unpenalised(data, options.loss, constraint)
+    }
+
+    /// That of a score on other `features` of the same rows.
+    pub(super) fn with_features(&self, features: Arc<dyn Features>) -> Result<Self, Error> {
+        let data = Prepared {
+            target: self.data.target.clone(),
+            labels: self.data.labels.clone(),
+            pipeline: self.data.pipeline.clone(),
+            design: Design::Score(features),
+            triplets: self.data.triplets,
+            notes: Vec::new(),
+        };
+        Ok(Self::unpenalised(data, self.loss, self.constraint)?.with_l2(self.penalty))
     }
 
     fn unpenalised(data: Prepared, loss: Loss, constraint: Constraint) -> Result<Self, Error> {
@@ -362,6 +377,11 @@ impl Objective {
         self.features().dimension()
     }
 
+    /// Whether a Hessian costs many passes over the rows, if there can be one.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.features().is_sparse() || self.dimension() > MOST_NARROW
+    }
+
     pub(crate) fn features(&self) -> &(dyn Features + 'static) {
         &*self.terms.tuples.features
     }
@@ -385,10 +405,12 @@ impl Objective {
         })
     }
 
-    /// The best of θ, θ/2, θ/4, …: a start may have the right direction but not the right size.
+    /// The best of θ, θ/2, θ/4, …: a start may have the right direction but not the right size. A centre
+    /// has both.
     pub(crate) fn shrunk(&self, mut point: Point) -> Point {
         let halved = |values: &[f64]| values.iter().map(|x| x / 2.0).collect();
-        while norm(&point.theta) > 0.0
+        while self.centre.is_none()
+            && norm(&point.theta) > 0.0
             && let Some(half) = self.point_with_scores(halved(&point.theta), halved(&point.scores))
             && half.value < point.value
         {

@@ -32,12 +32,12 @@ pub(super) fn optimism(
     if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * scale) {
         return None;
     }
-    let exact = objective.exact()?;
-    let hessian = solved
-        .derivatives
-        .as_ref()
-        .map(|at_the_end| &at_the_end.hessian);
-    let fall = fall_when_left_out(exact, &solved.point, hessian)?;
+    let (objective, point, derivatives) = match &solved.within {
+        Some(within) => (&within.objective, &within.point, &within.derivatives),
+        None => (objective, &solved.point, &solved.derivatives),
+    };
+    let hessian = derivatives.as_ref().map(|at_the_end| &at_the_end.hessian);
+    let fall = fall_when_left_out(objective.exact()?, point, hessian)?;
     Some(fall.min(trained - CHANCE).max(0.0))
 }
 

@@ -135,16 +135,12 @@ impl PairSums {
     }
 
     /// Σ c_i·x_i² for each feature, which stands in for a Hessian that is too large to form.
-    pub(crate) fn diagonal(&self, features: &dyn Features, row_curvatures: &[f64]) -> Vec<f64> {
-        let mut diagonal = vec![0.0; features.dimension()];
-        let mut entries = Vec::new();
-        for (&row, curvature) in self.rows().iter().zip(row_curvatures) {
-            features.write_entries(row, &mut entries);
-            for &(feature, x) in &entries {
-                diagonal[feature] += curvature * x * x;
-            }
-        }
-        diagonal
+    pub(crate) fn diagonal(
+        &self,
+        features: &(dyn Features + 'static),
+        row_curvatures: &[f64],
+    ) -> Vec<f64> {
+        features.sizes(self.rows(), row_curvatures).into_squares()
     }
 
     /// Each row's weight times its factor, unless all of those are 1.
