@@ -10,13 +10,13 @@ use crate::{
 /// Rows are padded with zeros to a multiple of this, so vector loops need no remainder.
 pub(crate) const ROW_PADDING: usize = 4;
 
-/// The processor's widest vectors that are no wider than that. Any crate in a program can switch on
-/// AVX-512 in `pulp`, which would then prefer it.
-pub(crate) fn widest_vectors() -> pulp::Arch {
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    return pulp::x86::V3::try_new().map_or(pulp::Arch::Scalar, pulp::Arch::V3);
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-    pulp::Arch::new()
+/// The processor's widest vectors, but those of eight numbers only if a `length` is made of them.
+pub(crate) fn widest_vectors(length: usize) -> pulp::Arch {
+    match pulp::Arch::new() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        pulp::Arch::V4(wide) if !length.is_multiple_of(2 * ROW_PADDING) => pulp::Arch::V3(*wide),
+        widest => widest,
+    }
 }
 
 mod sealed {

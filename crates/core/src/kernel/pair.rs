@@ -5,7 +5,7 @@ use crate::{DenseRows, Element, Error, TupleSpace, rows::widest_vectors};
 
 /// H((i, j); θ) = ℓ(θᵀ(x_i − x_j)): row i should score above row j.
 ///
-/// Its batches run on the widest of AVX2, NEON and scalar code that the processor has.
+/// Its batches run on the widest of AVX-512, AVX2, NEON and scalar code that the processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct PairKernel<'a, T = f64> {
     rows: &'a DenseRows<T>,
@@ -19,7 +19,7 @@ impl<'a, T: Element> PairKernel<'a, T> {
         Self {
             rows,
             loss,
-            arch: widest_vectors(),
+            arch: widest_vectors(rows.stride()),
         }
     }
 

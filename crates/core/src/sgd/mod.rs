@@ -15,6 +15,7 @@ pub use settings::{Averaging, Schedule, Settings};
 use crate::{
     Batch, Batches, Constraint, Error, Kernel, Problem, Stream,
     error::{in_range, same_size},
+    rows::widest_vectors,
 };
 
 /// An entry of θ past this has diverged. Its square is still far from overflow.
@@ -156,7 +157,7 @@ impl<'a> Sgd<'a> {
             diverging_step: None,
             given_rows: Vec::new(),
             last_were_given: false,
-            arch: pulp::Arch::new(),
+            arch: widest_vectors(start.len()),
         })
     }
 

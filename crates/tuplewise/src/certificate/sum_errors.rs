@@ -9,7 +9,7 @@ use super::whitening::Whitener;
 use crate::{
     data::Features,
     linalg::{
-        DMatrix, DVector, Rounded, at_most, dot, in_lanes, norm, rounding, triangular_product,
+        DMatrix, DVector, Rounded, at_most, in_lanes, norm, rounding, triangular_product, wide_dot,
     },
     objective::{Accuracy, Exact, FEATURE_STEPS, PairSums},
 };
@@ -103,8 +103,8 @@ impl Gauge {
         let dimension = self.white_gradient.len();
         let along_error = self.row_error * norm(&self.white_gradient);
         let measure = |white_row: &[f64]| WhitenedRow {
-            leverage: norm(white_row) + self.row_error,
-            along_step: dot(white_row, &self.white_gradient).abs() + along_error,
+            leverage: wide_dot(white_row, white_row).sqrt() + self.row_error,
+            along_step: wide_dot(white_row, &self.white_gradient).abs() + along_error,
         };
         let lanes = in_lanes(rows.len(), GRAIN, |lane| {
             let mut measured = Vec::with_capacity(lane.len());

@@ -5,11 +5,14 @@ use tuplewise_core::{DenseRows, Element, Kernel, Loss, PairKernel, SparsePairKer
 
 use super::sizes::SizeTotals;
 use crate::linalg::{
-    DMatrix, LANES, add_scaled, dot, in_lanes, longest_lane, prefetch_row, sum_in_lanes, vectorized,
+    DMatrix, LANES, add_multiples, dot, in_lanes, longest_lane, norm, prefetch_row, sum_in_lanes,
+    vectorized, wide_dot, write_dots,
 };
 
 /// The rows handled in one call, which is enough to hide the call and fits in the cache.
 pub(crate) const ROWS_PER_CALL: usize = 1024;
+/// Wide stored rows are fewer: they have about this many numbers.
+const NUMBERS_PER_CALL: usize = 1 << 16;
 /// The fewest such calls that are worth handing to a thread.
 const CALLS_PER_THREAD: usize = 8;
 /// How many rows ahead a pass prefetches. Rows go in order of their labels, not of their addresses.
@@ -17,6 +20,7 @@ const AHEAD: usize = 8;
 /// An entry reached by its index costs about as much as this many in a row.
 const INDEXED_COST: f64 = 4.0;
 
+/// Rows that are computed need only [`write_row`](Self::write_row), from which the defaults read.
 pub(crate) trait Features: Send + Sync {
     fn dimension(&self) -> usize;
 
@@ -24,10 +28,16 @@ pub(crate) trait Features: Send + Sync {
     fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_>;
 
     /// Writes θᵀx_i for each of `rows`.
-    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]);
+    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
+        for_each_row(self, rows, |at, row| scores[at] = wide_dot(row, theta));
+    }
 
     /// Adds Σ factors_i·x_i over `rows`.
-    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]);
+    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]) {
+        for_each_row(self, rows, |at, row| {
+            add_multiples(|_| row, &factors[at..=at], sum)
+        });
+    }
 
     /// Writes x_i at the start of `out`.
     fn write_row(&self, row: usize, out: &mut [f64]);
@@ -41,14 +51,30 @@ pub(crate) trait Features: Send + Sync {
     }
 
     /// ‖x_i‖.
-    fn norm(&self, row: usize) -> f64;
+    fn norm(&self, row: usize) -> f64 {
+        let mut values = vec![0.0; self.dimension()];
+        self.write_row(row, &mut values);
+        norm(&values)
+    }
 
     /// Counts each of `rows`, which is in as many pairs as its degree. An entry's size must bound
     /// the entry, and be what its rounding is a share of.
-    fn add_sizes(&self, rows: &[usize], degrees: &[f64], totals: &mut SizeTotals);
+    fn add_sizes(&self, rows: &[usize], degrees: &[f64], totals: &mut SizeTotals) {
+        for_each_row(self, rows, |at, row| {
+            vectorized!(totals.add_row(degrees[at], row))
+        });
+    }
 
-    /// Asks for the memory of a row that a pass over `rows` reads soon after `rows[at]`.
-    fn prefetch(&self, _rows: &[usize], _at: usize) {}
+    /// Asks for the memory of a row that will be read soon.
+    fn prefetch(&self, _row: usize) {}
+
+    /// The same for one that a pass over `rows` reads soon after `rows[at]`.
+    #[inline(always)]
+    fn prefetch_ahead(&self, rows: &[usize], at: usize) {
+        if let Some(&row) = rows.get(at + AHEAD) {
+            self.prefetch(row);
+        }
+    }
 
     /// A bound on the norm of any tuple's z, if one is known without the list of tuples.
     fn diameter(&self) -> Option<f64> {
@@ -97,6 +123,20 @@ pub(crate) trait Features: Send + Sync {
     }
 }
 
+/// Calls `visit` with the place of each of `rows`, and its features.
+fn for_each_row<F: Features + ?Sized>(
+    features: &F,
+    rows: &[usize],
+    mut visit: impl FnMut(usize, &[f64]),
+) {
+    let mut values = vec![0.0; features.dimension()];
+    for (at, &row) in rows.iter().enumerate() {
+        features.prefetch_ahead(rows, at);
+        features.write_row(row, &mut values);
+        visit(at, &values);
+    }
+}
+
 impl dyn Features {
     /// θᵀx_i for each of `rows`.
     pub(crate) fn scores(&self, theta: &[f64], rows: &[usize]) -> Vec<f64> {
@@ -138,10 +178,22 @@ impl dyn Features {
         let mut matrix = DMatrix::zeros(self.dimension(), rows.len());
         let columns = matrix.as_mut_slice().chunks_exact_mut(self.dimension());
         for (at, column) in columns.enumerate() {
-            self.prefetch(rows, at);
+            self.prefetch_ahead(rows, at);
             self.write_row(rows[at], column);
         }
         matrix
+    }
+}
+
+/// Gives each of `rows` by its place there, and asks for a later one.
+fn in_turn<'a, T: Element>(
+    table: &'a DenseRows<T>,
+    rows: &'a [usize],
+) -> impl Fn(usize) -> &'a [T] {
+    #[inline(always)]
+    move |at| {
+        table.prefetch_ahead(rows, at);
+        table.row(rows[at])
     }
 }
 
@@ -155,17 +207,11 @@ impl<T: Element> Features for DenseRows<T> {
     }
 
     fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
-        vectorized!(for (at, score) in scores.iter_mut().enumerate() {
-            self.prefetch(rows, at);
-            *score = dot(self.row(rows[at]), theta);
-        });
+        write_dots(in_turn(self, rows), theta, scores);
     }
 
     fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]) {
-        vectorized!(for (at, &factor) in factors.iter().enumerate() {
-            self.prefetch(rows, at);
-            add_scaled(sum, factor, self.row(rows[at]));
-        });
+        add_multiples(in_turn(self, rows), factors, sum);
     }
 
     fn write_row(&self, row: usize, out: &mut [f64]) {
@@ -180,11 +226,13 @@ impl<T: Element> Features for DenseRows<T> {
 
     fn add_sizes(&self, rows: &[usize], degrees: &[f64], totals: &mut SizeTotals) {
         vectorized!(for (at, &degree) in degrees.iter().enumerate() {
-            self.prefetch(rows, at);
-            let row = self.row(rows[at]);
-            totals.add_length(degree, dot(row, row).sqrt(), row.len());
-            totals.add_entries(degree, 0, row);
+            self.prefetch_ahead(rows, at);
+            totals.add_row(degree, self.row(rows[at]));
         });
+    }
+
+    fn rows_per_call(&self) -> usize {
+        ROWS_PER_CALL.min(NUMBERS_PER_CALL.div_ceil(self.features()))
     }
 
     fn is_single(&self) -> bool {
@@ -192,10 +240,8 @@ impl<T: Element> Features for DenseRows<T> {
     }
 
     #[inline(always)]
-    fn prefetch(&self, rows: &[usize], at: usize) {
-        if let Some(&row) = rows.get(at + AHEAD) {
-            prefetch_row(self.row(row));
-        }
+    fn prefetch(&self, row: usize) {
+        prefetch_row(self.row(row));
     }
 }
 

@@ -2,6 +2,7 @@
 //! outcomes, splits and rows of features.
 
 mod amounts;
+mod computed;
 mod dates;
 mod features;
 mod layout;
@@ -21,6 +22,7 @@ mod totals;
 mod vote;
 mod weights;
 
+pub(crate) use computed::ComputedKernel;
 pub(crate) use features::{Features, ROWS_PER_CALL};
 pub(crate) use layout::{FileColumn, Layout, doubt_on_weighted_labels, reading_notes};
 pub(crate) use levels::{Level, Levels};

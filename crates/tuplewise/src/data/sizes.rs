@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::linalg::LEAST_SIZE;
+use crate::linalg::{LEAST_SIZE, dot};
 
 /// The sizes of the features of some rows, where row i is in n_i of N pairs. With row weights, n_i
 /// and N are the total weights of those pairs.
@@ -35,6 +35,13 @@ impl SizeTotals {
             lengths: 0.0,
             terms: 0,
         }
+    }
+
+    /// Counts a dense row.
+    #[inline(always)]
+    pub(super) fn add_row<T: Copy + Into<f64>>(&mut self, degree: f64, row: &[T]) {
+        self.add_length(degree, dot(row, row).sqrt(), row.len());
+        self.add_entries(degree, 0, row);
     }
 
     /// Counts a row's norm, and the terms of its score.

@@ -1,5 +1,7 @@
 //! The one loop that decides when a run stops, and why.
 
+use std::time::Instant;
+
 use tuplewise_core::Settings;
 
 use super::{anchor::Anchor, landscape::Derivatives, run::Run};
@@ -122,6 +124,7 @@ pub(super) fn drive<S: Schedule>(
             let look = schedule.look(run, limit.is_some())?;
             let stall = look.is_hopeless.then_some(Ending::Stalled);
             if let Some(ending) = success(&look, l2, tolerance).or(limit).or(stall) {
+                run.monitor.certified_at = Instant::now();
                 return Ok(Stop {
                     position: schedule.finish(run),
                     certificate: look.certificate.against(tolerance),

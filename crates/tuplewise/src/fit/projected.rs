@@ -109,7 +109,7 @@ impl<'a> Projected<'a> {
 }
 
 impl Schedule for Projected<'_> {
-    const LOOKS_AT_THE_START: bool = false;
+    const LOOKS_AT_THE_START: bool = true;
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let next = self.search_line();

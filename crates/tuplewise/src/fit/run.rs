@@ -77,6 +77,8 @@ pub(crate) struct Monitor<'a> {
     pub(crate) is_interrupted: bool,
     /// The time spent on exact sums and certificates.
     pub(crate) certifying: Duration,
+    /// When the last run had its last certificate.
+    pub(crate) certified_at: Instant,
     pub(crate) stage: Option<Stage>,
 }
 
@@ -86,6 +88,7 @@ impl<'a> Monitor<'a> {
             observer,
             is_interrupted: false,
             certifying: Duration::ZERO,
+            certified_at: Instant::now(),
             stage: None,
         }
     }

@@ -22,6 +22,8 @@ const LONGEST_SHARE: f64 = 0.5;
 const RIDGE: f64 = 1e-12;
 /// The fewest rows that are worth a thread.
 const GRAIN: usize = 1 << 13;
+/// On many rows, one in this many gives the start. It is prime, so as to miss any period in them.
+const THINNING: usize = 17;
 
 /// P(positive) = 1/(1 + exp(−(slope·score + intercept))), fitted to the training scores or,
 /// where a fit tried bases on folds, to the held-out ones (Platt, 1999).
@@ -49,17 +51,10 @@ impl Calibration {
     pub(crate) fn fit(scores: &[f64], outcomes: &Outcomes) -> Self {
         let regression = Regression::new(scores, outcomes);
         let mut line = regression.without_slope();
-        for _ in 0..MOST_STEPS {
-            let step = regression.newton_step(line);
-            let length = step.slope.abs() + step.intercept.abs();
-            let longest = LONGEST_STEP.max(LONGEST_SHARE * line.slope.abs());
-            let share = (longest / length).min(1.0);
-            line.slope -= share * step.slope;
-            line.intercept -= share * step.intercept;
-            if length < LAST_STEP {
-                break;
-            }
+        if scores.len() >= THINNING * GRAIN {
+            line = regression.converge(line, THINNING);
         }
+        line = regression.converge(line, 1);
         line.slope *= regression.standard.unit;
         line.shifted(regression.standard.mean)
     }
@@ -109,13 +104,29 @@ impl<'a> Regression<'a> {
         }
     }
 
+    /// Newton's method from `line`, on one row in this many.
+    fn converge(&self, mut line: Calibration, thinning: usize) -> Calibration {
+        for _ in 0..MOST_STEPS {
+            let step = self.newton_step(line, thinning);
+            let length = step.slope.abs() + step.intercept.abs();
+            let longest = LONGEST_STEP.max(LONGEST_SHARE * line.slope.abs());
+            let share = (longest / length).min(1.0);
+            line.slope -= share * step.slope;
+            line.intercept -= share * step.intercept;
+            if length < LAST_STEP {
+                break;
+            }
+        }
+        line
+    }
+
     /// The step that is to be taken off `line`.
-    fn newton_step(&self, line: Calibration) -> Calibration {
+    fn newton_step(&self, line: Calibration, thinning: usize) -> Calibration {
         // Laplace's rule moves the targets off 0 and 1, so that separable scores have a finite answer.
         let low = 1.0 / (self.negatives + 2.0);
         let high = (self.positives + 1.0) / (self.positives + 2.0);
         let sums = sum_in_lanes(self.scores.len(), GRAIN, 5, |lane, sums| {
-            for row in lane {
+            for row in lane.step_by(thinning) {
                 let label = self.outcomes.values[row];
                 let x = self.standard.apply(self.scores[row]);
                 let probability = line.probability(x);

@@ -40,16 +40,16 @@ pub(super) struct Identification {
 }
 
 impl Identification {
-    /// `names` and `pulls` are those of each feature.
+    /// `names` and `pulls` are those of each feature. Without a `spectrum`, no direction is flat.
     pub(super) fn new(
-        spectrum: &Spectrum,
+        spectrum: Option<&Spectrum>,
         l2: f64,
         names: Vec<String>,
         pulls: impl Iterator<Item = Pull>,
     ) -> Self {
-        let flat = spectrum.flat_directions(l2);
+        let flat = spectrum.map_or_else(Vec::new, |spectrum| spectrum.flat_directions(l2));
         let cause = |(feature, pull): (usize, Pull)| {
-            if spectrum.share_in(feature, &flat) > INVOLVED {
+            if spectrum.is_some_and(|spectrum| spectrum.share_in(feature, &flat) > INVOLVED) {
                 Cause::FlatDirection
             } else if pull.is_one_way() {
                 Cause::OneWayPull

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     choice,
     data::{Features, Outcomes},
-    linalg::{DMatrix, DVector, SymmetricSum, plus},
+    linalg::{DMatrix, DVector, SymmetricSum, add_scaled, plus, vectorized},
     objective::{Exact, Objective, PairSums, Point, Profile, Term},
     preprocess::Scale,
 };
@@ -211,16 +211,17 @@ impl Pass<'_> {
     fn add_window(&self, totals: &mut Totals, positions: Range<usize>, gradients: DMatrix<f64>) {
         let background = self.background;
         let dimension = self.features.dimension();
-        for row in gradients.as_slice().chunks_exact(dimension) {
-            for (pull, entry) in totals.pulls.as_mut_slice().iter_mut().zip(row) {
+        let mut terms = gradients;
+        let degrees = &self.sums.degrees()[positions.clone()];
+        let pulls = totals.pulls.as_mut_slice();
+        let by_row = terms.as_mut_slice().chunks_exact_mut(dimension);
+        vectorized!(for (term, degree) in by_row.zip(degrees) {
+            for (pull, entry) in pulls.iter_mut().zip(&*term) {
                 *pull += entry.abs();
             }
-        }
-        // Centring takes the mean off each of a row's pairs.
-        let mut terms = gradients;
-        let degrees = DVector::from_column_slice(&self.sums.degrees()[positions.clone()]);
-        let mean = DVector::from_column_slice(&background.mean);
-        terms.ger(-1.0, &mean, &degrees, 1.0);
+            // Centring takes the mean off each of a row's pairs.
+            add_scaled(term, -degree, &background.mean);
+        });
 
         let outcomes = self.outcomes;
         let rows = &self.sums.rows()[positions];

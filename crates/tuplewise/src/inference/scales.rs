@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     data::Features,
-    linalg::{DMatrix, add_scaled},
+    linalg::{DMatrix, add_scaled, vectorized},
 };
 
 /// With this many degrees of freedom, Student's law is the normal one.
@@ -48,8 +48,7 @@ impl ScaleTerms {
     ) {
         let mut terms = vec![0.0; theta.len()];
         let columns = influences.as_mut_slice().chunks_exact_mut(theta.len());
-        for (at, influence) in columns.enumerate() {
-            features.prefetch(rows, at);
+        vectorized!(for (at, influence) in columns.enumerate() {
             features.write_row(rows[at], &mut terms);
             let factor = pull(rows[at]);
             let sums = self.squares.iter_mut().zip(&mut self.fourths);
@@ -60,7 +59,7 @@ impl ScaleTerms {
                 *fourths += square * square;
             }
             add_scaled(influence, units, &terms);
-        }
+        });
     }
 
     /// Satterthwaite's degrees of freedom for a coefficient's `variance`, of which the part from its

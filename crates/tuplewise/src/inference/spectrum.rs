@@ -1,6 +1,6 @@
 //! The Hessian Γ by its directions, for its inverse and for what the data leave undecided.
 
-use crate::linalg::{DMatrix, Eigen, symmetric_product};
+use crate::linalg::{DMatrix, Eigen, is_positive_definite, symmetric_product};
 
 /// At a unit diagonal, an eigenvalue under this is lost in the error of the sums.
 const SINGULAR: f64 = 1e-9;
@@ -13,6 +13,14 @@ pub(super) struct Spectrum {
     scaled: Eigen,
     /// The same directions, in the units of θ.
     directions: DMatrix<f64>,
+}
+
+/// Whether no direction of Γ is flat or singular. This takes a tenth of the time of finding them.
+pub(super) fn is_curved_everywhere(hessian: &DMatrix<f64>, l2: f64) -> bool {
+    let lowered = |entry: f64| (1.0 - SINGULAR) * entry - (1.0 + FLAT) * l2;
+    let mut beyond_flat = hessian.clone();
+    beyond_flat.set_diagonal(&hessian.diagonal().map(lowered));
+    is_positive_definite(&beyond_flat)
 }
 
 impl Spectrum {

@@ -8,7 +8,7 @@ use super::{
     groups::{Evenness, FEWEST_GROUPS, ROUNDING},
     identification::{Identification, Pull},
     influence::Influences,
-    spectrum::Spectrum,
+    spectrum::{Spectrum, is_curved_everywhere},
 };
 use crate::{
     certificate::is_at_the_edge,
@@ -140,7 +140,9 @@ impl<'a> Estimator<'a> {
         let pipeline = &objective.data.pipeline;
 
         // An expanded basis leaves many coefficients to the penalty by design.
-        let spectrum = (objective.basis() == Basis::Linear).then(|| Spectrum::of(hessian));
+        let is_linear = objective.basis() == Basis::Linear;
+        let has_flats = is_linear && !is_curved_everywhere(hessian, objective.l2);
+        let spectrum = has_flats.then(|| Spectrum::of(hessian));
         let inverse =
             (spectrum.as_ref()).map_or_else(|| regular_inverse(hessian), Spectrum::inverse);
         let filling = influences.covariance();
@@ -152,7 +154,7 @@ impl<'a> Estimator<'a> {
                 .degrees_of_freedom(k, inverse[(k, k)], deviation * deviation)
         };
 
-        let identification = spectrum.map(|spectrum| self.identify(&spectrum));
+        let identification = is_linear.then(|| self.identify(spectrum.as_ref()));
         notes.extend(identification.iter().flat_map(Identification::notes));
         if objective.scale() == Scale::MaxAbs && objective.l2 > 0.0 {
             let note = "the intervals take the max-abs scales as fixed, though they come from the \
@@ -170,7 +172,7 @@ impl<'a> Estimator<'a> {
         }
     }
 
-    fn identify(&self, spectrum: &Spectrum) -> Identification {
+    fn identify(&self, spectrum: Option<&Spectrum>) -> Identification {
         let Influences {
             background, pulls, ..
         } = &self.influences;

@@ -30,6 +30,10 @@ pub(crate) fn inverse_root(matrix: &DMatrix<f64>) -> Option<DMatrix<f64>> {
     Some(transposed.transpose())
 }
 
+pub(crate) fn is_positive_definite(matrix: &DMatrix<f64>) -> bool {
+    factor_of(matrix).is_some()
+}
+
 fn factor_of(matrix: &DMatrix<f64>) -> Option<Llt<f64>> {
     view(matrix).llt(Side::Lower).ok()
 }

@@ -82,10 +82,24 @@ impl SymmetricSum {
         let left = MatRef::from_column_major_slice(left, side, count);
         let right = MatRef::from_column_major_slice(right, side, count);
         for_each_panel(&mut self.0, |first, panel| {
-            let left = left.subrows(first, side - first);
-            let right = right.subrows(first, panel.ncols()).transpose();
-            let lower_part = panel.subrows_mut(first, side - first);
-            matmul(lower_part, Accum::Add, left, right, 1.0, Par::Seq);
+            let width = panel.ncols();
+            let right = right.subrows(first, width).transpose();
+            let (beside, under) = left.subrows(first, side - first).split_at_row(width);
+            let (square, rest) = panel
+                .subrows_mut(first, side - first)
+                .split_at_row_mut(width);
+            triangular::matmul(
+                square,
+                BlockStructure::TriangularLower,
+                Accum::Add,
+                beside,
+                BlockStructure::Rectangular,
+                right,
+                BlockStructure::Rectangular,
+                1.0,
+                Par::Seq,
+            );
+            matmul(rest, Accum::Add, under, right, 1.0, Par::Seq);
         });
     }
 

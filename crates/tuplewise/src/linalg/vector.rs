@@ -8,7 +8,9 @@ const CACHE_LINE: usize = 64;
 /// The processor's own prefetcher takes over after this many lines.
 const PREFETCHED_LINES: usize = 16;
 
-/// Compiles its body, and what is inlined into it, for the widest vectors of the processor.
+/// Compiles its body, and what is inlined into it, for the processor's vectors of up to four
+/// numbers. With wider ones the compiler gathers entries one by one, so [`simd`](super::simd) spells
+/// those loops out.
 macro_rules! vectorized {
     ($body:expr) => {
         $crate::linalg::dispatch(
@@ -23,7 +25,12 @@ pub(crate) use vectorized;
 /// inlined, and so runs on the baseline instruction set.
 #[inline(always)]
 pub(crate) fn dispatch<T>(body: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(body)
+    let arch = match pulp::Arch::new() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        pulp::Arch::V4(wide) => pulp::Arch::V3(*wide),
+        narrow => narrow,
+    };
+    arch.dispatch(body)
 }
 
 #[inline(always)]

@@ -389,6 +389,9 @@ impl Objective {
     /// `None` if the scores are out of range.
     pub(crate) fn point(&self, theta: Vec<f64>) -> Option<Point> {
         let scores = match &self.terms.sums {
+            Some(summation) if theta.iter().all(|&entry| entry == 0.0) => {
+                vec![0.0; summation.sums.rows().len()]
+            }
             Some(summation) => self.features().scores(&theta, summation.sums.rows()),
             None => self
                 .features()

@@ -132,6 +132,14 @@ impl Binding {
         }
     }
 
+    /// As [`for_each`](Self::for_each), from those `cells` of a table with columns.
+    #[inline]
+    pub(super) fn for_each_of_cells(&self, cells: &[f64], mut visit: impl FnMut(usize, f64)) {
+        for (&cell, source) in cells.iter().zip(&self.sources) {
+            source.visit_cell(cell, &mut visit);
+        }
+    }
+
     /// Whether any cell or entry may be refused. This is one quick pass, where to find which is not.
     fn has_faulty_sizes(table: &Table) -> bool {
         let is_faulty = |row: Row<'_>| {

@@ -4,6 +4,7 @@ mod basis;
 mod binding;
 mod cells;
 mod census;
+mod coded;
 mod conversion;
 mod encoded;
 mod encoder;

@@ -6,9 +6,10 @@ use tuplewise_io::Table;
 use super::binding::Binding;
 use crate::{data::Weights, linalg::in_lanes};
 
-/// The fewest rows that are worth a thread. Each lane has sums for all features, so on wide data
-/// it also needs some rows for each of them.
+/// The fewest rows that are worth a thread, unless they have this many numbers in fewer. Each
+/// lane has sums for all features, so on wide data it also needs some rows for each of them.
 const GRAIN: usize = 1 << 13;
+const NUMBERS: usize = 1 << 19;
 const ROWS_PER_FEATURE: usize = 4;
 
 /// They depend on the values and the rows' weights alone, never on the file's format.
@@ -29,7 +30,8 @@ impl Moments {
         if let Some(row) = table.iter(weights.heaviest_row()..table.rows()).next() {
             binding.for_each(row, |feature, x| empty[feature].shift = x);
         }
-        let grain = GRAIN.max(ROWS_PER_FEATURE * binding.features);
+        let worthwhile = GRAIN.min(NUMBERS / binding.features.max(1));
+        let grain = worthwhile.max(ROWS_PER_FEATURE * binding.features);
         let lanes = in_lanes(table.rows(), grain, |rows| {
             let mut sums = empty.clone();
             let mut lane_weight = 0.0;

@@ -12,8 +12,8 @@ use crate::error::{Remedy, count};
 const FAR: f64 = 10.0;
 /// In fewer rows, such a gap is met by chance.
 const LEAST_ROWS: usize = 10;
-/// About this many rows are looked at first. All are only if those leave a suspect.
-const SAMPLED_ROWS: usize = 512;
+/// About this many rows are looked at first, and then this many. All are only if both leave a suspect.
+const SAMPLED_ROWS: [usize; 2] = [512, 16_384];
 /// The most values that get a note of their own.
 const NOTED: usize = 5;
 /// A value within this share of the mean may have been filled in, and says nothing.
@@ -93,14 +93,12 @@ pub(super) fn notes(training: &Encoded, moments: &[Moments], is_sparse: bool) ->
     if rows < LEAST_ROWS || is_sparse && table.indices().is_some() {
         return Vec::new();
     }
-    let sampled = (0..rows).step_by(rows.div_ceil(SAMPLED_ROWS));
-    if find(
-        training,
-        moments,
-        sampled.flat_map(|row| table.iter(row..row + 1)),
-    )
-    .is_empty()
-    {
+    let clears_all = |size: &usize| {
+        let sampled = (0..rows).step_by(rows.div_ceil(*size));
+        let sampled = sampled.flat_map(|row| table.iter(row..row + 1));
+        find(training, moments, sampled).is_empty()
+    };
+    if SAMPLED_ROWS.iter().any(clears_all) {
         return Vec::new();
     }
 

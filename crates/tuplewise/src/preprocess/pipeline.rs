@@ -9,6 +9,7 @@ use tuplewise_io::{Table, ndarray::ArrayView2};
 use super::{
     basis::{Expanded, Expander},
     binding::Binding,
+    coded::Coded,
     conversion::{cells, stored_cells},
     encoded::Encoded,
     encoder::Encoder,
@@ -176,6 +177,11 @@ impl Pipeline {
         }
         if self.keeps_sparse() {
             return Ok(Arc::new(self.scaling.sparse(&table, binding)?));
+        }
+        if Coded::is_worthwhile(table.rows(), binding) && self.reduction.is_none() {
+            let cells = cells(table, binding)?;
+            let rows = Coded::new(cells, binding.clone(), self.scaling.clone(), self.precision);
+            return Ok(Arc::new(rows));
         }
         if self.precision == Precision::Single && self.reduction.is_none() {
             return Ok(Arc::new(self.scaling.dense::<f32>(table, binding)?));

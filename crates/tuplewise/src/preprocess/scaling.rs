@@ -114,6 +114,17 @@ impl Scaling {
         }
     }
 
+    /// One entry of those rows.
+    #[inline]
+    pub(super) fn scaled(&self, feature: usize, x: f64) -> f64 {
+        let x = if self.is_clamping {
+            self.clamped(feature, x)
+        } else {
+            x
+        };
+        (x - self.means[feature]) * self.factors[feature]
+    }
+
     fn clamped(&self, feature: usize, x: f64) -> f64 {
         let range = &self.plausible[feature];
         x.max(*range.start()).min(*range.end())

@@ -152,6 +152,21 @@ impl Source {
         number
     }
 
+    /// As [`visit`](Self::visit), from a row's [`cell`](Self::cell).
+    #[inline]
+    pub(super) fn visit_cell(&self, cell: f64, visit: &mut impl FnMut(usize, f64)) {
+        match self.reading {
+            Reading::Numbers { mean } | Reading::Notated { mean, .. } => {
+                visit(self.feature, if cell.is_nan() { mean } else { cell });
+            }
+            Reading::Levels { .. } if cell >= 1.0 => visit(self.feature + cell as usize - 1, 1.0),
+            Reading::Levels { .. } => {}
+        }
+        if let Some(indicator) = self.indicator.filter(|_| cell.is_nan()) {
+            visit(indicator, 1.0);
+        }
+    }
+
     /// Refuses text among numbers, applies the rule for missing values, and learns each spelling.
     pub(super) fn check(
         &mut self,

@@ -66,7 +66,7 @@ impl Assembly<'_> {
     /// `influences` gives those of all the rows, at a point with these derivatives.
     pub(crate) fn finish(
         &self,
-        influences: impl FnOnce(&Derivatives) -> Option<Influences>,
+        influences: impl FnOnce(&Derivatives) -> Option<Influences> + Send,
         notes: &mut Vec<String>,
     ) -> Result<Product, Error> {
         let Self {
@@ -82,8 +82,14 @@ impl Assembly<'_> {
         if chosen.validation.concordance.is_some() {
             notes.extend(notes::on_repeated_rows(objective));
         }
-        let errors = standard_errors(objective, solved, influences, notes);
-        let model = self.model(errors, notes)?;
+        // Much of the training quality is measured on one thread, so the others do not wait for it.
+        let mut later_notes = Vec::new();
+        let (trained, errors) = rayon::join(
+            || self.predictor(&mut later_notes),
+            || standard_errors(objective, solved, influences, notes),
+        );
+        notes.append(&mut later_notes);
+        let model = self.model(trained?, errors, notes)?;
         Ok(Product {
             warning: advice::warning(objective, solved, self.options.tolerance),
             overfit: overfit::warning(objective, &model, !chosen.trials.is_empty())
@@ -93,16 +99,27 @@ impl Assembly<'_> {
         })
     }
 
+    /// With its training quality.
+    fn predictor(&self, notes: &mut Vec<String>) -> Result<(Predictor, Evaluation), Error> {
+        match self.reference {
+            Some(rows) => transform(
+                self.objective,
+                &self.solved.point,
+                rows,
+                self.options,
+                notes,
+            ),
+            None => self.score(notes),
+        }
+    }
+
     fn model(
         &self,
+        (predictor, train): (Predictor, Evaluation),
         errors: Option<StandardErrors>,
         notes: &mut Vec<String>,
     ) -> Result<Model, Error> {
         let objective = self.objective;
-        let (predictor, train) = match self.reference {
-            Some(rows) => transform(objective, &self.solved.point, rows, self.options, notes)?,
-            None => self.score(notes)?,
-        };
         if train.concordance == Some(1.0) && errors.is_some() {
             let note = "the scores put every training pair in order, so the penalty settles the \
                         coefficients' size, and their intervals are no evidence";

@@ -56,6 +56,9 @@ pub struct Fit {
     pub fit_seconds: f64,
     /// The seconds spent on exact sums and certificates.
     pub certify_seconds: f64,
+    /// The seconds of both until the certificate was known. The rest went on the standard errors, the
+    /// probabilities and the training quality.
+    pub seconds_to_certificate: f64,
     /// The rows among which a metric looks for neighbours.
     reference: Option<Dataset>,
 }
@@ -155,6 +158,7 @@ pub fn fit_observed(
         warning: product.warning,
         fit_seconds: (started.elapsed() - monitor.certifying).as_secs_f64(),
         certify_seconds: monitor.certifying.as_secs_f64(),
+        seconds_to_certificate: (monitor.certified_at - started).as_secs_f64(),
         reference,
     })
 }

@@ -50,6 +50,7 @@ impl Findings {
             "load": self.load_seconds,
             "fit": fit.fit_seconds,
             "certify": fit.certify_seconds,
+            "to_certificate": fit.seconds_to_certificate,
         });
         json["notes"] = json!(self.notes);
         json

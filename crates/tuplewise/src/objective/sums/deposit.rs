@@ -53,7 +53,7 @@ impl Depositors<'_> {
         let values = sum_in_lanes(rows.len(), GRAIN.max(places), length, |lane, values| {
             let mut own = vec![0.0; payload.width];
             vectorized!(for position in lane {
-                payload.write(position, &mut own);
+                payload.write_in_turn(position, &mut own);
                 let score = self.scores[rows[position]];
                 match &grid {
                     Some(grid) => grid.deposit(score, &own, values),

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use tuplewise_core::Loss;
 
 use super::{
@@ -19,6 +20,9 @@ use crate::linalg::{sum_in_lanes, vectorized};
 
 /// The fewest rows that are worth a deposit of their own.
 pub(super) const DEPOSIT_GRAIN: usize = 8 * WINDOW;
+/// Wide rows are worth one in fewer: they need this many numbers, and this many rows for each node.
+const NUMBERS_PER_DEPOSIT: usize = 1 << 19;
+const ROWS_PER_NODE: usize = 6;
 
 /// What is summed for each row: over its partners, the profile of the margin times their payloads.
 pub(super) struct Summand<'a> {
@@ -31,9 +35,34 @@ pub(super) struct Summand<'a> {
 
 /// One part for each of the profile's [`sides`](Profile::sides).
 pub(super) enum Field {
-    Grid { grid: Grid, values: Vec<Vec<f64>> },
+    Grid(Vec<AtNodes>),
     Sorted(Vec<Sorted>),
     Polynomial(Vec<Polynomial>),
+}
+
+/// The sum that a row of one side would have at each node of that side's grid.
+pub(super) struct AtNodes {
+    grid: Grid,
+    sums: Vec<f64>,
+}
+
+/// Each side has a grid of its own, so that sides whose scores lie apart have few nodes in reach.
+pub(super) struct Grids {
+    upper: Grid,
+    lower: Grid,
+}
+
+impl Grids {
+    fn of(&self, side: Side) -> &Grid {
+        match side {
+            Side::Upper => &self.upper,
+            Side::Lower => &self.lower,
+        }
+    }
+
+    pub(super) fn node_pairs(&self) -> usize {
+        self.upper.node_pairs(&self.lower)
+    }
 }
 
 impl Field {
@@ -48,7 +77,7 @@ impl Field {
         total: &mut [f64],
     ) {
         match self {
-            Self::Grid { grid, values } => grid.read(score, &values[part], total),
+            Self::Grid(parts) => parts[part].grid.read(score, &parts[part].sums, total),
             Self::Sorted(parts) => parts[part].read(score, payload, scratch, total),
             Self::Polynomial(parts) => parts[part].read(score, 0, total),
         }
@@ -71,9 +100,12 @@ impl<'a> Summand<'a> {
         }
     }
 
-    /// The grid for a biclique's scores, if the loss needs one.
-    pub(super) fn grid(&self, biclique: &Biclique) -> Option<Grid> {
-        self.grid_over(biclique.positions())
+    /// The grids for a biclique's scores, if the loss needs them.
+    pub(super) fn grids(&self, biclique: &Biclique) -> Option<Grids> {
+        Some(Grids {
+            upper: self.grid_over(biclique.upper.clone())?,
+            lower: self.grid_over(biclique.lower.clone())?,
+        })
     }
 
     pub(super) fn grid_over(&self, positions: Range<usize>) -> Option<Grid> {
@@ -81,34 +113,45 @@ impl<'a> Summand<'a> {
         (self.profile.loss == Loss::Logistic).then(|| Grid::covering(scores))
     }
 
-    /// A biclique's field, given its [`grid`](Self::grid).
-    pub(super) fn field(&self, biclique: &Biclique, grid: Option<Grid>) -> Field {
-        let sides = self.profile.sides().iter().copied();
-        let Some(grid) = grid else {
+    /// A biclique's field, given its [`grids`](Self::grids).
+    pub(super) fn field(&self, biclique: &Biclique, grids: Option<Grids>) -> Field {
+        let sides = self.profile.sides().par_iter().copied();
+        let Some(grids) = grids else {
             let sorted = |side: Side| {
                 let partners = self.bicliques.side(biclique, side.other());
                 Sorted::new(partners, self.scores, &self.payload, self.profile, side)
             };
             return Field::Sorted(sides.map(sorted).collect());
         };
-        let values_for = |side: Side| {
-            let deposit = self.deposit(biclique, side.other(), &grid);
-            self.convolved(&grid, &deposit, side)
+        let part = |side: Side| {
+            let partners = grids.of(side.other());
+            let deposit = self.deposit(biclique, side.other(), partners);
+            self.convolved(grids.of(side), partners, &deposit, side)
         };
-        let values = sides.map(values_for).collect();
-        Field::Grid { grid, values }
+        Field::Grid(sides.map(part).collect())
     }
 
-    /// At each node, the sum of a row on `side` whose partners have made this `deposit`.
-    pub(super) fn convolved(&self, grid: &Grid, deposit: &[f64], side: Side) -> Vec<f64> {
-        grid.convolve(&self.between_nodes, deposit, side, self.profile.sign(side))
+    /// For rows on `side`, on their `grid`, whose `partners` have made this `deposit` on theirs.
+    pub(super) fn convolved(
+        &self,
+        grid: &Grid,
+        partners: &Grid,
+        deposit: &[f64],
+        side: Side,
+    ) -> AtNodes {
+        let sign = self.profile.sign(side);
+        AtNodes {
+            sums: grid.convolve(&self.between_nodes, partners, deposit, side, sign),
+            grid: grid.clone(),
+        }
     }
 
     /// The payloads of one side, spread over the nodes.
     fn deposit(&self, biclique: &Biclique, side: Side, grid: &Grid) -> Vec<f64> {
         let positions = biclique.range(side);
         let width = self.payload.width;
-        let grain = DEPOSIT_GRAIN.max(grid.len());
+        let worthwhile = (NUMBERS_PER_DEPOSIT / width).max(ROWS_PER_NODE * grid.len());
+        let grain = DEPOSIT_GRAIN.min(worthwhile).max(grid.len());
         sum_in_lanes(
             positions.len(),
             grain,
@@ -118,7 +161,7 @@ impl<'a> Summand<'a> {
                 let mut payload = vec![0.0; width];
                 vectorized!(
                     for position in self.bicliques.side_within(biclique, side, &lane) {
-                        self.payload.write(position, &mut payload);
+                        self.payload.write_in_turn(position, &mut payload);
                         grid.deposit(self.scores[position], &payload, deposit);
                     }
                 );

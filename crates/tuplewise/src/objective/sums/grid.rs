@@ -1,15 +1,16 @@
 //! Logistic sums by interpolation: each score is spread over its 8 nearest nodes of a grid, and
 //! the loss is evaluated only between nodes.
 
+use std::array::from_fn;
+
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
     bicliques::Side,
-    payload::VECTOR,
     profile::{Asymptote, Profile},
 };
-use crate::linalg::{add_scaled, dot, vectorized};
+use crate::linalg::{add_combination, add_scaled, add_to_each, dot, vectorized};
 
 /// Nodes in one unit of score. Node k is at the score k/DENSITY.
 const DENSITY: f64 = 8.0;
@@ -21,6 +22,9 @@ pub(super) const STENCIL: usize = (BELOW + 1 + ABOVE) as usize;
 const REACH: i64 = 240;
 /// Where scores are far apart, only pages of this many cells that hold one get nodes.
 const PAGE: i64 = 8;
+/// With this many scores for each cell between the least and the greatest, finding the empty pages
+/// would cost more than they do.
+const SCORES_PER_CELL: i64 = 128;
 
 /// The profile at each difference of nodes.
 pub(super) struct NodeProfile {
@@ -65,11 +69,13 @@ fn cell(score: f64) -> i64 {
 fn spans(scores: impl Iterator<Item = f64> + Clone) -> Vec<[i64; 2]> {
     let mut low = f64::MAX;
     let mut high = f64::MIN;
+    let mut count = 0;
     for score in scores.clone() {
+        count += 1;
         low = if score < low { score } else { low };
         high = if score > high { score } else { high };
     }
-    if cell(high) - cell(low) <= REACH {
+    if cell(high) - cell(low) <= REACH.max(count / SCORES_PER_CELL) {
         return vec![[cell(low), cell(high)]];
     }
     let pages: FxHashSet<i64> = scores.map(|score| cell(score).div_euclid(PAGE)).collect();
@@ -95,22 +101,10 @@ fn lagrange_weights(t: f64) -> [f64; STENCIL] {
     ];
     // Weight k needs the product of all distances but its own. They are built in a tree, which
     // shares the products and divides by nothing.
-    let [d0, d1, d2, d3, d4, d5, d6, d7] =
-        [t, t - 1., t - 2., t - 3., t - 4., t - 5., t - 6., t - 7.];
-    let [p01, p23, p45, p67] = [d0 * d1, d2 * d3, d4 * d5, d6 * d7];
-    let [low, high] = [p01 * p23, p45 * p67];
-    let [but01, but23, but45, but67] = [p23 * high, p01 * high, p67 * low, p45 * low];
-    let products = [
-        d1 * but01,
-        d0 * but01,
-        d3 * but23,
-        d2 * but23,
-        d5 * but45,
-        d4 * but45,
-        d7 * but67,
-        d6 * but67,
-    ];
-    std::array::from_fn(|k| products[k] * NORMS[k])
+    let distances: [f64; STENCIL] = from_fn(|k| t - k as f64);
+    let twos: [f64; STENCIL] = from_fn(|k| distances[k] * distances[k ^ 1]);
+    let fours: [f64; STENCIL] = from_fn(|k| twos[k] * twos[k ^ 2]);
+    from_fn(|k| distances[k ^ 1] * (twos[k ^ 2] * fours[k ^ 4]) * NORMS[k])
 }
 
 impl Grid {
@@ -166,9 +160,9 @@ impl Grid {
         nodes + nodes.min(2 * REACH as usize + 1)
     }
 
-    /// About how many pairs of nodes [`convolve`](Self::convolve) visits.
-    pub(super) fn node_pairs(&self) -> usize {
-        self.len() * self.len().min(2 * REACH as usize)
+    /// At most how many pairs of its nodes and an `other`'s [`convolve`](Self::convolve) visits.
+    pub(super) fn node_pairs(&self, other: &Self) -> usize {
+        self.len() * other.len().min(2 * REACH as usize)
     }
 
     /// The place of the first of a score's nodes, and Lagrange's weights for them.
@@ -187,14 +181,7 @@ impl Grid {
         if let [single] = payload {
             return add_scaled(&mut values[place..place + STENCIL], *single, &weights);
         }
-        let nodes = values[place * payload.len()..].chunks_exact_mut(payload.len());
-        let (payload, _) = payload.as_chunks::<VECTOR>();
-        for (node, weight) in nodes.zip(weights) {
-            let (node, _) = node.as_chunks_mut::<VECTOR>();
-            for (sum, terms) in node.iter_mut().zip(payload) {
-                *sum = std::array::from_fn(|k| sum[k] + weight * terms[k]);
-            }
-        }
+        add_to_each(&weights, payload, &mut values[place * payload.len()..]);
     }
 
     /// Interpolates the `values` at a score, and adds the result to `out`.
@@ -205,40 +192,37 @@ impl Grid {
             *single += dot(&weights, &values[place..place + STENCIL]);
             return;
         }
-        let (out, _) = out.as_chunks_mut::<VECTOR>();
-        let (values, _) = values.as_chunks::<VECTOR>();
-        let nodes: [&[[f64; VECTOR]]; STENCIL] =
-            std::array::from_fn(|node| &values[(place + node) * out.len()..][..out.len()]);
-        for (column, out) in out.iter_mut().enumerate() {
-            let mut sum = *out;
-            for (node, weight) in nodes.iter().zip(weights) {
-                sum = std::array::from_fn(|k| sum[k] + weight * node[column][k]);
-            }
-            *out = sum;
-        }
+        add_combination(&weights, &values[place * out.len()..], out);
     }
 
-    /// For a row of `side` at each node: `sign` times the sum, over all nodes, of the profile of
-    /// the margin times the `deposit` there.
+    /// For a row of `side` at each node: `sign` times the sum, over the nodes of its `partners`, of
+    /// the profile of the margin times the `deposit` there.
     pub(super) fn convolve(
         &self,
         profile: &NodeProfile,
+        partners: &Self,
         deposit: &[f64],
         side: Side,
         sign: f64,
     ) -> Vec<f64> {
-        let width = deposit.len() / self.len();
+        let width = deposit.len() / partners.len();
         let signed: Vec<f64> = deposit.iter().map(|x| sign * x).collect();
         match side {
-            Side::Lower => convolve_from_below(&self.nodes, profile, &signed, width),
+            Side::Lower => convolve_from_below(&self.nodes, profile, &partners.nodes, &signed),
             // In a mirror, the upper row is the lower one.
             Side::Upper => {
-                let mirrored: Vec<i64> = self.nodes.iter().rev().map(|node| -node).collect();
-                let sums =
-                    convolve_from_below(&mirrored, profile, &reversed(&signed, width), width);
-                reversed(&sums, width)
+                let [nodes, sources] = [self, partners].map(Self::mirrored_nodes);
+                let deposit = reversed(&signed, width);
+                reversed(
+                    &convolve_from_below(&nodes, profile, &sources, &deposit),
+                    width,
+                )
             }
         }
+    }
+
+    fn mirrored_nodes(&self) -> Vec<i64> {
+        self.nodes.iter().rev().map(|node| -node).collect()
     }
 }
 
@@ -251,41 +235,46 @@ fn reversed(values: &[f64], width: usize) -> Vec<f64> {
     reversed
 }
 
-/// At each of the increasing `nodes`, the sum of the profile times the `deposit`, where the margin
-/// is the deposit's score less the node's.
+/// At each of the increasing `nodes`, the sum of the profile times the `deposit` at the increasing
+/// `sources`, where the margin is the source's score less the node's.
 ///
 /// Deposits out of reach above count nothing. Those out of reach below are on the asymptote, which
 /// is linear in the score, so two running totals stand for them all.
 fn convolve_from_below(
     nodes: &[i64],
     profile: &NodeProfile,
+    sources: &[i64],
     deposit: &[f64],
-    width: usize,
 ) -> Vec<f64> {
     let Asymptote { constant, slope } = profile.asymptote;
-    let mut sums = vec![0.0; deposit.len()];
+    let width = deposit.len() / sources.len();
+    let is_at_most = |place: usize, node: i64| sources.get(place).is_some_and(|&at| at <= node);
+    let mut sums = vec![0.0; nodes.len() * width];
     let mut far_total = vec![0.0; width];
     let mut far_moment = vec![0.0; width];
     let mut near = 0..0;
     vectorized!(
         for (&node, sum) in nodes.iter().zip(sums.chunks_exact_mut(width)) {
-            while nodes[near.start] < node - REACH {
+            while is_at_most(near.start, node - REACH - 1) {
                 let leaving = &deposit[near.start * width..][..width];
                 add_scaled(&mut far_total, 1.0, leaving);
-                add_scaled(&mut far_moment, nodes[near.start] as f64 / DENSITY, leaving);
+                add_scaled(
+                    &mut far_moment,
+                    sources[near.start] as f64 / DENSITY,
+                    leaving,
+                );
                 near.start += 1;
             }
-            while nodes
-                .get(near.end)
-                .is_some_and(|&next| next <= node + REACH)
-            {
+            while is_at_most(near.end, node + REACH) {
                 near.end += 1;
             }
             add_scaled(sum, constant - slope * node as f64 / DENSITY, &far_total);
             add_scaled(sum, slope, &far_moment);
 
-            let near_deposit = &deposit[near.start * width..near.end * width];
-            add_near(profile, node, &nodes[near.clone()], near_deposit, sum);
+            if !near.is_empty() {
+                let near_deposit = &deposit[near.start * width..near.end * width];
+                add_near(profile, node, &sources[near.clone()], near_deposit, sum);
+            }
         }
     );
     sums
@@ -296,13 +285,27 @@ fn convolve_from_below(
 fn add_near(profile: &NodeProfile, node: i64, sources: &[i64], deposit: &[f64], sum: &mut [f64]) {
     let place = |source: i64| (source - node + REACH) as usize;
     let are_consecutive = (sources[sources.len() - 1] - sources[0]) as usize == sources.len() - 1;
-    if let [single] = sum
-        && are_consecutive
-    {
-        *single += dot(deposit, &profile.values[place(sources[0])..]);
+    if let [single] = sum {
+        if are_consecutive {
+            *single += dot(deposit, &profile.values[place(sources[0])..]);
+        } else {
+            for (&source, payload) in sources.iter().zip(deposit) {
+                *single += profile.values[place(source)] * payload;
+            }
+        }
         return;
     }
-    for (&source, payload) in sources.iter().zip(deposit.chunks_exact(sum.len())) {
+    // Several sources at a time, so that each sum is stored less often.
+    let (runs, rest) = sources.as_chunks::<STENCIL>();
+    let (of_runs, of_the_rest) = deposit.split_at(runs.len() * STENCIL * sum.len());
+    for (run, payloads) in runs.iter().zip(of_runs.chunks_exact(STENCIL * sum.len())) {
+        add_combination(
+            &run.map(|source| profile.values[place(source)]),
+            payloads,
+            sum,
+        );
+    }
+    for (&source, payload) in rest.iter().zip(of_the_rest.chunks_exact(sum.len())) {
         add_scaled(sum, profile.values[place(source)], payload);
     }
 }

@@ -6,7 +6,6 @@ use super::{
     bicliques::Side,
     deposit::Deposit,
     field::{Field, Summand},
-    grid::Grid,
     sorted::Polynomial,
 };
 use crate::linalg::vectorized;
@@ -79,12 +78,11 @@ fn field(summand: &Summand<'_>, partners: &Partners) -> Field {
         };
         return Field::Polynomial(sides.map(polynomial).collect());
     };
-    let others = partners.below.grid.iter().chain(&partners.above.grid);
-    let grid = others.fold(own, |grid: Grid, other| grid.joined(other));
-    let values_for = |side: Side| {
-        let deposit = partners.of(side).values_on(Some(&grid), width);
-        summand.convolved(&grid, &deposit, side)
+    let part = |side: Side| {
+        // Where there are no partners, any grid holds their zeros.
+        let grid = partners.of(side).grid.as_ref().unwrap_or(&own);
+        let deposit = partners.of(side).values_on(Some(grid), width);
+        summand.convolved(&own, grid, &deposit, side)
     };
-    let values = sides.map(values_for).collect();
-    Field::Grid { grid, values }
+    Field::Grid(sides.map(part).collect())
 }

@@ -214,10 +214,12 @@ impl PairSums {
             let rows = window.positions.len();
             let mut cells = Vec::with_capacity(dimension * rows);
             let totals = window.totals.chunks_exact(payload.width);
-            for (position, total) in window.positions.clone().zip(totals) {
-                let weight = payload.factor(position);
-                cells.extend(total[..dimension].iter().map(|entry| weight * entry));
-            }
+            vectorized!(
+                for (position, total) in window.positions.clone().zip(totals) {
+                    let weight = payload.factor(position);
+                    cells.extend(total[..dimension].iter().map(|entry| weight * entry));
+                }
+            );
             visit(
                 state,
                 window.positions,

@@ -1,11 +1,8 @@
 //! What a row contributes to the sums of its partners.
 
-use crate::data::Features;
+use crate::{data::Features, linalg::VECTOR};
 
-/// The numbers in a vector register, to whose multiple a payload is padded.
-pub(super) const VECTOR: usize = 4;
-
-/// For each row, f·(x, 1) padded with zeros, or the number f if no features are summed. The factor
+/// For each row, f·(x, 1) padded with zeros to whole vectors, or the number f if no features are summed. The factor
 /// f is 1 unless it is given.
 #[derive(Clone, Copy)]
 pub(super) struct Payload<'a> {
@@ -48,11 +45,27 @@ impl<'a> Payload<'a> {
         self.factors.map_or(1.0, |factors| factors[position])
     }
 
+    /// Asks for the memory of one that will be written soon.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, position: usize) {
+        if let Some(features) = self.features {
+            features.prefetch(self.rows[position]);
+        }
+    }
+
+    /// As [`write`](Self::write), in a pass that takes the positions in order.
+    #[inline(always)]
+    pub(super) fn write_in_turn(&self, position: usize, out: &mut [f64]) {
+        if let Some(features) = self.features {
+            features.prefetch_ahead(self.rows, position);
+        }
+        self.write(position, out);
+    }
+
     /// `out` must have zeros in its padding.
     #[inline(always)]
     pub(super) fn write(&self, position: usize, out: &mut [f64]) {
         if let Some(features) = self.features {
-            features.prefetch(self.rows, position);
             features.write_row(self.rows[position], out);
         }
         out[self.unit] = 1.0;

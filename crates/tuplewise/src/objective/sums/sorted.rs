@@ -3,6 +3,7 @@
 //! For a row with score s, 1 − m is b + y, where b depends on the row alone and y on its partner
 //! alone. So the sum of (1 − m)^k times the payloads follows from the sums of y^p times them.
 
+use rayon::prelude::*;
 use tuplewise_core::Loss;
 
 use super::{
@@ -11,11 +12,11 @@ use super::{
     payload::Payload,
     profile::{Power, Profile},
 };
-use crate::linalg::add_scaled;
+use crate::linalg::{add_scaled, vectorized};
 
 /// For the hinge, running totals are kept after every this many partners, so that they take less
-/// room than the rows.
-pub(super) const STRIDE: usize = 16;
+/// room than the rows. Where a payload is one number, they are kept after each.
+pub(super) const STRIDE: usize = 8;
 
 struct Partner {
     y: f64,
@@ -60,6 +61,7 @@ impl Polynomial {
     }
 
     /// Adds the sum of a row with this `score` over one `set` to `out`, by the binomial theorem.
+    #[inline(always)]
     pub(super) fn read(&self, score: f64, set: usize, out: &mut [f64]) {
         let Power {
             coefficient,
@@ -104,9 +106,13 @@ impl Sorted {
 
         let is_hinge = profile.loss == Loss::SquaredHinge;
         if is_hinge {
-            partners.sort_by(|a, b| b.y.total_cmp(&a.y));
+            partners.par_sort_by(|a, b| b.y.total_cmp(&a.y));
         }
-        let stride = if is_hinge { STRIDE } else { partners.len() };
+        let stride = match (is_hinge, payload.width) {
+            (true, 1) => 1,
+            (true, _) => STRIDE,
+            (false, _) => partners.len(),
+        };
         prefixes.totals = running_totals(&partners, stride, prefixes.power.degree, payload);
         Self {
             partners,
@@ -117,6 +123,7 @@ impl Sorted {
     }
 
     /// Adds the sum of a row with this score to `out`.
+    #[inline(always)]
     pub(super) fn read(
         &self,
         score: f64,
@@ -135,14 +142,15 @@ impl Sorted {
 
         // The whole strides among the active partners, and then the rest one by one.
         let strides = active / self.stride;
+        let rest = &self.partners[strides * self.stride..active];
+        rest.iter()
+            .for_each(|partner| payload.prefetch(partner.position));
         self.prefixes.read(score, strides, out);
-        for partner in &self.partners[strides * self.stride..active] {
+        for partner in rest {
             payload.write(partner.position, scratch);
-            add_scaled(
-                out,
-                coefficient * (b + partner.y).powi(degree as i32),
-                scratch,
-            );
+            let shortfall = b + partner.y;
+            let power = [1.0, shortfall, shortfall * shortfall][degree];
+            add_scaled(out, coefficient * power, scratch);
         }
     }
 }
@@ -155,13 +163,19 @@ fn running_totals(
 ) -> Vec<f64> {
     let mut scratch = vec![0.0; payload.width];
     let mut running = vec![0.0; (degree + 1) * payload.width];
-    let mut totals = running.clone();
-    for run in partners.chunks_exact(stride) {
-        for &Partner { y, position } in run {
+    let mut totals = Vec::with_capacity(running.len() * (1 + partners.len() / stride));
+    totals.extend_from_slice(&running);
+    vectorized!(
+        for (passed, &Partner { y, position }) in (1..).zip(partners) {
+            if let Some(later) = partners.get(passed + STRIDE) {
+                payload.prefetch(later.position);
+            }
             payload.write(position, &mut scratch);
             add_powers(y, &scratch, &mut running);
+            if passed % stride == 0 {
+                totals.extend_from_slice(&running);
+            }
         }
-        totals.extend_from_slice(&running);
-    }
+    );
     totals
 }

@@ -9,13 +9,12 @@ use super::{
     field::DEPOSIT_GRAIN,
     grid::{Grid, STENCIL},
     pair_sums::PairSums,
-    payload::VECTOR,
     sorted::STRIDE,
     sweep,
 };
 use crate::{
     data::Features,
-    linalg::{LANES, longest_lane},
+    linalg::{LANES, VECTOR, longest_lane},
 };
 
 /// Those that make a term: 9 in the weight of each of its two scores, 24 in the profile, where `exp`

@@ -61,7 +61,7 @@ impl<'a> Sweep<'a> {
     pub(super) fn new(summand: Summand<'a>, outside: &'a Outside) -> Self {
         let field = |biclique: &Biclique| {
             let is_shared = biclique.positions().len() * SHARED_FIELDS > summand.scores.len();
-            is_shared.then(|| summand.field(biclique, summand.grid(biclique)))
+            is_shared.then(|| summand.field(biclique, summand.grids(biclique)))
         };
         let fields = summand.bicliques.large.par_iter().map(field).collect();
         Self {
@@ -109,7 +109,7 @@ impl<'a> Sweep<'a> {
         payloads.resize(window.positions.len() * payload.width, 0.0);
         let outputs = payloads.chunks_exact_mut(payload.width);
         for (position, out) in window.positions.clone().zip(outputs) {
-            payload.write(position, out);
+            payload.write_in_turn(position, out);
         }
     }
 
@@ -121,7 +121,7 @@ impl<'a> Sweep<'a> {
         for (place, biclique) in large.iter().enumerate() {
             let spanned = biclique.positions();
             if spanned.start < own.end && own.start < spanned.end {
-                let make = || summand.field(biclique, summand.grid(biclique));
+                let make = || summand.field(biclique, summand.grids(biclique));
                 let field = match &self.fields[place] {
                     Some(shared) => shared,
                     None => open.entry(place).or_insert_with(make),
@@ -152,16 +152,16 @@ impl<'a> Sweep<'a> {
         if of_pairs <= of_rows {
             return None;
         }
-        let grid = self.summand.grid(biclique);
+        let grids = self.summand.grids(biclique);
         let of_node_pair = if width == 1 {
             1
         } else {
             cycles::NODE_PAIR + width
         };
-        let of_nodes = grid
+        let of_nodes = grids
             .as_ref()
-            .map_or(0, |grid| grid.node_pairs() * of_node_pair);
-        (of_rows + of_nodes < of_pairs).then(|| self.summand.field(biclique, grid))
+            .map_or(0, |grids| grids.node_pairs() * of_node_pair);
+        (of_rows + of_nodes < of_pairs).then(|| self.summand.field(biclique, grids))
     }
 
     /// Visits each pair of a biclique that lies in the window beginning at position `first`.

@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tuplewise_core::{Batch, DenseRows, Error, Kernel, Loss, TupleSpace};
+use tuplewise_core::{DenseRows, Kernel, Loss};
 
 use super::{bumps::Bumps, expander::Expander};
 use crate::{
-    data::{Features, SizeTotals},
-    linalg::{add_scaled, dot, norm, vectorized},
+    data::{ComputedKernel, Features},
+    linalg::vectorized,
     preprocess::scaling::Scaling,
 };
 
@@ -76,16 +76,6 @@ impl Expanded {
             *out = height.into();
         });
     }
-
-    /// Calls `visit` with the place of each of `rows`, and its features.
-    #[inline(always)]
-    fn for_each(&self, rows: &[usize], mut visit: impl FnMut(usize, &[f64])) {
-        let mut values = vec![0.0; self.dimension()];
-        for (at, &row) in rows.iter().enumerate() {
-            self.write_row(row, &mut values);
-            vectorized!(visit(at, &values));
-        }
-    }
 }
 
 impl Features for Expanded {
@@ -94,15 +84,11 @@ impl Features for Expanded {
     }
 
     fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_> {
-        Box::new(ExpandedKernel { rows: self, loss })
-    }
-
-    fn write_scores(&self, theta: &[f64], rows: &[usize], scores: &mut [f64]) {
-        self.for_each(rows, |at, row| scores[at] = dot(row, theta));
-    }
-
-    fn add_rows(&self, rows: &[usize], factors: &[f64], sum: &mut [f64]) {
-        self.for_each(rows, |at, row| add_scaled(sum, factors[at], row));
+        Box::new(ComputedKernel {
+            rows: self,
+            cells: &self.cells,
+            loss,
+        })
     }
 
     fn write_row(&self, row: usize, out: &mut [f64]) {
@@ -114,19 +100,6 @@ impl Features for Expanded {
                 *x = (*x - mean) * factor;
             }
         );
-    }
-
-    fn norm(&self, row: usize) -> f64 {
-        let mut values = vec![0.0; self.dimension()];
-        self.write_row(row, &mut values);
-        norm(&values)
-    }
-
-    fn add_sizes(&self, rows: &[usize], degrees: &[f64], totals: &mut SizeTotals) {
-        self.for_each(rows, |at, row| {
-            totals.add_length(degrees[at], norm(row), row.len());
-            totals.add_entries(degrees[at], 0, row);
-        });
     }
 
     fn work(&self) -> f64 {
@@ -149,58 +122,5 @@ impl Features for Expanded {
 
     fn cells(&self) -> Option<&DenseRows<f64>> {
         Some(&self.cells)
-    }
-}
-
-/// The loss of a pair of such rows.
-struct ExpandedKernel<'a> {
-    rows: &'a Expanded,
-    loss: Loss,
-}
-
-impl ExpandedKernel<'_> {
-    /// x_i − x_j, in the first half of `scratch`.
-    fn difference<'s>(&self, pair: &[usize], scratch: &'s mut [f64]) -> &'s [f64] {
-        let (upper, lower) = scratch.split_at_mut(self.dimension());
-        self.rows.write_row(pair[0], upper);
-        self.rows.write_row(pair[1], lower);
-        add_scaled(upper, -1.0, lower);
-        upper
-    }
-}
-
-impl Kernel for ExpandedKernel<'_> {
-    fn dimension(&self) -> usize {
-        self.rows.dimension()
-    }
-
-    fn value(&self, theta: &[f64], pair: &[usize]) -> f64 {
-        let mut scratch = vec![0.0; 2 * self.dimension()];
-        self.loss
-            .value(dot(self.difference(pair, &mut scratch), theta))
-    }
-
-    fn gradient(&self, theta: &[f64], pair: &[usize], gradient: &mut [f64]) {
-        self.add_gradients(
-            theta,
-            &mut Batch::new(pair, 2, &mut Vec::new()),
-            1.0,
-            gradient,
-        );
-    }
-
-    fn add_gradients(&self, theta: &[f64], batch: &mut Batch<'_>, weight: f64, sum: &mut [f64]) {
-        for pair in batch.tuples() {
-            let difference = self.difference(pair, batch.scratch(2 * self.dimension()));
-            add_scaled(
-                sum,
-                weight * self.loss.slope(dot(difference, theta)),
-                difference,
-            );
-        }
-    }
-
-    fn accepts(&self, space: &dyn TupleSpace) -> Result<(), Error> {
-        self.rows.cells.kernel(self.loss).accepts(space)
     }
 }
