@@ -5,7 +5,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// A number is outside its range.
-    #[error("{name} must be {range}, but is {value}")]
+    #[error("{name} must be {range}, but is {}", shown(*value))]
     OutOfRange {
         /// What the number is.
         name: &'static str,
@@ -92,6 +92,15 @@ pub enum Error {
     /// A sampler that chooses tuples uniformly was given a weighted space.
     #[error("only the incomplete sampler can draw tuples by their weights")]
     WeightedTuples,
+}
+
+/// In full, but with an exponent if it is very large or small.
+fn shown(value: f64) -> String {
+    if value == 0.0 || (1e-6..1e21).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
 }
 
 /// Passes `value` on if it is finite and `holds`, so NaN is always refused by name.

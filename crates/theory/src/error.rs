@@ -50,7 +50,7 @@ pub enum Error {
         product: f64,
     },
     /// The decay is outside the range of the paper's theorems.
-    #[error("it needs ½ < β ≤ 1, but β = {decay}")]
+    #[error("it needs ½ < β ≤ 1, but β = {}", Short(*decay))]
     Decay {
         /// β.
         decay: f64,

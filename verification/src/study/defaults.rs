@@ -23,6 +23,8 @@ const LEAST_BATCH: usize = 8;
 const EIGENDECOMPOSITION_FACTOR: usize = 8;
 const FEWEST_STEPS: usize = 100;
 const MOST_STEPS: usize = 100_000;
+/// A step size that keeps this share of the first has hardly fallen.
+const HARDLY_FALLEN: f64 = 0.5;
 
 /// `polynomial`, with what it leaves unset taken from γ_t = 1/(α(t + l/α)).
 pub(super) fn schedule(polynomial: &Polynomial, constants: &Constants) -> Result<Schedule, Error> {
@@ -40,12 +42,19 @@ pub(super) fn schedule(polynomial: &Polynomial, constants: &Constants) -> Result
     polynomial.schedule(first_step, DECAY, offset)
 }
 
-/// The largest power of ten that the budget affords.
-pub(super) fn steps(problem: &Problem<'_>, batch: usize) -> u64 {
+/// The largest power of ten that the budget affords. If the `schedule`'s steps have hardly begun to
+/// fall by then, neither limit can be seen, and a tenth of them show the rest as well.
+pub(super) fn steps(problem: &Problem<'_>, batch: usize, schedule: Schedule) -> u64 {
     let tuple_cost = problem.dimension() + DRAW_COST;
     let step_cost = tuple_cost * batch.max(LEAST_BATCH) * projection_factor(problem);
     let affordable = (BUDGET / step_cost).clamp(FEWEST_STEPS, MOST_STEPS);
-    10u64.pow(affordable.ilog10())
+    let steps = 10u64.pow(affordable.ilog10());
+    let share_kept = schedule.at(steps) / schedule.at(1);
+    if (HARDLY_FALLEN..1.0).contains(&share_kept) {
+        (steps / 10).max(FEWEST_STEPS as u64)
+    } else {
+        steps
+    }
 }
 
 fn projection_factor(problem: &Problem<'_>) -> usize {

@@ -188,7 +188,11 @@ impl<'a> Study<'a> {
 
     fn steps(&self) -> Result<u64, Error> {
         match self.polynomial.steps {
-            None => Ok(defaults::steps(&self.problem, self.batch)),
+            None => Ok(defaults::steps(
+                &self.problem,
+                self.batch,
+                self.settings()?.schedule,
+            )),
             Some(steps) if steps <= MAX_STEPS => Ok(steps),
             Some(_) => Err(refusal("steps", "must be at most 1e8 here")),
         }

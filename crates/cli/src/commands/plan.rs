@@ -90,6 +90,7 @@ impl Plan {
             row!["forecast", cost_text(plan, plan.forecast_steps, &in_mean)],
         ];
         if let Some(level) = self.confidence {
+            let level = tuplewise::io::Value::Number(level);
             let meaning =
                 format!("until {level} of the runs are within {tolerance}; this is no bound");
             rows.push(row![

@@ -6,7 +6,7 @@ use tuplewise::OutputFile;
 
 use super::failure::Failure;
 
-/// Checks, before any work, that a file can be written is none of the `others`, and is in none
+/// Checks, before any work, that a file can be written, is none of the `others`, and is in none
 /// of them that is a folder.
 pub(crate) fn destination(
     flag: &str,
@@ -17,6 +17,10 @@ pub(crate) fn destination(
         return Ok(None);
     };
     let whole = |path: &Path| {
+        // Only an output can be a link to a file that is not there yet.
+        let target = (path.is_symlink() && !path.exists()).then(|| OutputFile::new(path).ok());
+        let target = target.flatten();
+        let path = target.as_ref().map_or(path, OutputFile::path);
         path.canonicalize()
             .or_else(|_| std::path::absolute(path))
             .ok()

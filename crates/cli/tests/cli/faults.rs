@@ -191,6 +191,13 @@ mod unix {
         let folder = Folder::new();
         folder.write("index", "1 1:1\n0 4000000000:1\n");
         folder.write("wide", "1 1:1\n1 2:1\n0 5000:1\n");
+        folder.write("square", "1 1:1\n1 2:1\n0 4000:1\n0 3:1\n");
+        let tall_and_wide = (0..3_200).map(|row| format!("{} {}:1", row % 2, 1 + row % 2_900));
+        let common: String = (2_901..3_100).map(|index| format!(" {index}:1")).collect();
+        folder.write(
+            "dense",
+            String::from_iter(tall_and_wide.map(|row| row + &common + "\n")),
+        );
         folder.write(
             "levels",
             (0..40_000).fold("a,y\n".to_owned(), |text, k| {
@@ -204,6 +211,11 @@ mod unix {
                 "$T fit levels --label y --task metric",
                 "does not fit in memory",
             ),
+            (
+                "$T fit square --task metric",
+                "a metric on 4000 features does not fit",
+            ),
+            ("$T fit dense", "the Hessian of 3099 features does not fit"),
             ("yes 1 | tr -d '\\n' | $T fit -", "longer than the limit"),
             (
                 "yes '1 1:1 2:1 3:1 4:1 5:1 6:1 7:1 8:1 9:1' | $T fit -",

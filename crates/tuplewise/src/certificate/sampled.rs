@@ -9,7 +9,7 @@ use super::{
     trust::{require_convex, require_feasible},
 };
 use crate::{
-    error::{Error, require, require_some},
+    error::{Error, require, require_some, shown},
     linalg::{Rounded, add_scaled, at_most, dot, in_lanes, norm, rounding},
 };
 
@@ -66,7 +66,8 @@ fn look(
     let longest = at_most(gradient_bound + kernel_error, theta.len());
     if !(gradient_bound.is_finite() && sample.longest <= longest) {
         return Err(Error::Limit(format!(
-            "a tuple's gradient is longer than the stated bound of {gradient_bound}"
+            "a tuple's gradient is longer than the stated bound of {}",
+            shown(gradient_bound)
         )));
     }
     let steps = tuples + theta.len() + FORMULA_STEPS;

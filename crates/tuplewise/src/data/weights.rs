@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::sampling::scrambled;
-
 use tuplewise_core::ROW_WEIGHTS;
 use tuplewise_io::{Table, Value};
 
-use super::notation::plain_cells;
-use crate::error::Error;
+use super::{notation::plain_cells, sampling::scrambled};
+use crate::error::{Error, shown};
 
 /// A weight for each row. `None` stands for weights that are all 1, which so cost nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -29,7 +27,7 @@ impl Weights {
         if weight.is_nan() {
             Some("the weight is missing; 0 leaves a row out".into())
         } else if weight < 0.0 {
-            Some(format!("the weight {weight} is negative"))
+            Some(format!("the weight {} is negative", shown(weight)))
         } else if weight > 0.0 && !ROW_WEIGHTS.contains(&weight) {
             Some(format!(
                 "the weight {weight:e} is outside the limits of {least:e} and {most:e}"

@@ -1,5 +1,9 @@
 //! Refusals that many layers make.
 
+use std::fmt::Display;
+
+use tuplewise_io::Value;
+
 use super::kinds::Error;
 
 /// Refuses a number unless it is finite and `holds`.
@@ -12,9 +16,14 @@ pub(crate) fn require(
     if holds && value.is_finite() {
         Ok(())
     } else {
-        let problem = format!("must be {range}, but is {value}");
+        let problem = format!("must be {range}, but is {}", shown(value));
         Err(Error::option(option, problem))
     }
+}
+
+/// A caller's number for a message: in full, but with an exponent if it is very large or small.
+pub(crate) fn shown(number: f64) -> impl Display {
+    Value::Number(number)
 }
 
 /// Refuses a count of zero.

@@ -5,7 +5,7 @@ mod faults;
 mod kinds;
 mod wording;
 
-pub(crate) use checks::{has_room, require, require_memory, require_some};
+pub(crate) use checks::{has_room, require, require_memory, require_some, shown};
 pub(crate) use faults::{Faults, both};
 pub use kinds::Error;
 pub use wording::{Remedy, Wording, set_wording};

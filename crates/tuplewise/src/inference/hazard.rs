@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::standardizer::Standardizer;
-use crate::{data::Outcomes, error::Error};
+use crate::{
+    data::Outcomes,
+    error::{Error, shown},
+};
 
 /// Newton's method takes a handful of steps, unless the scores put every pair in order.
 const MOST_STEPS: usize = 200;
@@ -79,8 +82,10 @@ impl Hazard {
     pub(crate) fn at(&self, time: f64) -> Result<HazardAt, Error> {
         if !(0.0..=self.last_time).contains(&time) {
             let last = self.last_time;
-            let problem =
-                format!("must be from 0 to {last}, the last time in training, but is {time}");
+            let problem = format!(
+                "must be from 0 to {last}, the last time in training, but is {}",
+                shown(time)
+            );
             return Err(Error::option("at", problem));
         }
         let passed = self.times.partition_point(|&rise| rise <= time);

@@ -14,7 +14,7 @@ use crate::{
     certificate::is_at_the_edge,
     fit::{Derivatives, Solved},
     linalg::{DMatrix, DVector, product, regular_inverse, symmetric_product},
-    objective::{MAX_HESSIAN, MAX_HESSIAN_OF_FEW_ROWS, Objective},
+    objective::{Exact, MAX_HESSIAN, MAX_HESSIAN_OF_FEW_ROWS, Objective},
     preprocess::{Basis, Scale},
 };
 
@@ -41,6 +41,7 @@ pub(crate) struct StandardErrors {
 enum Obstacle {
     Boundary,
     NoHessian,
+    Interrupted,
     OneRowInEveryPair,
     FaintPenalty,
     FewGroups { effective: f64 },
@@ -57,6 +58,7 @@ impl fmt::Display for Obstacle {
                      {MAX_HESSIAN_OF_FEW_ROWS} and fewer rows than features"
                 )
             }
+            Self::Interrupted => write!(f, "the fit was interrupted"),
             Self::OneRowInEveryPair => write!(f, "one row is in every pair"),
             Self::FaintPenalty => write!(f, "the basis is collinear, and needs a larger penalty"),
             Self::FewGroups { effective } => {
@@ -109,7 +111,10 @@ impl<'a> Estimator<'a> {
         solved: &'a Solved,
         measure: impl FnOnce(&Derivatives) -> Option<Influences>,
     ) -> Result<Self, Obstacle> {
-        let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::NoHessian)?;
+        if !objective.exact().is_some_and(Exact::has_hessian) {
+            return Err(Obstacle::NoHessian);
+        }
+        let derivatives = solved.derivatives.as_ref().ok_or(Obstacle::Interrupted)?;
         let least_penalty = LEAST_PENALTY * derivatives.hessian.diagonal().max();
         if objective.basis() != Basis::Linear && objective.l2 < least_penalty {
             return Err(Obstacle::FaintPenalty);

@@ -11,11 +11,16 @@ use faer::{
 };
 use rayon::prelude::*;
 
-use super::dense::{DMatrix, view, view_mut};
+use super::{
+    dense::{DMatrix, view, view_mut},
+    simd::VECTOR,
+};
 
 /// The columns of a result that one thread makes at a time. Fewer would not repay the packing of
 /// the left factor.
 const PANEL: usize = 192;
+/// The library's blocks are so tall that they save nothing of a triangle up to this side.
+const MOST_IN_STRIPS: usize = 96;
 
 /// AB.
 pub(crate) fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
@@ -39,18 +44,56 @@ fn multiply(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> DMatrix<f64> {
 /// LB, for a lower triangular L, at half the cost.
 pub(crate) fn triangular_product(lower: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     let mut result = DMatrix::zeros(lower.nrows(), right.ncols());
-    triangular::matmul(
-        view_mut(&mut result),
-        BlockStructure::Rectangular,
-        Accum::Replace,
-        view(lower),
-        BlockStructure::TriangularLower,
-        view(right),
-        BlockStructure::Rectangular,
-        1.0,
-        Par::Seq,
-    );
+    let side = lower.nrows();
+    let strip = 2 * VECTOR * side.div_ceil(PANEL);
+    for first in (0..side).step_by(strip) {
+        let end = side.min(first + strip);
+        let rows = view_mut(&mut result).subrows_mut(first, end - first);
+        let left = view(lower).submatrix(first, 0, end - first, end);
+        matmul(
+            rows,
+            Accum::Replace,
+            left,
+            view(right).subrows(0, end),
+            1.0,
+            Par::Seq,
+        );
+    }
     result
+}
+
+/// Adds AB to the lower triangle of a `square`, and perhaps to some entries over it.
+fn add_to_the_triangle(mut square: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    let side = square.nrows();
+    if side > MOST_IN_STRIPS {
+        let [lower, whole] = [BlockStructure::TriangularLower, BlockStructure::Rectangular];
+        return triangular::matmul(
+            square,
+            lower,
+            Accum::Add,
+            left,
+            whole,
+            right,
+            whole,
+            1.0,
+            Par::Seq,
+        );
+    }
+    for first in (0..side).step_by(VECTOR) {
+        let width = VECTOR.min(side - first);
+        let strip = square
+            .as_mut()
+            .submatrix_mut(first, first, side - first, width);
+        let left = left.subrows(first, side - first);
+        matmul(
+            strip,
+            Accum::Add,
+            left,
+            right.subcols(first, width),
+            1.0,
+            Par::Seq,
+        );
+    }
 }
 
 /// Calls `work` with the number of each panel's first column, and the panel.
@@ -88,17 +131,7 @@ impl SymmetricSum {
             let (square, rest) = panel
                 .subrows_mut(first, side - first)
                 .split_at_row_mut(width);
-            triangular::matmul(
-                square,
-                BlockStructure::TriangularLower,
-                Accum::Add,
-                beside,
-                BlockStructure::Rectangular,
-                right,
-                BlockStructure::Rectangular,
-                1.0,
-                Par::Seq,
-            );
+            add_to_the_triangle(square, beside, right);
             matmul(rest, Accum::Add, under, right, 1.0, Par::Seq);
         });
     }
@@ -136,7 +169,7 @@ mod tests {
     #[test]
     fn each_product_is_the_plain_one_on_either_side_of_a_panel() {
         let mut stream = Stream::new(0);
-        for side in [1, 7, PANEL, 2 * PANEL + 5] {
+        for side in [1, 7, 54, PANEL, 2 * PANEL + 5] {
             let mut random = |columns| DMatrix::from_fn(side, columns, |_, _| stream.unit());
             let square = random(side);
             let wide = random(PANEL + 3);

@@ -6,7 +6,7 @@
 use super::{concordance::concordance_of, kaplan_meier::KaplanMeier, ranked::Ranked};
 use crate::{
     data::{Outcomes, Weights},
-    error::{Error, option_set_to},
+    error::{Error, option_set_to, shown},
 };
 
 /// Refuses times at which these outcomes cannot be measured.
@@ -25,7 +25,9 @@ pub(crate) fn check_times(outcomes: &Outcomes, times: &[f64], file: &str) -> Res
         Some(time) => Err(Error::option(
             "at",
             format!(
-                "must be after the first event in {file}, at {first}, and before its last time, {last}, but is {time}"
+                "must be after the first event in {file}, at {first}, and before its last time, \
+                 {last}, but is {}",
+                shown(*time)
             ),
         )),
         None => Ok(()),

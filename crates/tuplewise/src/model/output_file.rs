@@ -23,9 +23,14 @@ impl OutputFile {
     /// `/dev/stdout` that has been redirected to a file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        // A link is followed, so that its target is replaced and the link stays.
+        // A link is followed, so that its target is made or replaced, and the link stays.
+        let target = if path.exists() {
+            path.canonicalize().ok()
+        } else {
+            links_from(path).last()
+        };
         let output = Self {
-            path: path.canonicalize().unwrap_or_else(|_| path.to_owned()),
+            path: target.unwrap_or_else(|| path.to_owned()),
         };
         if path.is_dir()
             || path
@@ -34,6 +39,9 @@ impl OutputFile {
                 .ends_with(std::path::is_separator)
         {
             return Err(output.failed(std::io::ErrorKind::IsADirectory.into()));
+        }
+        if output.path.is_symlink() && !output.is_device() {
+            return Err(output.failed(std::io::Error::other("its links go round in a circle")));
         }
         if !output.is_device() {
             if is_a_descriptor(path) {
@@ -55,6 +63,11 @@ impl OutputFile {
             })?;
         }
         Ok(output)
+    }
+
+    /// Where the file is written, after any links.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Replaces the file's content.
@@ -107,20 +120,27 @@ impl OutputFile {
     }
 }
 
-/// Whether a path, or any link on the way from it to its file, names a process's open descriptor.
-fn is_a_descriptor(path: &Path) -> bool {
+fn folder_of(path: &Path) -> Option<PathBuf> {
+    std::path::absolute(path)
+        .ok()?
+        .parent()?
+        .canonicalize()
+        .ok()
+}
+
+/// A path, and then what each link on the way to its file points to.
+fn links_from(path: &Path) -> impl Iterator<Item = PathBuf> {
     /// The system follows no more links than this.
     const MOST_LINKS: usize = 40;
-    let folder_of = |link: &Path| {
-        std::path::absolute(link)
-            .ok()?
-            .parent()?
-            .canonicalize()
-            .ok()
-    };
     let follow = |link: &PathBuf| Some(folder_of(link)?.join(link.read_link().ok()?));
-    let links = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS);
-    links.filter_map(|link| folder_of(&link)).any(|folder| {
-        folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
-    })
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS)
+}
+
+/// Whether any of those names a process's open descriptor.
+fn is_a_descriptor(path: &Path) -> bool {
+    links_from(path)
+        .filter_map(|link| folder_of(&link))
+        .any(|folder| {
+            folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
+        })
 }

@@ -1,18 +1,17 @@
 //! The derivatives of an objective, as sums over all its tuples.
 
-use tuplewise_core::{OrderedPairs, Region};
+use tuplewise_core::OrderedPairs;
 
 use super::{
     accuracy::{Accuracy, Summation},
-    function::{Objective, Point},
+    function::{Objective, Point, Prepared},
     sums::{PairSums, Profile, Term},
 };
 use crate::{
     data::Sizes,
     error::{Error, Remedy},
     linalg::{DMatrix, Rounded},
-    preprocess::Basis,
-    task::MAX_ROWS_FOR_ALL_TRIPLETS,
+    task::{Design, MAX_ROWS_FOR_ALL_TRIPLETS},
 };
 
 /// The most coefficients for which a Hessian is formed. Past it the certificate rests on strong
@@ -55,6 +54,19 @@ impl Objective {
     }
 }
 
+impl Prepared {
+    pub(super) fn has_hessian(&self) -> bool {
+        let dimension = self.design.dimension();
+        let has_few_rows = self.pipeline.expander().is_none() && self.labels.len() < dimension;
+        match &self.design {
+            Design::Transform(_) => dimension <= MAX_METRIC_HESSIAN,
+            Design::Score(features) if features.is_sparse() => false,
+            Design::Score(_) if has_few_rows => dimension <= MAX_HESSIAN_OF_FEW_ROWS,
+            Design::Score(_) => dimension <= MAX_HESSIAN,
+        }
+    }
+}
+
 impl<'a> Exact<'a> {
     pub(crate) fn sizes(self) -> &'a Sizes {
         &self.summation.sizes
@@ -92,17 +104,7 @@ impl<'a> Exact<'a> {
 
     /// Whether a fit may form the Hessian.
     pub(crate) fn has_hessian(self) -> bool {
-        let most = match self.objective.constraint.region() {
-            Region::Cone => MAX_METRIC_HESSIAN,
-            _ if self.has_few_rows() => MAX_HESSIAN_OF_FEW_ROWS,
-            Region::Everywhere | Region::Ball { .. } => MAX_HESSIAN,
-        };
-        self.objective.dimension() <= most && !self.objective.features().is_sparse()
-    }
-
-    fn has_few_rows(self) -> bool {
-        let objective = self.objective;
-        objective.basis() == Basis::Linear && objective.data.labels.len() < objective.dimension()
+        self.objective.data.has_hessian()
     }
 
     pub(crate) fn hessian(self, point: &Point) -> DMatrix<f64> {

@@ -158,6 +158,7 @@ impl Objective {
     }
 
     fn unpenalised(data: Prepared, loss: Loss, constraint: Constraint) -> Result<Self, Error> {
+        data.require_room()?;
         Ok(Self {
             terms: data.all_terms()?,
             data: Arc::new(data),

@@ -4,6 +4,7 @@ mod accuracy;
 mod centre;
 mod exact;
 mod function;
+mod memory;
 mod options;
 mod sketch;
 mod subspace;

@@ -5,7 +5,7 @@ use tuplewise_io::Table;
 use super::definition::{Definition, Measure, Names, Role};
 use crate::{
     data::{Level, Outcomes, Roles, Tally},
-    error::{Error, Remedy},
+    error::{Error, Remedy, shown},
 };
 
 pub(super) struct Auc;
@@ -68,7 +68,7 @@ impl Definition for Auc {
 
     fn accept(&self, values: Vec<f64>, _: Vec<bool>) -> Result<Outcomes, String> {
         match values.iter().find(|&&value| value != 0.0 && value != 1.0) {
-            Some(value) => Err(format!("a class is {value}, but must be 0 or 1")),
+            Some(value) => Err(format!("a class is {}, but must be 0 or 1", shown(*value))),
             None => Ok(Outcomes::graded(values)),
         }
     }

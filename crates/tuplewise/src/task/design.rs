@@ -216,6 +216,14 @@ impl Design {
         }
     }
 
+    /// The length of θ.
+    pub(crate) fn dimension(&self) -> usize {
+        match self {
+            Self::Score(features) => features.dimension(),
+            Self::Transform(points) => points.features() * (points.features() + 1) / 2,
+        }
+    }
+
     /// The numbers that a row stores, or a few more.
     pub(crate) fn numbers_per_row(&self) -> f64 {
         match self {
@@ -229,7 +237,7 @@ impl Design {
         let Self::Transform(points) = self else {
             return coordinates.to_vec();
         };
-        let mut marks = vec![0.0; self.start().len()];
+        let mut marks = vec![0.0; self.dimension()];
         coordinates.iter().for_each(|&at| marks[at] = 1.0);
         let marks = unpack_symmetric(&marks);
         let is_marked = |&feature: &usize| marks.row(feature).sum() > 0.0;

@@ -5,7 +5,7 @@ use tuplewise_io::{Table, Value, fold};
 use super::definition::{Definition, Measure, Names, Role, read_numbers};
 use crate::{
     data::{Outcomes, Roles, Tally},
-    error::{Error, Remedy, count},
+    error::{Error, Remedy, count, shown},
 };
 
 pub(super) struct Survival;
@@ -57,7 +57,8 @@ impl Definition for Survival {
             .find(|time| !(0.0..f64::INFINITY).contains(*time))
         {
             Some(time) => Err(format!(
-                "a time is {time}, but must be finite and at least 0"
+                "a time is {}, but must be finite and at least 0",
+                shown(*time)
             )),
             None => Ok(Outcomes::timed(times, events)),
         }

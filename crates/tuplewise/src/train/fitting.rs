@@ -121,10 +121,16 @@ pub fn fit_observed(
         is_trial: false,
         share_done: 0.0,
     });
-    let solved = solve_objective(&objective, objective.start(), &solving, &mut monitor)?;
+    let mut solved = solve_objective(&objective, objective.start(), &solving, &mut monitor)?;
 
     if solved.solution.ending == Ending::Interrupted && solved.solution.theta == objective.start() {
         return Err(Error::Interrupted);
+    }
+
+    if solved.took_whole_steps && monitor.look_up() {
+        // On wide rows, what is estimated from a Hessian takes longer than the fit.
+        solved.derivatives = None;
+        solved.within = None;
     }
 
     let assembly = Assembly {

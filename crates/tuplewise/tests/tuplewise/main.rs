@@ -21,3 +21,4 @@ mod solving;
 mod support;
 mod survival;
 mod weights;
+mod wide;

@@ -4,6 +4,7 @@ mod bases;
 mod coefficients;
 mod findings;
 mod flags;
+mod interrupt;
 mod progress;
 mod report;
 

@@ -1,43 +1,29 @@
-//! The progress bar, and Ctrl-C.
+//! The progress bar.
 
-use std::{
-    ops::ControlFlow,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-    time::Duration,
-};
+use std::{ops::ControlFlow, time::Duration};
 
 use tuplewise::{Choice, Progress};
 use tuplewise_report::number;
 
-use crate::output::{INTERRUPTED_STATUS, Output, grouped};
+use super::interrupt::CtrlC;
+use crate::output::{Output, grouped};
 
 /// The positions of the bar, which are more than it can show.
 const NOTCHES: f64 = 1000.0;
 /// The clock goes on this often, even while a basis is being made.
 const TICK: Duration = Duration::from_millis(500);
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Shows progress, and ends the fit at the first Ctrl-C. A second ends the program.
+/// Shows progress, and ends the fit at Ctrl-C.
 pub(super) fn observer(output: Output) -> impl FnMut(&Progress) -> ControlFlow<()> {
-    // This fails if the program was started with the signal ignored, which it then stays.
-    let _ = ctrlc::try_set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Relaxed) {
-            std::process::exit(INTERRUPTED_STATUS.into());
-        }
-    });
     let bar = output.progress("{bar:20} {elapsed}, {msg}");
     bar.set_length(NOTCHES as u64);
     bar.enable_steady_tick(TICK);
+    let ctrl_c = CtrlC::listen(&bar);
     move |progress| {
         let (share, message) = describe(progress);
         bar.set_position((share * NOTCHES) as u64);
         bar.set_message(message);
-        if IS_INTERRUPTED.load(Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+        ctrl_c.look(progress)
     }
 }
 

@@ -1,0 +1,174 @@
+//! Wide tables, each against a narrow or plain one that has the same minimum.
+
+use approx::assert_relative_eq;
+use tuplewise::{io::Column, sgd::Stream, *};
+
+use crate::support::{binary, normal};
+
+const NARROW: usize = 12;
+const ROWS: usize = 60;
+
+/// Normal values for each row in turn, and labels from the first of them.
+fn narrow_values() -> (Vec<f64>, Labels) {
+    let mut stream = Stream::new(0);
+    let values = Vec::from_iter((0..ROWS * NARROW).map(|_| normal(&mut stream)));
+    let signal = values
+        .chunks(NARROW)
+        .map(|row| row[0] + normal(&mut stream));
+    let labels = binary(signal.collect());
+    (values, labels)
+}
+
+fn narrow() -> Dataset {
+    let (values, labels) = narrow_values();
+    Dataset::from_rows(&values, NARROW, labels).unwrap()
+}
+
+/// Each column as 100 copies of a tenth of itself, which keeps every length and angle.
+fn copied() -> Dataset {
+    let (values, labels) = narrow_values();
+    let copies = Vec::from_iter(values.iter().flat_map(|x| [x / 10.0; 100]));
+    Dataset::from_rows(&copies, 100 * NARROW, labels).unwrap()
+}
+
+/// Each column at one of 60,000 sparse indices.
+fn scattered() -> Dataset {
+    const APART: usize = 5_000;
+    let (values, labels) = narrow_values();
+    let starts = Vec::from_iter((0..=ROWS).map(|row| row * NARROW));
+    let indices = Vec::from_iter((0..values.len()).map(|at| (at % NARROW * APART) as u32));
+    let table = Table::from_sparse(NARROW * APART, &starts, &indices, &values).unwrap();
+    Dataset::with_labels(table, labels, &DataOptions::default()).unwrap()
+}
+
+fn unscaled(objective: ObjectiveOptions) -> FitOptions {
+    FitOptions::default().with_objective(objective.with_scale(Scale::None))
+}
+
+/// The fit is certified, and its bound covers its distance from the `minimum`.
+#[track_caller]
+fn assert_certified_at(fit: &Fit, minimum: f64) {
+    let summary = fit.model.summary();
+    let gap = fit.objective.value(&fit.theta).unwrap() - minimum;
+    assert_eq!(fit.ending, Ending::Certified);
+    assert!(
+        -1e-9 <= gap && gap <= summary.certificate.gap_bound.unwrap() + 1e-9,
+        "{gap}, {:?}",
+        summary.certificate
+    );
+}
+
+#[test]
+fn a_fit_within_a_subspace_has_the_minimum_of_the_narrow_table() {
+    for &(loss, _) in Loss::ALL {
+        for radius in [None, Some(0.2)] {
+            let options = unscaled(
+                ObjectiveOptions::default()
+                    .with_loss(loss)
+                    .with_radius(radius),
+            );
+            let objective = Objective::new(narrow(), &options.objective).unwrap();
+            let minimum = objective.analyze().unwrap().minimum;
+            for wide in [copied(), scattered()] {
+                assert_certified_at(&fit(wide.clone(), &options).unwrap(), minimum);
+                let by_sgd = fit(wide, &options.clone().with_max_tuples(100_000_000)).unwrap();
+                assert_certified_at(&by_sgd, minimum);
+                assert!(!by_sgd.took_whole_steps);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_work_follows_the_rows_and_the_curve_has_each_step_once() {
+    for wide in [copied(), scattered()] {
+        let fit = fit(wide, &unscaled(ObjectiveOptions::default())).unwrap();
+        assert!(fit.took_whole_steps && fit.model.summary().steps < 30);
+        assert!(
+            fit.curve.is_sorted_by(|a, b| a.steps < b.steps),
+            "{:?}",
+            fit.curve
+        );
+    }
+}
+
+#[test]
+fn within_a_subspace_the_same_penalty_is_chosen_and_the_same_overfit_is_seen() {
+    let validated = unscaled(ObjectiveOptions::default().with_l2(Penalty::CrossValidated(5)));
+    let chosen = |data: Dataset| fit(data, &validated).unwrap().model.summary().l2;
+    assert_eq!([copied(), scattered()].map(chosen), [chosen(narrow()); 2]);
+
+    let fixed = unscaled(ObjectiveOptions::default()).with_tolerance(1e-10);
+    let [narrow, wide] = [narrow(), copied()].map(|data| fit(data, &fixed).unwrap());
+    let optimism = |fit: &Fit| fit.model.summary().optimism.unwrap();
+    assert!(optimism(&narrow) > 0.02);
+    assert_relative_eq!(optimism(&wide), optimism(&narrow), max_relative = 0.01);
+    assert!(
+        wide.notes
+            .iter()
+            .any(|note| note.contains("fewer rows than features"))
+    );
+}
+
+/// A diagonal stands in badly for the Hessian of columns that are nearly all alike.
+#[test]
+fn exact_steps_on_correlated_columns_agree_with_sgd() {
+    const FEATURES: usize = 260;
+    let mut stream = Stream::new(0);
+    let mut values = Vec::new();
+    let mut signal = Vec::new();
+    for _ in 0..6 * FEATURES {
+        let mut walk = 10.0 * normal(&mut stream);
+        signal.push(walk + 10.0 * normal(&mut stream));
+        for _ in 0..FEATURES {
+            walk += 0.1 * normal(&mut stream);
+            values.push(walk);
+        }
+    }
+    let data = Dataset::from_rows(&values, FEATURES, binary(signal)).unwrap();
+    let options = FitOptions::default().with_l2(1e-9).with_tolerance(1e-8);
+    let by_sgd = options
+        .clone()
+        .with_max_tuples(u64::MAX)
+        .with_tolerance(1e-10);
+    let [whole, sampled] = [options, by_sgd].map(|options| fit(data.clone(), &options).unwrap());
+
+    assert!(whole.took_whole_steps && !sampled.took_whole_steps);
+    assert_certified_at(&whole, sampled.model.summary().objective);
+    let errors = |fit: &Fit| fit.model.summary().standard_errors.clone().unwrap();
+    assert_relative_eq!(
+        errors(&whole)[..],
+        errors(&sampled)[..],
+        max_relative = 0.01
+    );
+}
+
+/// There are just enough rows for the levels to be stored as codes.
+#[test]
+fn many_rows_of_levels_fit_as_their_indicator_columns_do() {
+    const LEVELS: u64 = 128;
+    let mut stream = Stream::new(0);
+    let levels = Vec::from_iter((0..66_000).map(|_| stream.below(LEVELS)));
+    let sizes = Vec::from_iter(levels.iter().map(|_| normal(&mut stream)));
+    let signal = |(&level, size): (&u64, &f64)| (level % 3) as f64 + size + normal(&mut stream);
+    let labels = binary(levels.iter().zip(&sizes).map(signal).collect());
+
+    let size = Column::numbers("size", sizes);
+    let text = Column::texts("level", levels.iter().map(|level| format!("l{level:03}")));
+    let indicator =
+        |one: u64| Column::numbers(format!("l{one}"), levels.iter().map(|&level| level == one));
+    let spelled_out = [size.clone()].into_iter().chain((1..LEVELS).map(indicator));
+    let [coded, dense] = [vec![size, text], spelled_out.collect()].map(|columns| {
+        let table = Table::from_columns(columns).unwrap();
+        let data = Dataset::with_labels(table, labels.clone(), &DataOptions::default());
+        fit(data.unwrap(), &FitOptions::default()).unwrap().model
+    });
+
+    assert_relative_eq!(
+        coded.weights()[0][..],
+        dense.weights()[0][..],
+        epsilon = 1e-8
+    );
+    let errors = |model: &Model| model.summary().standard_errors.clone().unwrap();
+    assert_relative_eq!(errors(&coded)[..], errors(&dense)[..], max_relative = 1e-8);
+}
