@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::linalg::{Factor, add_scaled, dot, plus};
+use crate::linalg::{Factor, add_multiples, add_scaled, plus, wide_dot};
 
 /// More steps than this add little, and each costs four passes over θ.
 const REMEMBERED: usize = 12;
@@ -12,6 +12,15 @@ const REMEMBERED: usize = 12;
 struct Secant {
     step: Vec<f64>,
     change: Vec<f64>,
+    /// The step's product with that change, and with itself.
+    loss_curvature: f64,
+    squared_length: f64,
+}
+
+impl Secant {
+    fn curvature(&self, l2: f64) -> f64 {
+        self.loss_curvature + l2 * self.squared_length
+    }
 }
 
 /// The newest is last.
@@ -24,8 +33,14 @@ impl Secants {
             self.0.pop_front();
         }
         // The loss is convex, so a curvature that is not positive is rounding.
-        if dot(&step, &change) > 0.0 {
-            self.0.push_back(Secant { step, change });
+        let loss_curvature = wide_dot(&step, &change);
+        if loss_curvature > 0.0 {
+            self.0.push_back(Secant {
+                squared_length: wide_dot(&step, &step),
+                loss_curvature,
+                step,
+                change,
+            });
         }
     }
 
@@ -33,23 +48,28 @@ impl Secants {
     /// a `rough` one.
     pub(super) fn solve(&self, gradient: &[f64], l2: f64, rough: &Factor) -> Vec<f64> {
         let mut rest = gradient.to_vec();
-        let mut taken = Vec::new();
-        for Secant { step, change } in self.0.iter().rev() {
-            let change = plus(change, l2, step);
-            let curvature = dot(step, &change);
-            let share = dot(step, &rest) / curvature;
-            add_scaled(&mut rest, -share, &change);
-            taken.push((step, change, curvature, share));
+        let mut shares = Vec::new();
+        for secant in self.0.iter().rev() {
+            let share = wide_dot(&secant.step, &rest) / secant.curvature(l2);
+            let parts = [&secant.change[..], &secant.step];
+            add_multiples(|at| parts[at], &[-share, -share * l2], &mut rest);
+            shares.push(share);
         }
         let mut solution = rough.solve(&rest);
         // A diagonal knows nothing of correlations, so the newest secant sets its size.
-        if let (Factor::Diagonal(_), Some((_, change, curvature, _))) = (rough, taken.first()) {
-            let size = curvature / dot(change, &rough.solve(change));
+        if let (Factor::Diagonal(_), Some(newest)) = (rough, self.0.back()) {
+            let change = plus(&newest.change, l2, &newest.step);
+            let size = newest.curvature(l2) / wide_dot(&change, &rough.solve(&change));
             solution.iter_mut().for_each(|entry| *entry *= size);
         }
-        for (step, change, curvature, share) in taken.into_iter().rev() {
-            let excess = dot(&change, &solution) / curvature;
-            add_scaled(&mut solution, share - excess, step);
+        for (secant, share) in self.0.iter().zip(shares.into_iter().rev()) {
+            let along =
+                wide_dot(&secant.change, &solution) + l2 * wide_dot(&secant.step, &solution);
+            add_scaled(
+                &mut solution,
+                share - along / secant.curvature(l2),
+                &secant.step,
+            );
         }
         solution
     }

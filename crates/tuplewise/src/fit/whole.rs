@@ -7,7 +7,7 @@ use super::{
     driver::{Idle, Look, Position, Schedule, Stride},
     ladder::Ladder,
     landscape::Derivatives,
-    quasi_newton::{Descent, Memory, Station},
+    quasi_newton::{Descent, Memory, Station, Step},
     run::Run,
 };
 use crate::{
@@ -36,6 +36,7 @@ pub(super) struct Whole<'a> {
     exact: Exact<'a>,
     descent: Descent<'a>,
     point: Point,
+    next_step: Step,
     /// That at the point, once a look has needed it.
     hessian: Option<DMatrix<f64>>,
 }
@@ -54,9 +55,11 @@ impl<'a> Whole<'a> {
             let memory = Memory::at(exact, &start);
             (start, memory)
         };
+        let descent = Descent::new(exact, Station::at(exact, &point), memory);
         Ok(Self {
             exact,
-            descent: Descent::new(exact, Station::at(exact, &point), memory),
+            next_step: descent.next_step(),
+            descent,
             point,
             hessian: None,
         })
@@ -76,7 +79,11 @@ fn warmed_up(
     run: &mut Run<'_, '_>,
 ) -> Result<(Point, Memory), Error> {
     let objective = exact.objective;
-    let part = objective.thinned(exact.sums.rows().len().div_ceil(LADDER_ROWS));
+    // A part of sparse rows lacks most of their rare features.
+    let thinning = exact.sums.rows().len().div_ceil(LADDER_ROWS);
+    let part = (!objective.features().is_sparse())
+        .then(|| objective.thinned(thinning))
+        .flatten();
     let ladder = come_down(part.as_ref().unwrap_or(objective), run)?;
     let warm = objective.point(ladder.minimizer());
     let Some(warm) = warm.filter(|warm| warm.value < start.value) else {
@@ -105,10 +112,11 @@ impl Schedule for Whole<'_> {
     const LOOKS_AT_THE_START: bool = true;
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
-        let next = self.descent.take(&self.descent.next_step());
+        let next = self.descent.take(&self.next_step);
         let is_idle = next.is_none();
         if let Some(point) = next {
             self.point = point;
+            self.next_step = self.descent.next_step();
             self.hessian = None;
             run.count_whole_steps(1, &self.point, self.gradient_bound());
         }
@@ -124,7 +132,7 @@ impl Schedule for Whole<'_> {
     fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
         let tolerance = run.options.tolerance;
         let gradient = self.descent.station.gradient(self.exact);
-        let estimated_gap = self.descent.next_step().promise;
+        let estimated_gap = self.next_step.promise;
         let certifier = Certifier::new(self.exact, &self.point, &gradient);
         let mut certificate = run.timed(|| certifier.certify(Evidence::GradientAlone));
         let mut is_hopeless = false;
@@ -138,6 +146,7 @@ impl Schedule for Whole<'_> {
             if certificate.gap() > tolerance && self.descent.memory.is_diagonal() {
                 // Such steps only seemed to have arrived.
                 self.descent.measure_again(&self.point);
+                self.next_step = self.descent.next_step();
             }
         }
         Ok(Look {

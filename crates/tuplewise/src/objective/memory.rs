@@ -9,11 +9,12 @@ use crate::{
 };
 
 /// The most matrices of a Hessian's size that a fit holds at once, with its proof or its standard
-/// errors; and the most that the lanes of a sum add to those, up to so many numbers.
+/// errors.
 const HESSIANS: usize = 12;
-const IN_LANES: usize = 2 * LANES;
+/// Each lane of a sum adds one. It has this many rows or more, and all have this many numbers at most.
+const ROWS_PER_LANE: usize = 1024;
 const MOST_IN_LANES: usize = 1 << 25;
-/// The same for a metric's own matrices, and for its copies of the points.
+/// The most matrices of a metric's own size, and the most copies of its points.
 const METRICS: usize = 24;
 const COPIES_OF_POINTS: usize = 3;
 
@@ -25,7 +26,8 @@ impl Prepared {
         } else {
             0
         };
-        let of_hessians = HESSIANS * square + MOST_IN_LANES.min(IN_LANES * square);
+        let lanes = LANES.min(self.labels.len().div_ceil(ROWS_PER_LANE));
+        let of_hessians = HESSIANS * square + MOST_IN_LANES.min(lanes * square);
         let (what, numbers) = match &self.design {
             Design::Score(_) => (format!("the Hessian of {dimension} features"), of_hessians),
             Design::Transform(points) => {
