@@ -1,6 +1,5 @@
-"""Fits Parquet that the workers cannot hold, beside dask-ml, and prints the manual's table."""
+"""Fits Parquet that the workers cannot hold, beside dask-ml."""
 
-import argparse
 import logging
 import multiprocessing
 import os
@@ -18,6 +17,7 @@ import pandas as pd
 import psutil
 import tuplewise.dask
 from distributed import Client, LocalCluster
+from rows import Timing, faster, row, size
 from sklearn.metrics import roc_auc_score
 
 WORKERS = 2
@@ -44,7 +44,7 @@ def part(seed: int) -> pd.DataFrame:
 def facts(model: Any) -> Found:
     if not model.certificate_.reached:
         raise RuntimeError("a fit was not certified")
-    return {"passes": model.passes_, "gap": f"{model.certificate_.gap_bound:.0e}"}
+    return {"passes": model.passes_}
 
 
 def auc(table: dd.DataFrame) -> Found:
@@ -100,35 +100,28 @@ def measured(fit: Callable[[dd.DataFrame], Found], files: list[Path], scratch: P
         return {**result.result(), "peak": peak, "moved": loopback_bytes() - sent}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch", type=Path, required=True, help="a folder with 25 GB free")
-    scratch = parser.parse_args().scratch
+def timing(name: str, found: Found, test: pd.DataFrame) -> Timing:
+    remarks = [f"{size(found['moved'])} moved", f"driver {size(found['peak'])}"]
+    if "passes" in found:
+        remarks.insert(0, f"{found['passes']} passes")
+    if "coefficients" in found:
+        auc = roc_auc_score(test["y"], test[COLUMNS] @ found["coefficients"])
+        remarks.insert(0, f"test AUC {auc:.4f}")
+    return Timing(name, found["seconds"], ", ".join(remarks))
+
+
+def compare(scratch: Path) -> None:
+    """The folder needs 25 GB free."""
     files = [scratch / f"{seed}.parquet" for seed in range(max(FILES))]
     for seed, file in enumerate(files):
         part(seed).to_parquet(file)
     test = part(len(files))
 
-    print("| fit | rows | Parquet | seconds | passes | moved | driver's peak | gap | test AUC |")
-    print("|---" * 9 + "|")
-    fits = {"`AUCClassifier`": auc, "dask-ml": logistic, "`SurvivalRanker`": survival}
-    for name, fit in fits.items():
-        for count in FILES:
-            found = measured(fit, files[:count], scratch)
-            scores = test[COLUMNS] @ found["coefficients"] if "coefficients" in found else None
-            cells = [
-                name,
-                f"{count * ROWS_OF_A_FILE:,}",
-                f"{sum(file.stat().st_size for file in files[:count]) / 1e9:.2f} GB",
-                f"{found['seconds']:.1f}",
-                found.get("passes", ""),
-                f"{found['moved'] / 1e6:,.0f} MB",
-                f"{found['peak'] / 1e6:.0f} MB",
-                found.get("gap", ""),
-                "" if scores is None else f"{roc_auc_score(test['y'], scores):.5f}",
-            ]
-            print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    for count in FILES:
+        ours, peer, of_times = (
+            measured(fit, files[:count], scratch) for fit in (auc, logistic, survival)
+        )
+        stored = sum(file.stat().st_size for file in files[:count])
+        data = f"{count * ROWS_OF_A_FILE:,} rows in {size(stored)}"
+        faster(f"AUC on Dask, {data}", timing("", ours, test), timing("dask-ml", peer, test))
+        row("… survival", str(timing("", of_times, test)), "", "")

@@ -22,7 +22,10 @@ def classes(rows: int, features: int, seed: int = 0) -> tuple[Array, Array]:
 
 
 def write(path: Path, x: Array, y: Array) -> Path:
-    """As CSV or LIBSVM, by the path's suffix. Zeros are left out of the second."""
+    """As `.npy`, CSV or LIBSVM, by the path's suffix. Zeros are left out of the last."""
+    if path.suffix == ".npy":
+        np.save(path, np.column_stack([y, x]))
+        return path
     with path.open("w") as file:
         if path.suffix == ".csv":
             header = ",".join(["y", *(f"x{k}" for k in range(x.shape[1]))])
@@ -51,6 +54,19 @@ def survival(path: Path) -> Path:
     frame.assign(time=np.minimum(event_time, censored), event=event_time < censored).to_csv(
         path, index=False
     )
+    return path
+
+
+def levels(path: Path) -> Path:
+    """A million rows of three text columns, with 128 levels in all."""
+    random = np.random.default_rng(3)
+    signal = random.logistic(size=1_000_000)
+    columns = {}
+    for name, count in {"a": 16, "b": 48, "c": 64}.items():
+        level = random.integers(count, size=len(signal))
+        signal += random.standard_normal(count)[level] / 2
+        columns[name] = np.char.add(name, level.astype(str))
+    pd.DataFrame({"y": (signal > 0).astype(int), **columns}).to_csv(path, index=False)
     return path
 
 

@@ -6,14 +6,13 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import generate
 import lightgbm
 import numpy as np
 import pandas as pd
 import tables
 import xgboost
 from interpret.glassbox import ExplainableBoostingClassifier
-from measure import timed, tuplewise
+from measure import tuplewise
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import ndcg_score, roc_auc_score
 from sksurv.linear_model import CoxPHSurvivalAnalysis
@@ -51,13 +50,12 @@ def ours(split: Split, scratch: Path, flags: str) -> dict[str, Any]:
     return found
 
 
-def peer_auc(model: Any, split: Split) -> tuple[float, float]:
-    """The seconds of its fit, and its test AUC."""
+def peer_auc(model: Any, split: Split) -> float:
     train, test = split
     both = pd.concat(split).drop(columns="y")
     both = both.astype(dict.fromkeys(text_columns(both), "category"))
-    seconds, _ = timed(lambda: model.fit(both[: len(train)], train["y"]), repeats=1)
-    return seconds, roc_auc_score(test["y"], model.predict_proba(both[len(train) :])[:, 1])
+    model.fit(both[: len(train)], train["y"])
+    return float(roc_auc_score(test["y"], model.predict_proba(both[len(train) :])[:, 1]))
 
 
 def trees() -> Any:
@@ -65,7 +63,7 @@ def trees() -> Any:
 
 
 def main_tables(loaders: Loaders, scratch: Path) -> None:
-    header("test AUC", "linear", "additive", "EBM", "`auto`", "LightGBM", "`auto` chose", "time")
+    header("test AUC", "linear", "additive", "EBM", "`auto`", "LightGBM", "`auto` chose")
     results = []
     for name, load in loaders.items():
         split = load()
@@ -74,14 +72,11 @@ def main_tables(loaders: Loaders, scratch: Path) -> None:
             for one in ("linear", "additive", "auto")
         ]
         linear, additive, auto = (fit["test"]["concordance"] for fit in fits)
-        _, curves = peer_auc(ExplainableBoostingClassifier(interactions=0), split)
-        seconds, boosted = peer_auc(trees(), split)
+        curves = peer_auc(ExplainableBoostingClassifier(interactions=0), split)
+        boosted = peer_auc(trees(), split)
         results.append((linear, additive, curves, auto, boosted))
-        wall = fits[-1]["wall"]
-        row(
-            name, *results[-1], fits[-1]["basis"], f"{wall:.0f} s, {wall / seconds:.0f}× LightGBM's"
-        )
-    row("mean", *(mean(column) for column in zip(*results, strict=True)), "", "")
+        row(name, *results[-1], fits[-1]["basis"])
+    row("mean", *(mean(column) for column in zip(*results, strict=True)), "")
 
 
 def other_tables(groups: dict[str, Loaders], scratch: Path) -> None:
@@ -90,7 +85,7 @@ def other_tables(groups: dict[str, Loaders], scratch: Path) -> None:
         pairs = {}
         for name, load in loaders.items():
             auto = ours(load(), scratch, "--label y --basis auto")["test"]["concordance"]
-            pairs[name] = (auto, peer_auc(trees(), load())[1])
+            pairs[name] = (auto, peer_auc(trees(), load()))
         leads = {name: auto - boosted for name, (auto, boosted) in pairs.items()}
         worst = min(leads, key=leads.__getitem__)
         row(
@@ -160,7 +155,7 @@ def ranking(folder: Path, scratch: Path) -> None:
 
 
 def metrics(folder: Path, scratch: Path) -> None:
-    header("3-NN accuracy", "columns", "Euclidean", "learned", "time")
+    header("3-NN accuracy", "columns", "Euclidean", "learned")
     digits = pd.read_csv(folder / "mnist_5k.csv.gz", header=None)
     digits = tables.labelled(digits.iloc[:, :-1], digits.iloc[:, -1])
     letter = tables.libsvm(folder / "letter.scale.libsvm.gz")
@@ -175,33 +170,7 @@ def metrics(folder: Path, scratch: Path) -> None:
     for name, split in splits.items():
         fit = ours(split, scratch, "--label y --task metric")
         accuracies = (fit["test"][key] for key in ("euclidean_knn_accuracy", "knn_accuracy"))
-        row(name, fit["features"], *accuracies, f"{fit['wall']:.0f} s")
-
-
-def large(scratch: Path) -> None:
-    header("1,000,000 × 54", "features", "test AUC", "time", "peak memory")
-    train, test = scratch / "train.npy", scratch / "test.npy"
-    (x, y), (test_x, test_y) = generate.bent(1_000_000, 54), generate.bent(50_000, 54, seed=1)
-    np.save(train, np.column_stack([y, x]))
-    np.save(test, np.column_stack([test_y, test_x]))
-    fit = tuplewise("fit", train, "--test", test, "--label=1", "--basis=auto", repeats=1)
-    seconds, peer = timed(lambda: trees().fit(x, y), repeats=1)
-    wall = f"{fit['wall']:.0f} s, {fit['wall'] / seconds:.0f}× LightGBM's"
-    auc = fit["test"]["concordance"]
-    row(
-        f"`auto`: {fit['basis']}",
-        len(fit["coefficients"]),
-        auc,
-        wall,
-        f"{fit['peak'] / 1e9:.2f} GB",
-    )
-    row(
-        "LightGBM",
-        "",
-        roc_auc_score(test_y, peer.predict_proba(test_x)[:, 1]),
-        f"{seconds:.0f} s",
-        "",
-    )
+        row(name, fit["features"], *accuracies)
 
 
 def main() -> None:
@@ -212,7 +181,6 @@ def main() -> None:
         "survival": survival,
         "ranking": ranking,
         "metrics": metrics,
-        "large": lambda _, scratch: large(scratch),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scratch", type=Path, required=True, help="a folder for the splits")

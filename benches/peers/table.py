@@ -2,19 +2,24 @@
 
 import argparse
 import inspect
-import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cluster
+import fits
 import generate
 import metric_learn
-import numpy as np
 import pandas as pd
-import xgboost
+import polars
+import pyarrow.csv
+import pyarrow.parquet
+import rows
+from generate import Array
 from measure import criterion, timed, tuplewise
+from rows import Timing, faster, row, size
 from sklearn.datasets import load_svmlight_file
-from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array, check_X_y
@@ -22,46 +27,13 @@ from sksurv.svm import FastSurvivalSVM
 from sksurv.util import Surv
 
 
-def row(
-    work: str, ours: str, peer: str, ratio: str, target: str = "", met: bool | None = None
-) -> None:
-    verdict = {None: "", True: ": met", False: ": **missed**"}[met]
-    print(f"| {work} | {ours} | {peer} | {ratio} | {target}{verdict} |", flush=True)
-
-
-def faster(
-    work: str,
-    ours: float,
-    name: str,
-    theirs: float,
-    target: float | None,
-    quality: tuple[str, float, float, float] | None = None,
-) -> None:
-    """`quality` is a measure's name, our value, the peer's, and the shortfall allowed."""
-    texts, good = [f"{ours:.3g} s", f"{name}: {theirs:.3g} s"], True
-    if quality:
-        measure, *values, allowed = quality
-        texts = [
-            f"{text}, {measure} {value:.4f}" for text, value in zip(texts, values, strict=True)
-        ]
-        good = values[0] >= values[1] - allowed
-    met = None if target is None else good and theirs / ours >= target
-    row(
-        work,
-        texts[0],
-        texts[1],
-        f"{theirs / ours:.1f}× as fast",
-        f"{target}×" if target else "",
-        met,
-    )
-
-
 def pairs() -> None:
     costs = criterion("^pair/.*f64/(gather|tuned/16)")
     for shape, target in [("2000x22", 2.5), ("581012x54", 1.3), ("5000000x18", 1.3)]:
         ours, limit = (costs[f"pair/{shape}/f64/{name}"] for name in ("tuned/16", "gather"))
+        count, features = shape.split("x")
         row(
-            f"a pair at B = 16, {shape.replace('x', ' × ')}",
+            f"a pair at B = 16, {int(count):,} × {features}",
             f"{ours:.1f} ns",
             f"only gathering its rows: {limit:.1f} ns",
             f"{ours / limit:.2f}× as long",
@@ -69,105 +41,33 @@ def pairs() -> None:
             ours <= target * limit,
         )
 
-    x, y = generate.classes(141_691, 22)
-    x, random = StandardScaler().fit_transform(x), np.random.default_rng(0)
-    upper, lower = (random.choice(np.flatnonzero(y == side), 1_000_000) for side in (1, 0))
-    signs = random.choice([-1.0, 1.0], len(upper))
-    differences = (x[upper] - x[lower]) * signs[:, None]
-    model = SGDClassifier(
-        loss="log_loss", fit_intercept=False, max_iter=3, tol=None, shuffle=False, average=True
-    )
-    seconds, _ = timed(lambda: model.fit(differences, signs))
-    faster(
-        "a million pairs, 141691 × 22",
-        costs["pair/141691x22/f64/tuned/16"] / 1e3,
-        "`SGDClassifier` on stored differences",
-        seconds / 3,
-        8,
-    )
-    limit = costs["pair/141691x22/f64/gather"] / 1e3
-    row(
-        "the limit of that ratio",
-        f"only gathering the rows: {limit:.3g} s",
-        "the same",
-        f"{seconds / 3 / limit:.1f}× as fast",
-    )
+
+def reading(x: Array, y: Array, scratch: Path) -> None:
+    csv = generate.write(scratch / "tall.csv", x, y)
+    parquet = scratch / "tall.parquet"
+    pd.read_csv(csv).to_parquet(parquet)
+    readers: list[tuple[str, Path, str, Callable[[Path], object], float | None]] = [
+        ("CSV", csv, "pandas", pd.read_csv, 3),
+        ("CSV", csv, "polars", polars.read_csv, None),
+        ("CSV", csv, "pyarrow", pyarrow.csv.read_csv, None),
+        ("Parquet", parquet, "polars", polars.read_parquet, None),
+        ("Parquet", parquet, "pyarrow", pyarrow.parquet.read_table, None),
+    ]
+    ours = {path: tuplewise("fit", path, "--label=y", repeats=5) for path in (csv, parquet)}
+    for kind, path, peer, read, target in readers:
+        seconds, _ = timed(partial(read, path), repeats=5)
+        loading = Timing("", ours[path]["seconds"]["load"])
+        faster(f"reading {kind}, 581,012 × 54", loading, Timing(peer, seconds), target)
 
 
-def auc(name: str, train: Path, test: Path, targets: bool) -> dict[str, Any]:
-    ours = tuplewise("fit", train)
-    our_auc = tuplewise("fit", train, "--test", test, repeats=1)["test"]["concordance"]
-    loading, (x, y) = timed(lambda: load_svmlight_file(str(train)))
+def public(train: Path, test: Path, scratch: Path) -> None:
+    name = train.name.split(".")[0]
+    fits.linear(name, train, test, has_targets=False)
+    x, y = load_svmlight_file(str(train))
     test_x, test_y = load_svmlight_file(str(test), n_features=x.shape[1])
-    faster(
-        f"reading LIBSVM, {name}",
-        ours["seconds"]["load"],
-        "`load_svmlight_file`",
-        loading,
-        15 if targets else None,
-    )
-
-    def logistic() -> Any:
-        dense = x.toarray()
-        scaler = StandardScaler(copy=False).fit(dense)
-        model = LogisticRegression(max_iter=2000).fit(scaler.transform(dense), y)
-        return lambda: model.decision_function(scaler.transform(test_x.toarray()))
-
-    def boosted() -> Any:
-        model = xgboost.XGBRanker(
-            objective="rank:pairwise",
-            lambdarank_pair_method="mean",
-            lambdarank_num_pair_per_sample=1,
-            lambdarank_normalization=False,
-        )
-        model.fit(x.toarray(), y > 0, qid=np.arange(len(y)) * 64 // len(y))
-        return lambda: model.predict(test_x.toarray())
-
-    for peer, work, target in [
-        ("`LogisticRegression`", logistic, 10 if targets else None),
-        ("XGBoost `rank:pairwise`, 100 trees", boosted, None),
-    ]:
-        seconds, scores = timed(work, repeats=1)
-        quality = ("test AUC", our_auc, roc_auc_score(test_y, scores()), 0.001)
-        faster(f"file to model, {name}", ours["wall"], peer, loading + seconds, target, quality)
-        if work is logistic:
-            faster(
-                f"fit alone, {name}", ours["wall"] - ours["seconds"]["load"], peer, seconds, None
-            )
-    return ours
-
-
-def large(scratch: Path) -> None:
-    x, y = generate.classes(581_012, 54)
-    test = generate.write(scratch / "test.libsvm", *generate.classes(50_000, 54, seed=1))
-    ours = auc("581012 × 54", generate.write(scratch / "large.libsvm", x, y), test, targets=True)
-    limit = 1.5 * x.nbytes + 50e6
-    row(
-        "peak memory, 581012 × 54",
-        f"{ours['peak'] / 1e6:.0f} MB",
-        f"the matrix: {x.nbytes / 1e6:.0f} MB",
-        f"{ours['peak'] / x.nbytes:.2f}×",
-        "1.5× + 50 MB",
-        ours["peak"] <= limit,
-    )
-    tenth = tuplewise("fit", generate.write(scratch / "tenth.libsvm", x[:58_101], y[:58_101]))
-    time, memory = (ours[key] / tenth[key] for key in ("wall", "peak"))
-    row(
-        "ten times the rows",
-        f"{ours['wall']:.3g} s",
-        f"58101 rows: {tenth['wall']:.3g} s, {tenth['peak'] / 1e6:.0f} MB",
-        f"{time:.1f}× time, {memory:.1f}× memory",
-        "12× and 11×",
-        time <= 12 and memory <= 11,
-    )
-    path = generate.write(scratch / "large.csv", x, y)
-    faster(
-        "reading CSV, 581012 × 54",
-        tuplewise("fit", path, "--label", "y")["seconds"]["load"],
-        "`pandas.read_csv`",
-        timed(lambda: pd.read_csv(path))[0],
-        3,
-    )
+    dense = x.toarray(), (y > 0).astype(float)
+    fits.same_objective(name, *dense, scratch)
+    fits.bases(name, dense, (test_x.toarray(), (test_y > 0).astype(float)), scratch)
 
 
 def survival(path: Path, time: str, event: str, ignored: list[str]) -> None:
@@ -188,14 +88,13 @@ def survival(path: Path, time: str, event: str, ignored: list[str]) -> None:
     # The peer refuses a time of 0, and a shift changes no order.
     y = Surv.from_arrays(frame[event].astype(bool), frame[time] + 1)
     seconds, model = timed(lambda: FastSurvivalSVM(random_state=0).fit(x, y))
-    quality = ("C", ours["train"]["concordance"], model.score(x, y), 0.002)
+    our_c, peer_c = ours["train"]["concordance"], model.score(x, y)
     faster(
         f"survival, fit alone, {path.stem}",
-        ours["seconds"]["fit"] + ours["seconds"]["certify"],
-        "`FastSurvivalSVM`",
-        seconds,
+        Timing("", ours["seconds"]["fit"] + ours["seconds"]["certify"], f"C {our_c:.4f}"),
+        Timing("`FastSurvivalSVM`", seconds, f"C {peer_c:.4f}"),
         10,
-        quality,
+        our_c >= peer_c - 0.002,
     )
 
 
@@ -226,13 +125,13 @@ def metric(path: Path, scratch: Path) -> None:
         .fit(model.transform(x[:cut]), y[:cut])
         .score(model.transform(x[cut:]), y[cut:])
     )
+    our_accuracy = ours["test"]["knn_accuracy"]
     faster(
-        f"metric, {path.name.split('.')[0]}, {ours['peak'] / 1e6:.0f} MB",
-        ours["wall"],
-        "SCML",
-        seconds,
+        f"metric, {path.name.split('.')[0]}",
+        Timing("", ours["wall"], f"3-NN accuracy {our_accuracy:.4f}, {size(ours['peak'])}"),
+        Timing("SCML", seconds, f"3-NN accuracy {accuracy:.4f}"),
         5,
-        ("3-NN accuracy", ours["test"]["knn_accuracy"], accuracy, 0),
+        our_accuracy >= accuracy,
     )
 
 
@@ -278,24 +177,34 @@ def main() -> None:
     parser.add_argument(
         "--metric", type=Path, help="a LIBSVM file of classes, whose last quarter is for testing"
     )
+    parser.add_argument(
+        "--large", action="store_true", help="also a basis on a million rows, and a Dask cluster"
+    )
     options = parser.parse_args()
+    scratch = options.scratch
 
-    print("| work | tuplewise | beside | ratio | target |\n|---|---|---|---|---|")
+    rows.header()
     pairs()
-    large(options.scratch)
+    x, y = generate.classes(581_012, 54)
+    reading(x, y, scratch)
+    fits.tall(x, y, scratch)
+    fits.wide(scratch)
+    fits.levels(scratch)
+    fits.same_objective("58,101 × 54", x[:58_101], y[:58_101], scratch)
     for train, test in options.auc:
-        auc(train.name.split(".")[0], train, test, targets=False)
+        public(train, test, scratch)
     path, time, event, *ignored = options.survival or [
-        generate.survival(options.scratch / "generated.csv"),
+        generate.survival(scratch / "generated.csv"),
         "time",
         "event",
     ]
     survival(Path(path), time, event, ignored)
-    metric(
-        options.metric or generate.clusters(options.scratch / "generated.libsvm"), options.scratch
-    )
+    metric(options.metric or generate.clusters(scratch / "generated.libsvm"), scratch)
     threads()
-    print("done", file=sys.stderr)
+    if options.large:
+        million = generate.bent(1_000_000, 54)
+        fits.bases("1,000,000 × 54", million, generate.bent(50_000, 54, seed=1), scratch)
+        cluster.compare(scratch)
 
 
 if __name__ == "__main__":

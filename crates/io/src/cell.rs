@@ -66,6 +66,7 @@ pub fn fold(text: &str) -> String {
 
 /// Whether a numeral is written as a code is: with leading zeros, or with more digits than an `f64`
 /// holds.
+#[doc(hidden)]
 pub fn is_code(text: &str) -> bool {
     let digits = text.trim_start_matches('-').as_bytes();
     matches!(digits, [b'0', b'0'..=b'9', ..])

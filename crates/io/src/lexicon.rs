@@ -69,6 +69,7 @@ pub(crate) fn number(text: &str, decimal: Option<Decimal>) -> Option<f64> {
 
 /// The number that a text spells with either decimal mark, the `likely` one first. Unless that is the
 /// comma, `5,000` spells none, since it may be 5 or 5000.
+#[doc(hidden)]
 pub fn spelled_number(text: &str, likely: Option<Decimal>) -> Option<f64> {
     let with_point = || number(text, None);
     let with_comma = || number(text, Some(Decimal::Comma));

@@ -55,14 +55,19 @@ pub struct ReadOptions {
     pub verbatim: Vec<String>,
     /// Names that the header has, if there is one. A row that holds them all is that header, and
     /// shows the separator.
+    #[doc(hidden)]
     pub known_names: Vec<String>,
     /// Texts that are values, and so no sign of a header.
+    #[doc(hidden)]
     pub known_levels: Vec<String>,
     /// Columns that will not be used as numbers, and so say nothing of whether `1.234` is one.
+    #[doc(hidden)]
     pub not_numbers: Vec<String>,
     /// All the columns that will be, where a model knows them. It applies to a file with a header.
+    #[doc(hidden)]
     pub only_numbers: Option<Vec<String>>,
     /// Whether files like this one have had a decimal comma, which leaves `1.234` in doubt.
+    #[doc(hidden)]
     pub expects_decimal_comma: bool,
     /// The order of the day and the month in dates that end in their year.
     pub date_order: Option<DateOrder>,

@@ -179,12 +179,14 @@ impl Table {
     }
 
     /// Whether that mark was given to the reader, and not told from the file's numbers.
+    #[doc(hidden)]
     pub fn has_given_decimal(&self) -> bool {
         self.shape.has_given_decimal
     }
 
     /// Whether `1.234` may be in thousands here: decimal commas are likely, as where `;` separates
     /// the cells, and the first rows show no mark.
+    #[doc(hidden)]
     pub fn doubts_points(&self) -> bool {
         self.shape.doubts_points
     }

@@ -148,3 +148,14 @@ def test_the_theory_keeps_its_functions_and_keywords():
     assert theory.risk_quantile(**one, level=0.95, eta=0) == pytest.approx(3.841458821 / 4)
     assert list(inspect.signature(tuplewise.load).parameters)[0] == "path"
     assert isinstance(tuplewise.__version__, str)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_models_of_format_2_predict_frames_as_they_did():
+    release = RELEASE.with_name("0.1.1")
+    frame = pd.read_csv(release / "data/shop-new.csv", dtype=str, keep_default_na=False)
+    for name in ["rank-additive-in-groups", "survival", "survival-radial"]:
+        found = tuplewise.load(release / f"models/{name}.json").predict(frame)
+        released = pd.read_csv(release / f"models/{name}.csv")["score"]
+        np.testing.assert_allclose(found, released, rtol=1e-12, atol=1e-12)
+    assert tuplewise.load(release / "models/auc-from-python.json").classes_.dtype == bool

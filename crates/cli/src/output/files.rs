@@ -16,15 +16,6 @@ pub(crate) fn destination(
     let Some(path) = path else {
         return Ok(None);
     };
-    let whole = |path: &Path| {
-        // Only an output can be a link to a file that is not there yet.
-        let target = (path.is_symlink() && !path.exists()).then(|| OutputFile::new(path).ok());
-        let target = target.flatten();
-        let path = target.as_ref().map_or(path, OutputFile::path);
-        path.canonicalize()
-            .or_else(|_| std::path::absolute(path))
-            .ok()
-    };
     for other in others.iter().flatten() {
         let (own, theirs) = (whole(path), whole(other));
         let problem = if own == theirs {
@@ -46,4 +37,19 @@ pub(crate) fn destination(
         return Err(Failure::Usage(format!("--{flag} {problem}")));
     }
     Ok(Some(OutputFile::new(path)?))
+}
+
+/// The one name of a file that may not be there yet.
+fn whole(path: &Path) -> Option<PathBuf> {
+    if let Ok(existing) = path.canonicalize() {
+        return Some(existing);
+    }
+    // Only an output can be a link to such a file.
+    let linked = path
+        .is_symlink()
+        .then(|| OutputFile::new(path).ok())
+        .flatten();
+    let path = std::path::absolute(linked.as_ref().map_or(path, OutputFile::path)).ok()?;
+    let in_its_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    in_its_folder().or(Some(path))
 }

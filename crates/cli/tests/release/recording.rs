@@ -6,45 +6,56 @@ use std::{
     process::{Command, Output},
 };
 
-pub(crate) fn path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/release/0.1")
-        .join(name)
-}
+/// One release's recording, by the name of its folder.
+#[derive(Clone, Copy)]
+pub(crate) struct Release(&'static str);
 
-pub(crate) fn read(name: &str) -> String {
-    fs::read_to_string(path(name)).unwrap()
-}
+/// The first to write each format of model.
+pub(crate) const FORMAT_1: Release = Release("0.1");
+pub(crate) const FORMAT_2: Release = Release("0.1.1");
+pub(crate) const RELEASES: [Release; 2] = [FORMAT_1, FORMAT_2];
 
-/// The lines of a list of cases, each cut into its `N` fields.
-pub(crate) fn cases<const N: usize>(name: &str) -> Vec<[String; N]> {
-    let fields = |line: &str| {
-        let fields: Vec<String> = line
-            .split('|')
-            .map(|field| field.trim().to_owned())
-            .collect();
-        fields.try_into().unwrap()
-    };
-    let text = read(name);
-    let cases: Vec<_> = text
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .map(fields)
-        .collect();
-    assert!(!cases.is_empty(), "{name} lists nothing");
-    cases
+impl Release {
+    pub(crate) fn path(self, name: &str) -> PathBuf {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release");
+        folder.join(self.0).join(name)
+    }
+
+    pub(crate) fn read(self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn json(self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The lines of a list of cases, each cut into its `N` fields.
+    pub(crate) fn cases<const N: usize>(self, name: &str) -> Vec<[String; N]> {
+        let fields = |line: &str| {
+            let fields = Vec::from_iter(line.split('|').map(|field| field.trim().to_owned()));
+            fields.try_into().unwrap()
+        };
+        let text = self.read(name);
+        let cases = Vec::from_iter(
+            text.lines()
+                .filter(|line| !line.starts_with('#'))
+                .map(fields),
+        );
+        assert!(!cases.is_empty(), "{name} lists nothing");
+        cases
+    }
 }
 
 /// A copy of the data and the models. Commands run among the data.
 pub(crate) struct Workspace(tempfile::TempDir);
 
 impl Workspace {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(release: Release) -> Self {
         let root = tempfile::tempdir().unwrap();
         for folder in ["data", "models"] {
             let copy = root.path().join(folder);
             fs::create_dir(&copy).unwrap();
-            for entry in fs::read_dir(path(folder)).unwrap() {
+            for entry in fs::read_dir(release.path(folder)).unwrap() {
                 let entry = entry.unwrap();
                 fs::copy(entry.path(), copy.join(entry.file_name())).unwrap();
             }

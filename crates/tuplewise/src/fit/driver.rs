@@ -5,7 +5,12 @@ use std::time::Instant;
 use tuplewise_core::Settings;
 
 use super::{anchor::Anchor, landscape::Derivatives, run::Run};
-use crate::{certificate::Certificate, choice::choices, error::Error, objective::Point};
+use crate::{
+    certificate::Certificate,
+    choice::choices,
+    error::Error,
+    objective::{Exact, Point},
+};
 
 /// After this many strides in a row with no gain, the sums' precision has been reached.
 const PATIENCE: usize = 4;
@@ -83,6 +88,21 @@ pub(super) struct Position {
     pub(super) derivatives: Option<Derivatives>,
     /// Those of the paper's schedule, if that is the one.
     pub(super) settings: Option<Settings>,
+}
+
+impl Position {
+    /// With its derivatives, if there can be a Hessian.
+    pub(super) fn at(exact: Exact<'_>, point: Point) -> Self {
+        let derivatives = exact.has_hessian().then(|| Derivatives {
+            gradient: exact.gradient(&point).values,
+            hessian: exact.hessian(&point),
+        });
+        Self {
+            point,
+            derivatives,
+            settings: None,
+        }
+    }
 }
 
 impl From<Anchor> for Position {

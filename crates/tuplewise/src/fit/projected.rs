@@ -25,9 +25,9 @@ const FIRST_STEP: f64 = 0.03;
 const REMEMBERED: usize = 5;
 /// A certificate costs two projections, so it waits for an estimate within this many tolerances.
 const WORTH_PROVING: f64 = 1.0;
-/// On few triplets the default budget has more steps: as many as would read this many numbers, up to
-/// the second figure.
+/// On few triplets the default budget has more steps: as many as would read this many numbers.
 const WORK: f64 = 2e11;
+/// On the fewest, a step's fixed costs count instead.
 const MOST_STEPS: f64 = 3e4;
 
 pub(super) struct Projected<'a> {
@@ -78,7 +78,7 @@ impl<'a> Projected<'a> {
     }
 
     /// At least the bound from strong convexity: a flatter bowl is deeper, at most in proportion.
-    fn estimated_gap(&self) -> f64 {
+    fn expected_bound(&self) -> f64 {
         self.promise().abs() / (self.step_size * self.exact.objective.l2)
     }
 
@@ -116,13 +116,13 @@ impl Schedule for Projected<'_> {
         let is_idle = next.is_none();
         if let Some(point) = next {
             self.move_to(point);
-            run.count_whole_steps(1, &self.point, self.estimated_gap());
+            run.count_whole_steps(1, &self.point, self.expected_bound());
         }
         let is_settling = self.exact.objective.l2 == 0.0;
         Ok(Stride {
             is_worth_a_look: is_idle
                 || is_settling
-                || self.estimated_gap() <= WORTH_PROVING * run.options.tolerance,
+                || self.expected_bound() <= WORTH_PROVING * run.options.tolerance,
             has_steps_left: run.whole_steps_left() > 0,
             idle: is_idle.then_some(Idle {
                 estimated_gap: None,

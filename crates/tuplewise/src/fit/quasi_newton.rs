@@ -13,6 +13,9 @@ use crate::{
 /// passes. It is measured again once the steps since the last have cost as much.
 const STEPS_PER_HESSIAN: f64 = 3.0;
 const PRODUCT_SPEED: f64 = 24.0;
+/// In a diagonal, a row counts with at least this share of the mean curvature. A feature whose rows are
+/// all in the loss's flat tail would otherwise get a step that no halving brings back.
+const LEAST_CURVATURE: f64 = 1e-3;
 
 /// The mean loss at one θ, which is the same under any penalty.
 #[derive(Clone)]
@@ -59,7 +62,12 @@ impl LossCurvature {
     }
 
     fn diagonal(exact: Exact<'_>, point: &Point) -> Self {
-        Self::Diagonal(exact.loss_diagonal(&exact.row_curvatures(point)))
+        let mut curvatures = exact.row_curvatures(point);
+        let least = LEAST_CURVATURE * curvatures.iter().sum::<f64>() / curvatures.len() as f64;
+        for curvature in &mut curvatures {
+            *curvature = curvature.max(least);
+        }
+        Self::Diagonal(exact.loss_diagonal(&curvatures))
     }
 
     /// The sum of two of one form, as the shards of a table give.
@@ -92,7 +100,7 @@ impl LossCurvature {
     pub(super) fn factor(&self, l2: f64) -> Factor {
         match self {
             Self::Whole(hessian) => Factor::of_lifted(hessian, l2),
-            Self::Diagonal(entries) => Factor::Diagonal(entries.iter().map(|x| x + l2).collect()),
+            Self::Diagonal(entries) => Factor::of_diagonal(entries, l2),
         }
     }
 }

@@ -7,7 +7,7 @@ use tuplewise_core::{Problem, Region, Settings};
 use super::{
     any_kernel::AnyKernel,
     auto::Auto,
-    driver::{Ending, Stop, drive},
+    driver::{Ending, Position, Stop, drive},
     landscape::{Derivatives, Landscape, Sums},
     margins::{MarginSums, Margins},
     newton::{Newton, Remote},
@@ -195,27 +195,43 @@ pub(crate) fn solve_objective(
 
     let is_whole = takes_whole_steps(objective, options);
     let Some(subspace) = Subspace::of(objective) else {
-        let stop = by_default(objective, start, is_whole, &mut run)?;
+        let stop = run_default_schedule(objective, start, is_whole, &mut run)?;
         return Ok(Solved::new(stop, run, true));
     };
     let start = subspace.coordinates(&start);
-    let within = by_default(&subspace.objective, start, is_whole, &mut run)?.position;
-    let near = subspace.theta(&within.point.theta);
+    // The two stages share the run, and so its budget.
+    let Stop {
+        position: inner,
+        certificate,
+        ending,
+    } = run_default_schedule(&subspace.objective, start, is_whole, &mut run)?;
+    let near = subspace.theta(&inner.point.theta);
     // The objective itself begins with the same checkpoint.
     run.forget_the_last_checkpoint();
-    let stop = by_default(objective, near, is_whole, &mut run)?;
+    let stop = if objective.l2 > 0.0 {
+        run_default_schedule(objective, near, is_whole, &mut run)?
+    } else {
+        // There is nothing to prove.
+        let position = Position::at(objective.require_exact()?, objective.first_point(near)?);
+        run.record(&position.point);
+        Stop {
+            position,
+            certificate,
+            ending,
+        }
+    };
     Ok(Solved {
         within: Some(Within {
             objective: subspace.objective,
-            point: within.point,
-            derivatives: within.derivatives,
+            point: inner.point,
+            derivatives: inner.derivatives,
         }),
         ..Solved::new(stop, run, true)
     })
 }
 
-/// The default schedule on an objective with exact sums, by epochs unless each step `is_whole`.
-fn by_default(
+/// On an objective with exact sums: by epochs of SGD, unless each step `is_whole`.
+fn run_default_schedule(
     objective: &Objective,
     start: Vec<f64>,
     is_whole: bool,
@@ -271,7 +287,12 @@ pub(crate) fn takes_whole_steps(objective: &Objective, options: &SolveOptions) -
     let asks_for_samples = options.batch.is_some() || options.max_tuples.is_some();
     let suits = match objective.constraint.region() {
         Region::Cone if objective.centre().is_some() => true,
-        Region::Cone => objective.data.triplets == Triplets::Neighbours && !asks_for_samples,
+        Region::Cone => {
+            // Without a certificate, such steps would take a plateau for the minimum.
+            objective.l2 > 0.0
+                && objective.data.triplets == Triplets::Neighbours
+                && !asks_for_samples
+        }
         Region::Ball { .. } => false,
         Region::Everywhere if objective.basis() != Basis::Linear => options.batch.is_none(),
         Region::Everywhere => objective.is_wide() && !asks_for_samples,

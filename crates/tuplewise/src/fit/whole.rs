@@ -26,17 +26,26 @@ const RUNG: f64 = 10.0;
 const LAST_PENALTY: f64 = 1e-12;
 /// Each is solved to this gap, which is small beside the change from one to the next.
 const ROUGH_TOLERANCE: f64 = 1e-3;
+/// On separable rows the objective is itself under that. Its Hessian then says what leaving a row out
+/// would do only within this share of it.
+const ROUGH_SHARE: f64 = 1e-2;
 /// On the way down this many rows are enough, so a table of over twice as many is thinned.
 const LADDER_ROWS: usize = 1 << 16;
 /// Steps aim at a proof from the gradient alone. Once the gap is estimated at under this share of
 /// the tolerance and that proof still fails, the Hessian's are tried.
 const WORTH_A_HESSIAN: f64 = 1e-5;
+/// Steps by a diagonal can seem to have arrived while a faint direction is yet to be found. So their
+/// gap is estimated at no less than the fall over the later half of them, and over at least so many.
+const FEWEST_JUDGED: usize = 20;
 
 pub(super) struct Whole<'a> {
     exact: Exact<'a>,
     descent: Descent<'a>,
     point: Point,
     next_step: Step,
+    /// The objective at each point so far.
+    values: Vec<f64>,
+    is_idle: bool,
     /// That at the point, once a look has needed it.
     hessian: Option<DMatrix<f64>>,
 }
@@ -60,9 +69,28 @@ impl<'a> Whole<'a> {
             exact,
             next_step: descent.next_step(),
             descent,
+            values: vec![point.value],
+            is_idle: false,
             point,
             hessian: None,
         })
+    }
+
+    fn measure_again(&mut self) {
+        self.descent.measure_again(&self.point);
+        self.next_step = self.descent.next_step();
+    }
+
+    /// One that errs on the high side.
+    fn estimated_gap(&self) -> f64 {
+        // An old Hessian is too stiff, so its promise can be far too low.
+        let by_promise = self.next_step.promise / WORTH_A_HESSIAN.sqrt();
+        if !self.descent.memory.is_diagonal() || self.is_idle {
+            return by_promise;
+        }
+        let judged = FEWEST_JUDGED.max(self.values.len() / 2);
+        let earlier = self.values.iter().rev().nth(judged);
+        by_promise.max(earlier.map_or(f64::INFINITY, |value| value - self.point.value))
     }
 
     /// About what strong convexity would prove.
@@ -103,7 +131,12 @@ fn come_down(objective: &Objective, run: &mut Run<'_, '_>) -> Result<Ladder, Err
     ladder.budget = run.whole_steps_left().saturating_sub(2);
     for l2 in higher.chain([objective.l2]) {
         let rung = objective.with_l2(l2);
-        ladder = ladder.descend(rung.require_exact()?, ROUGH_TOLERANCE, run.monitor);
+        let exact = rung.require_exact()?;
+        let mut tolerance = ROUGH_TOLERANCE;
+        if exact.has_hessian() {
+            tolerance = tolerance.min(ROUGH_SHARE * ladder.station.value(exact));
+        }
+        ladder = ladder.descend(exact, tolerance, run.monitor);
     }
     Ok(ladder)
 }
@@ -113,17 +146,18 @@ impl Schedule for Whole<'_> {
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let next = self.descent.take(&self.next_step);
-        let is_idle = next.is_none();
+        self.is_idle = next.is_none();
         if let Some(point) = next {
+            self.values.push(point.value);
             self.point = point;
             self.next_step = self.descent.next_step();
             self.hessian = None;
             run.count_whole_steps(1, &self.point, self.gradient_bound());
         }
         Ok(Stride {
-            is_worth_a_look: !is_idle,
+            is_worth_a_look: !self.is_idle,
             has_steps_left: run.whole_steps_left() > 0,
-            idle: is_idle.then_some(Idle {
+            idle: self.is_idle.then_some(Idle {
                 estimated_gap: None,
             }),
         })
@@ -132,11 +166,10 @@ impl Schedule for Whole<'_> {
     fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
         let tolerance = run.options.tolerance;
         let gradient = self.descent.station.gradient(self.exact);
-        let estimated_gap = self.next_step.promise;
         let certifier = Certifier::new(self.exact, &self.point, &gradient);
         let mut certificate = run.timed(|| certifier.certify(Evidence::GradientAlone));
         let mut is_hopeless = false;
-        let has_arrived = estimated_gap <= WORTH_A_HESSIAN * tolerance;
+        let has_arrived = self.next_step.promise <= WORTH_A_HESSIAN * tolerance;
         let wants_a_hessian = certificate.gap() > tolerance && (is_last || has_arrived);
         if wants_a_hessian && self.exact.has_hessian() && !run.is_interrupted() {
             let hessian = run.timed(|| self.exact.hessian(&self.point));
@@ -145,14 +178,13 @@ impl Schedule for Whole<'_> {
             self.hessian = Some(hessian);
             if certificate.gap() > tolerance && self.descent.memory.is_diagonal() {
                 // Such steps only seemed to have arrived.
-                self.descent.measure_again(&self.point);
-                self.next_step = self.descent.next_step();
+                self.measure_again();
             }
         }
         Ok(Look {
             certificate,
-            // An old Hessian is too stiff, so the estimate can be far too low.
-            estimated_gap: Some(estimated_gap / WORTH_A_HESSIAN.sqrt()),
+            // No loss is negative.
+            estimated_gap: Some(self.estimated_gap().min(self.point.value)),
             is_hopeless,
         })
     }

@@ -68,6 +68,22 @@ impl Calibration {
     }
 }
 
+/// The loss at one line, and Newton's step that is to be taken off it.
+struct Prospect {
+    loss: f64,
+    step: Calibration,
+}
+
+impl Prospect {
+    fn length(&self) -> f64 {
+        self.step.slope.abs() + self.step.intercept.abs()
+    }
+
+    fn longest_share(&self, line: Calibration) -> f64 {
+        (LONGEST_STEP.max(LONGEST_SHARE * line.slope.abs()) / self.length()).min(1.0)
+    }
+}
+
 /// The labels against the standardised scores.
 struct Regression<'a> {
     scores: &'a [f64],
@@ -106,31 +122,40 @@ impl<'a> Regression<'a> {
 
     /// Newton's method from `line`, on one row in this many.
     fn converge(&self, mut line: Calibration, thinning: usize) -> Calibration {
+        let mut here = self.prospect(line, thinning);
+        let mut share = here.longest_share(line);
         for _ in 0..MOST_STEPS {
-            let step = self.newton_step(line, thinning);
-            let length = step.slope.abs() + step.intercept.abs();
-            let longest = LONGEST_STEP.max(LONGEST_SHARE * line.slope.abs());
-            let share = (longest / length).min(1.0);
-            line.slope -= share * step.slope;
-            line.intercept -= share * step.intercept;
-            if length < LAST_STEP {
-                break;
+            let next = Calibration {
+                slope: line.slope - share * here.step.slope,
+                intercept: line.intercept - share * here.step.intercept,
+            };
+            if here.length() < LAST_STEP {
+                return next;
+            }
+            let there = self.prospect(next, thinning);
+            if there.loss <= here.loss {
+                line = next;
+                here = there;
+                share = here.longest_share(line);
+            } else {
+                share /= 2.0;
             }
         }
         line
     }
 
-    /// The step that is to be taken off `line`.
-    fn newton_step(&self, line: Calibration, thinning: usize) -> Calibration {
+    fn prospect(&self, line: Calibration, thinning: usize) -> Prospect {
         // Laplace's rule moves the targets off 0 and 1, so that separable scores have a finite answer.
         let low = 1.0 / (self.negatives + 2.0);
         let high = (self.positives + 1.0) / (self.positives + 2.0);
-        let sums = sum_in_lanes(self.scores.len(), GRAIN, 5, |lane, sums| {
+        let sums = sum_in_lanes(self.scores.len(), GRAIN, 6, |lane, sums| {
             for row in lane.step_by(thinning) {
                 let label = self.outcomes.values[row];
                 let x = self.standard.apply(self.scores[row]);
+                let log_odds = line.log_odds(x);
                 let probability = line.probability(x);
-                let residual = probability - low - label * (high - low);
+                let target = low + label * (high - low);
+                let residual = probability - target;
                 let curvature = probability * (1.0 - probability);
                 let terms = [
                     residual * x,
@@ -138,20 +163,22 @@ impl<'a> Regression<'a> {
                     curvature * x * x,
                     curvature * x,
                     curvature,
+                    Loss::Logistic.value(log_odds) + (1.0 - target) * log_odds,
                 ];
                 add_scaled(sums, self.outcomes.weights.of(row) / self.one_copy, &terms);
             }
         });
-        let [by_slope, by_intercept, of_slope, mixed, of_intercept] =
+        let [by_slope, by_intercept, of_slope, mixed, of_intercept, loss] =
             std::array::from_fn(|k| sums[k]);
 
         let ridge = RIDGE * (self.positives + self.negatives);
         let of_slope = of_slope + ridge;
         let of_intercept = of_intercept + ridge;
         let determinant = of_slope * of_intercept - mixed * mixed;
-        Calibration {
+        let step = Calibration {
             slope: (of_intercept * by_slope - mixed * by_intercept) / determinant,
             intercept: (of_slope * by_intercept - mixed * by_slope) / determinant,
-        }
+        };
+        Prospect { loss, step }
     }
 }

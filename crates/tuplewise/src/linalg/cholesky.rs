@@ -68,8 +68,19 @@ pub(crate) enum Factor {
 impl Factor {
     /// That of a positive semi-definite matrix with `lift` added to its diagonal.
     pub(crate) fn of_lifted(matrix: &DMatrix<f64>, lift: f64) -> Self {
-        let diagonal = || Self::Diagonal(matrix.diagonal().add_scalar(lift).data.into());
+        let diagonal = || Self::of_diagonal(matrix.diagonal().as_slice(), lift);
         regular_factor(matrix, lift).map_or_else(diagonal, Self::Triangular)
+    }
+
+    /// The same for a diagonal one. Where nothing curves an entry, as in a feature that is always 0,
+    /// nothing slopes it either, and 1 will do.
+    pub(crate) fn of_diagonal(entries: &[f64], lift: f64) -> Self {
+        let lifted = entries.iter().map(|entry| entry + lift);
+        Self::Diagonal(
+            lifted
+                .map(|entry| if entry > 0.0 { entry } else { 1.0 })
+                .collect(),
+        )
     }
 
     /// M⁻¹v.

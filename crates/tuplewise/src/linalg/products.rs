@@ -41,10 +41,11 @@ fn multiply(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> DMatrix<f64> {
     result
 }
 
-/// LB, for a lower triangular L, at half the cost.
+/// LB, for an L with zeros over its diagonal, at half the cost.
 pub(crate) fn triangular_product(lower: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     let mut result = DMatrix::zeros(lower.nrows(), right.ncols());
     let side = lower.nrows();
+    // Narrow strips skip most zeros, and a larger matrix needs wider ones to repay its packing.
     let strip = 2 * VECTOR * side.div_ceil(PANEL);
     for first in (0..side).step_by(strip) {
         let end = side.min(first + strip);

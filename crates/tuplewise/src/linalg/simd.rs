@@ -73,9 +73,9 @@ fn widened<S: Simd, T: Copy + Into<f64>>(simd: S, numbers: &[T]) -> S::f64s {
 /// is a multiple of [`VECTOR`].
 #[pulp::with_simd(add_to_each = Arch::new())]
 #[inline(always)]
-pub(crate) fn add_to_each_with<S: Simd>(
+pub(crate) fn add_to_each_with<S: Simd, const SUMS: usize>(
     simd: S,
-    weights: &[f64; VECTOR],
+    weights: &[f64; SUMS],
     term: &[f64],
     sums: &mut [f64],
 ) {
@@ -96,22 +96,22 @@ pub(crate) fn add_to_each_with<S: Simd>(
 /// multiple of [`VECTOR`].
 #[pulp::with_simd(add_combination = Arch::new())]
 #[inline(always)]
-pub(crate) fn add_combination_with<S: Simd>(
+pub(crate) fn add_combination_with<S: Simd, const TERMS: usize>(
     simd: S,
-    weights: &[f64; VECTOR],
+    weights: &[f64; TERMS],
     terms: &[f64],
     sum: &mut [f64],
 ) {
     let (sum, _) = S::as_mut_simd_f64s(sum);
     let (terms, _) = S::as_simd_f64s(terms);
-    let mut each = [&terms[..sum.len()]; VECTOR];
-    let mut factors = [simd.splat_f64s(0.0); VECTOR];
-    for place in 0..VECTOR {
+    let mut each = [&terms[..sum.len()]; TERMS];
+    let mut factors = [simd.splat_f64s(0.0); TERMS];
+    for place in 0..TERMS {
         each[place] = &terms[place * sum.len()..][..sum.len()];
         factors[place] = simd.splat_f64s(weights[place]);
     }
     for (column, total) in sum.iter_mut().enumerate() {
-        for place in 0..VECTOR {
+        for place in 0..TERMS {
             *total = simd.mul_add_e_f64s(factors[place], each[place][column], *total);
         }
     }
@@ -157,7 +157,7 @@ mod tests {
         let weights = [1.0, -2.0, 3.0, 5.0, -7.0, 11.0, 13.0, 17.0];
         for width in [VECTOR, 3 * VECTOR] {
             let one = numbers(width, 13);
-            let many = numbers((VECTOR + 1) * width, 17);
+            let many = numbers((weights.len() + 1) * width, 17);
 
             let mut sums = many.clone();
             add_to_each(&weights, &one, &mut sums);

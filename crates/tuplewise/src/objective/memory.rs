@@ -11,8 +11,9 @@ use crate::{
 /// The most matrices of a Hessian's size that a fit holds at once, with its proof or its standard
 /// errors.
 const HESSIANS: usize = 12;
-/// Each lane of a sum adds one. It has this many rows or more, and all have this many numbers at most.
+/// Each lane of a sum has one more, and a lane has at least this many rows.
 const ROWS_PER_LANE: usize = 1024;
+/// The most numbers in all the lanes' matrices.
 const MOST_IN_LANES: usize = 1 << 25;
 /// The most matrices of a metric's own size, and the most copies of its points.
 const METRICS: usize = 24;

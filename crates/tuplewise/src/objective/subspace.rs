@@ -10,7 +10,7 @@ use tuplewise_core::{DenseRows, SparseRows};
 use super::function::Objective;
 use crate::{
     data::Features,
-    linalg::{DMatrix, DVector, Factored},
+    linalg::{DMatrix, DVector, Factored, rounding},
     preprocess::Basis,
     task::Output,
 };
@@ -118,7 +118,18 @@ fn of_the_span(
     if rows >= dimension || work > MOST_SPAN_WORK || !Factored::fits(dimension, rows) {
         return None;
     }
-    let Factored { axes, coordinates } = Factored::of(&features.columns(&Vec::from_iter(0..rows)));
+    let Factored {
+        axes,
+        mut coordinates,
+    } = Factored::of(&features.columns(&Vec::from_iter(0..rows)));
+    // Rows that depend on others leave axes along which there is only rounding. Without a penalty a
+    // fit would lean on one, with a weight that no new row could bear.
+    let rounding_alone = rounding(dimension) * coordinates.norm();
+    for mut along_an_axis in coordinates.row_iter_mut() {
+        if along_an_axis.norm() <= rounding_alone {
+            along_an_axis.fill(0.0);
+        }
+    }
     let in_the_span = DenseRows::<f64>::from_values(coordinates.as_slice(), rows).ok()?;
     Some((Axes::Span(axes), Arc::new(in_the_span)))
 }

@@ -280,3 +280,34 @@ fn a_saved_model_uses_the_weights_of_a_file_that_has_them() {
     assert_ne!(auc(&unweighted), model.summary().train.concordance);
     assert!(unweighted.notes()[0].contains("lacks `w`"));
 }
+
+/// That row leaves the scores almost no deviation, so a full step of Newton's method overshoots.
+#[test]
+fn one_very_heavy_row_leaves_the_probabilities_at_their_best() {
+    let mut stream = Stream::new(0);
+    let xs = Vec::from_iter((0..20_000).map(|_| normal(&mut stream)));
+    let mut classes = Vec::from_iter(xs.iter().map(|x| x + normal(&mut stream) > 0.0));
+    let mut weights = vec![1.0; xs.len()];
+    let heavy = xs.iter().position(|x| (-0.3..-0.2).contains(x)).unwrap();
+    weights[heavy] = 1e6;
+    classes[heavy] = true;
+    let labels = Labels::binary(classes.iter().copied())
+        .with_weights(weights.clone())
+        .unwrap();
+    let model = fit(
+        Dataset::from_rows(&xs, 1, labels).unwrap(),
+        &FitOptions::default(),
+    )
+    .unwrap()
+    .model;
+
+    let calibration = model.calibration().unwrap();
+    let residual = |row: usize| {
+        let probability = calibration.probability(model.weights()[0][0] * xs[row]);
+        weights[row] * (probability - f64::from(classes[row]))
+    };
+    // Laplace's rule accounts for about one row's worth of each sum.
+    let rows = || 0..xs.len();
+    assert!(rows().map(residual).sum::<f64>().abs() < 5.0);
+    assert!(rows().map(|row| residual(row) * xs[row]).sum::<f64>().abs() < 5.0);
+}

@@ -172,3 +172,59 @@ fn many_rows_of_levels_fit_as_their_indicator_columns_do() {
     let errors = |model: &Model| model.summary().standard_errors.clone().unwrap();
     assert_relative_eq!(errors(&coded)[..], errors(&dense)[..], max_relative = 1e-8);
 }
+
+/// The labels follow the faint differences between columns that are nearly all alike.
+#[test]
+fn without_a_penalty_exact_steps_do_not_settle_before_a_faint_direction() {
+    const FEATURES: usize = 300;
+    let mut stream = Stream::new(0);
+    let mut values = Vec::new();
+    let mut signal = Vec::new();
+    for _ in 0..10 * FEATURES {
+        let common = normal(&mut stream);
+        let faint = Vec::from_iter((0..FEATURES).map(|_| normal(&mut stream)));
+        signal.push(faint[0] - faint[1] + normal(&mut stream));
+        values.extend(faint.iter().map(|x| common + 0.01 * x));
+    }
+    let data = Dataset::from_rows(&values, FEATURES, binary(signal)).unwrap();
+    let [settled, certified] =
+        [0.0, 1e-12].map(|l2| fit(data.clone(), &FitOptions::default().with_l2(l2)).unwrap());
+    assert_eq!(
+        [settled.ending, certified.ending],
+        [Ending::Settled, Ending::Certified]
+    );
+    let objective = |fit: &Fit| fit.model.summary().objective;
+    assert_relative_eq!(objective(&settled), objective(&certified), epsilon = 1e-4);
+}
+
+#[test]
+fn without_a_penalty_what_lies_outside_the_rows_gets_no_weight() {
+    let options = unscaled(ObjectiveOptions::default().with_l2(0.0));
+    let expected = fit(narrow(), &options).unwrap();
+    let least = expected.model.summary().objective;
+    let length = |fit: &Fit| fit.theta.iter().map(|x| x * x).sum::<f64>().sqrt();
+    for wide in [copied(), scattered()] {
+        let fit = fit(wide, &options).unwrap();
+        assert_eq!(fit.ending, Ending::Settled);
+        assert_relative_eq!(fit.model.summary().objective, least, epsilon = 1e-4);
+        assert_relative_eq!(length(&fit), length(&expected), max_relative = 0.05);
+    }
+}
+
+#[test]
+fn noise_that_separates_few_rows_is_an_overfit_under_every_loss() {
+    let mut stream = Stream::new(0);
+    let labels = Labels::binary((0..120).map(|row| row % 2 == 0));
+    let values = Vec::from_iter((0..120 * 400).map(|_| normal(&mut stream)));
+    let data = Dataset::from_rows(&values, 400, labels).unwrap();
+    for &(loss, _) in Loss::ALL {
+        let options =
+            FitOptions::default().with_objective(ObjectiveOptions::default().with_loss(loss));
+        let optimism = fit(data.clone(), &options)
+            .unwrap()
+            .model
+            .summary()
+            .optimism;
+        assert!(optimism > Some(0.3), "{loss:?}: {optimism:?}");
+    }
+}

@@ -20,7 +20,7 @@ fn a_model_is_written_through_a_link_to_a_file_that_is_not_there_yet() {
     let folder = Folder::new();
     folder.shell("mkdir models; ln -s v2.json models/latest; ln -s models/latest m.json");
     let clash = folder.shell(&format!(
-        "$T fit {CANCER} --model m.json --report models/v2.json"
+        "$T fit {CANCER} --model m.json --report models/../models/v2.json"
     ));
     assert!(clash.stderr.contains("would overwrite"), "{}", clash.stderr);
 

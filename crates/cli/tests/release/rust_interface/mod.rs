@@ -12,6 +12,6 @@ mod theory;
 use tuplewise::{ReadOptions, Table};
 
 fn table(name: &str) -> Table {
-    let path = crate::recording::path(&format!("data/{name}"));
+    let path = crate::recording::FORMAT_1.path(&format!("data/{name}"));
     Table::read(path, &ReadOptions::default()).unwrap()
 }
