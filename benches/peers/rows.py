@@ -28,7 +28,7 @@ def faster(
 ) -> None:
     """A target is met only by a result that is as good. A ratio is bold where the peer wins."""
     ratio = peer.seconds / ours.seconds
-    text = f"{ratio:.1f}× as fast" if ratio >= 1 else f"**{ratio:.2g}× as fast**"
+    text = f"{ratio:.1f}× as fast" if ratio >= 1 else f"**{1 / ratio:.3g}× as long**"
     met = target is not None and is_as_good and ratio >= target
     row(work, str(ours), str(peer), text, f"{target}×" if target else "", met)
 

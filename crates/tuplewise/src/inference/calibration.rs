@@ -157,13 +157,15 @@ impl<'a> Regression<'a> {
                 let target = low + label * (high - low);
                 let residual = probability - target;
                 let curvature = probability * (1.0 - probability);
+                // This form of the loss needs no second exponential, and cannot underflow.
+                let likelier = probability.max(1.0 - probability);
                 let terms = [
                     residual * x,
                     residual,
                     curvature * x * x,
                     curvature * x,
                     curvature,
-                    Loss::Logistic.value(log_odds) + (1.0 - target) * log_odds,
+                    log_odds.max(0.0) - target * log_odds - likelier.ln(),
                 ];
                 add_scaled(sums, self.outcomes.weights.of(row) / self.one_copy, &terms);
             }
