@@ -13,9 +13,10 @@ pub(crate) const ROW_PADDING: usize = 4;
 /// The processor's widest vectors, but those of eight numbers only if a `length` is made of them.
 pub(crate) fn widest_vectors(length: usize) -> pulp::Arch {
     match pulp::Arch::new() {
+        widest if length.is_multiple_of(2 * ROW_PADDING) => widest,
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        pulp::Arch::V4(wide) if !length.is_multiple_of(2 * ROW_PADDING) => pulp::Arch::V3(*wide),
-        widest => widest,
+        pulp::Arch::V4(wide) => pulp::Arch::V3(*wide),
+        narrow => narrow,
     }
 }
 
