@@ -6,7 +6,7 @@ use tuplewise_core::Settings;
 
 use super::{anchor::Anchor, landscape::Derivatives, run::Run};
 use crate::{
-    certificate::Certificate,
+    certificate::{Certificate, Certifier, Evidence},
     choice::choices,
     error::Error,
     objective::{Exact, Point},
@@ -90,21 +90,6 @@ pub(super) struct Position {
     pub(super) settings: Option<Settings>,
 }
 
-impl Position {
-    /// With its derivatives, if there can be a Hessian.
-    pub(super) fn at(exact: Exact<'_>, point: Point) -> Self {
-        let derivatives = exact.has_hessian().then(|| Derivatives {
-            gradient: exact.gradient(&point).values,
-            hessian: exact.hessian(&point),
-        });
-        Self {
-            point,
-            derivatives,
-            settings: None,
-        }
-    }
-}
-
 impl From<Anchor> for Position {
     fn from(anchor: Anchor) -> Self {
         Self {
@@ -122,6 +107,40 @@ pub(super) struct Stop {
     pub(super) position: Position,
     pub(super) certificate: Certificate,
     pub(super) ending: Ending,
+}
+
+impl Stop {
+    /// That of a run which has met its `ending` elsewhere, and takes no step from this `point`.
+    pub(super) fn at(
+        exact: Exact<'_>,
+        point: Point,
+        ending: Ending,
+        run: &mut Run<'_, '_>,
+    ) -> Self {
+        let gradient = run.timed(|| exact.gradient(&point));
+        let hessian = run.hessian_unless_interrupted(exact, &point);
+        let certifier = Certifier::new(exact, &point, &gradient);
+        let certificate = run.timed(|| certifier.certify(Evidence::fullest(hessian.as_ref())));
+        let certificate = certificate.against(run.options.tolerance);
+        run.monitor.certified_at = Instant::now();
+        let derivatives = hessian.map(|hessian| Derivatives {
+            gradient: gradient.values,
+            hessian,
+        });
+        Self {
+            position: Position {
+                point,
+                derivatives,
+                settings: None,
+            },
+            certificate,
+            ending: if certificate.reached {
+                Ending::Certified
+            } else {
+                ending
+            },
+        }
+    }
 }
 
 /// Advances `schedule` until it succeeds or meets a limit. Success comes first: a run that is

@@ -53,10 +53,7 @@ impl Landscape for Margins<'_> {
     }
 
     fn cost(&self) -> Cost {
-        Cost {
-            per_tuple: self.objective.features().work(),
-            is_by_products: is_on_the_cone(self.objective) && self.objective.is_exact(),
-        }
+        cost_of(self.objective)
     }
 
     fn point(&self, theta: Vec<f64>) -> Option<Point> {
@@ -130,6 +127,13 @@ impl Sums for MarginSums<'_> {
         tolerance: f64,
     ) -> bool {
         Certifier::new(self.exact, point, gradient).is_hopeless(hessian, tolerance)
+    }
+}
+
+pub(super) fn cost_of(objective: &Objective) -> Cost {
+    Cost {
+        per_tuple: objective.features().work(),
+        is_by_products: is_on_the_cone(objective) && objective.is_exact(),
     }
 }
 

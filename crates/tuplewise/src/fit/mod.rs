@@ -22,7 +22,9 @@ mod polynomial;
 mod projected;
 mod quasi_newton;
 mod run;
+mod scheduling;
 mod secants;
+mod solution;
 mod solve;
 mod stiffness;
 mod whole;
@@ -35,7 +37,7 @@ pub(crate) use path::Path;
 pub(crate) use quasi_newton::LossCurvature;
 pub(crate) use run::Monitor;
 pub use run::{Checkpoint, Progress, Stage};
-pub use solve::{Solution, solve, solve_observed};
-pub(crate) use solve::{
-    Solved, default_settings, solve_objective, solve_remotely, takes_whole_steps,
-};
+pub(crate) use scheduling::{default_settings, solve_objective, solve_remotely, takes_whole_steps};
+pub use solution::Solution;
+pub(crate) use solution::Solved;
+pub use solve::{solve, solve_observed};

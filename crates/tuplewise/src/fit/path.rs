@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tuplewise_core::Region;
 
-use super::{ladder::Ladder, options::SolveOptions, run::Monitor, solve::solve_objective};
+use super::{ladder::Ladder, options::SolveOptions, run::Monitor, scheduling::solve_objective};
 use crate::{
     error::Error,
     objective::{Objective, Subspace},

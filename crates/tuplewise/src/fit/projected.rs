@@ -133,8 +133,9 @@ impl Schedule for Projected<'_> {
     fn look(&mut self, run: &mut Run<'_, '_>, is_last: bool) -> Result<Look, Error> {
         let certifier = Certifier::new(self.exact, &self.point, &self.gradient);
         let earlier = self.values.iter().rev().nth(REMEMBERED);
-        let wants_a_hessian = is_last && self.exact.has_hessian() && !run.is_interrupted();
-        let hessian = wants_a_hessian.then(|| run.timed(|| self.exact.hessian(&self.point)));
+        let hessian = is_last
+            .then(|| run.hessian_unless_interrupted(self.exact, &self.point))
+            .flatten();
         Ok(Look {
             certificate: run.timed(|| certifier.certify(Evidence::fullest(hessian.as_ref()))),
             estimated_gap: earlier.map(|value| (value - self.point.value).abs()),

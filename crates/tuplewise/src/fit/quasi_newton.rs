@@ -6,7 +6,6 @@ use super::{line_search::Line, secants::Secants};
 use crate::{
     linalg::{DMatrix, Factor, Rounded, dot, minus, plus},
     objective::{Exact, Point},
-    preprocess::Basis,
 };
 
 /// A Hessian costs about this many steps, and its products run this many times as fast as a step's
@@ -117,9 +116,8 @@ impl Memory {
     /// On wide columns it begins with the diagonal, which is often enough to finish before a Hessian
     /// would have paid.
     pub(super) fn at(exact: Exact<'_>, point: &Point) -> Self {
-        let objective = exact.objective;
         Self {
-            curvature: if objective.is_wide() && objective.basis() == Basis::Linear {
+            curvature: if exact.objective.is_wide_and_linear() {
                 LossCurvature::diagonal(exact, point)
             } else {
                 LossCurvature::measure(exact, point)

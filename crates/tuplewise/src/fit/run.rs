@@ -8,7 +8,11 @@ use std::{
 use tuplewise_core::{Sgd, Stream};
 
 use super::{landscape::Cost, options::SolveOptions};
-use crate::{linalg::rounding, objective::Point, preprocess::Basis};
+use crate::{
+    linalg::{DMatrix, rounding},
+    objective::{Exact, Point},
+    preprocess::Basis,
+};
 
 /// The default budget, in tuples times the numbers that each one reads.
 const WORK: f64 = 1e10;
@@ -245,6 +249,15 @@ impl<'a, 'm> Run<'a, 'm> {
         result
     }
 
+    /// The Hessian for a certificate, if there can be one. It may take longer than Ctrl-C should.
+    pub(super) fn hessian_unless_interrupted(
+        &mut self,
+        exact: Exact<'_>,
+        point: &Point,
+    ) -> Option<DMatrix<f64>> {
+        (exact.has_hessian() && !self.is_interrupted()).then(|| self.timed(|| exact.hessian(point)))
+    }
+
     /// Adds a point to the learning curve.
     pub(super) fn record(&mut self, point: &Point) {
         let checkpoint = Checkpoint {
@@ -259,8 +272,10 @@ impl<'a, 'm> Run<'a, 'm> {
         });
     }
 
-    pub(super) fn forget_the_last_checkpoint(&mut self) {
+    /// Replaces the curve's last point with the same one in other coordinates.
+    pub(super) fn record_again(&mut self, point: &Point) {
         self.curve.pop();
+        self.record(point);
     }
 
     /// The learning curve of a run that ended at `last`, the last point recorded. A bound on its

@@ -171,8 +171,9 @@ impl Schedule for Whole<'_> {
         let mut is_hopeless = false;
         let has_arrived = self.next_step.promise <= WORTH_A_HESSIAN * tolerance;
         let wants_a_hessian = certificate.gap() > tolerance && (is_last || has_arrived);
-        if wants_a_hessian && self.exact.has_hessian() && !run.is_interrupted() {
-            let hessian = run.timed(|| self.exact.hessian(&self.point));
+        if wants_a_hessian
+            && let Some(hessian) = run.hessian_unless_interrupted(self.exact, &self.point)
+        {
             certificate = run.timed(|| certifier.certify(Evidence::ManyHessians(&hessian)));
             is_hopeless = certifier.is_hopeless(&hessian, tolerance);
             self.hessian = Some(hessian);

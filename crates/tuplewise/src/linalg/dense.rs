@@ -34,11 +34,6 @@ pub(crate) fn quadratic_form(matrix: &DMatrix<f64>, vector: &[f64]) -> f64 {
     vector.dot(&(matrix * &vector))
 }
 
-/// Orthonormal columns that span those of `matrix`.
-pub(crate) fn orthonormal_columns(matrix: DMatrix<f64>) -> DMatrix<f64> {
-    matrix.qr().q()
-}
-
 /// A tall matrix as the product of orthonormal `axes`, and its columns' `coordinates` along them.
 pub(crate) struct Factored {
     pub(crate) axes: DMatrix<f64>,

@@ -14,7 +14,7 @@ mod vector;
 pub(crate) use cholesky::{
     FACTORING_STEPS, Factor, inverse_root, is_positive_definite, regular_inverse,
 };
-pub(crate) use dense::{DMatrix, DVector, Factored, gather, orthonormal_columns, quadratic_form};
+pub(crate) use dense::{DMatrix, DVector, Factored, gather, quadratic_form};
 pub(crate) use eigen::{Eigen, least_in_a_ball, positive_root, without_negative_part};
 pub(crate) use lanes::{LANES, in_lanes, longest_lane, sum_in_lanes};
 pub(crate) use nearest::{Nearest, search};

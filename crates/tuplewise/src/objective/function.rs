@@ -15,7 +15,7 @@ use crate::{
     error::{Error, require_memory},
     linalg::{dot, minus, norm},
     preprocess::{Basis, Binding, Encoded, Expander, Pipeline, Precision, Scale},
-    task::{Design, Labels, SAMPLED_TUPLES, Target, Triplets, Tuples},
+    task::{Design, Labels, Output, SAMPLED_TUPLES, Target, Triplets, Tuples},
 };
 
 /// Past this size a score has too few digits left for its differences.
@@ -378,9 +378,11 @@ impl Objective {
         self.features().dimension()
     }
 
-    /// Whether a Hessian costs many passes over the rows, if there can be one.
-    pub(crate) fn is_wide(&self) -> bool {
-        self.features().is_sparse() || self.dimension() > MOST_NARROW
+    /// Whether it is a linear score whose Hessian costs many passes over the rows, if it can have one.
+    pub(crate) fn is_wide_and_linear(&self) -> bool {
+        let is_score = self.data.labels.task().output() == Output::Score;
+        let is_wide = self.features().is_sparse() || self.dimension() > MOST_NARROW;
+        is_score && is_wide && self.basis() == Basis::Linear
     }
 
     pub(crate) fn features(&self) -> &(dyn Features + 'static) {

@@ -11,8 +11,6 @@ use super::function::Objective;
 use crate::{
     data::Features,
     linalg::{DMatrix, DVector, Factored, rounding},
-    preprocess::Basis,
-    task::Output,
 };
 
 /// The most rows² × features for which the span is found, which then takes a few seconds.
@@ -36,12 +34,10 @@ enum Axes {
 impl Subspace {
     /// `None` unless it saves work, and its memory can be had.
     pub(crate) fn of(objective: &Objective) -> Option<Self> {
-        let labels = &objective.data.labels;
-        let is_linear_score =
-            labels.task().output() == Output::Score && objective.basis() == Basis::Linear;
-        if !(is_linear_score && objective.is_wide()) {
+        if !objective.is_wide_and_linear() {
             return None;
         }
+        let labels = &objective.data.labels;
         let (axes, rows) = if objective.features().is_sparse() {
             of_used_features(objective.features(), labels.len())?
         } else {

@@ -6,7 +6,7 @@ use tuplewise_core::{DenseRows, Stream};
 use crate::{
     data::ROWS_PER_CALL,
     error::Error,
-    linalg::{DMatrix, Eigen, SymmetricSum, gather, in_lanes, orthonormal_columns},
+    linalg::{DMatrix, Eigen, Factored, SymmetricSum, gather, in_lanes},
 };
 
 /// The rounds of subspace iteration, and the spare directions that speed it up.
@@ -35,7 +35,7 @@ impl Reduction {
         let tracked = (wanted + SPARE_DIRECTIONS).min(points.features());
         let mut basis = DMatrix::from_fn(points.features(), tracked, |_, _| stream.unit() - 0.5);
         for _ in 0..ITERATIONS {
-            basis = orthonormal_columns(&scatter * basis);
+            basis = Factored::of(&(&scatter * basis)).axes;
         }
 
         let eigen = Eigen::of(&(basis.transpose() * &scatter * &basis));

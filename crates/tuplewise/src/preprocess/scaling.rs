@@ -117,12 +117,16 @@ impl Scaling {
     /// One entry of those rows.
     #[inline]
     pub(super) fn scaled(&self, feature: usize, x: f64) -> f64 {
-        let x = if self.is_clamping {
+        (self.admitted(feature, x) - self.means[feature]) * self.factors[feature]
+    }
+
+    #[inline]
+    fn admitted(&self, feature: usize, x: f64) -> f64 {
+        if self.is_clamping {
             self.clamped(feature, x)
         } else {
             x
-        };
-        (x - self.means[feature]) * self.factors[feature]
+        }
     }
 
     fn clamped(&self, feature: usize, x: f64) -> f64 {
@@ -138,12 +142,7 @@ impl Scaling {
             entries.clear();
             binding.for_each(row, |feature, x| {
                 if x != 0.0 {
-                    let x = if self.is_clamping {
-                        self.clamped(feature, x)
-                    } else {
-                        x
-                    };
-                    entries.push((feature, x * self.factors[feature]));
+                    entries.push((feature, self.admitted(feature, x) * self.factors[feature]));
                 }
             });
             matrix.push(&entries)?;

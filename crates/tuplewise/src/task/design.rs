@@ -7,6 +7,7 @@ use tuplewise_io::Table;
 
 use super::{
     definition::Output,
+    edges::packed_length,
     labels::Labels,
     neighbourhoods::EDGES_PER_ROW,
     tuples::{Triplets, Tuples},
@@ -220,7 +221,7 @@ impl Design {
     pub(crate) fn dimension(&self) -> usize {
         match self {
             Self::Score(features) => features.dimension(),
-            Self::Transform(points) => points.features() * (points.features() + 1) / 2,
+            Self::Transform(points) => packed_length(points.features()),
         }
     }
 

@@ -74,13 +74,18 @@ impl Edges {
 fn add_square(totals: &mut SizeTotals, degree: f64, vector: &[f64]) {
     for (i, entry) in vector.iter().enumerate() {
         let row: Vec<f64> = vector[..=i].iter().map(|x| SQRT_2 * entry * x).collect();
-        totals.add_entries(degree, i * (i + 1) / 2, &row);
+        totals.add_entries(degree, packed_length(i), &row);
     }
+}
+
+/// The numbers in a [packed](tuplewise_core::pack_symmetric) matrix with this `side`.
+pub(super) fn packed_length(side: usize) -> usize {
+    side * (side + 1) / 2
 }
 
 impl Features for Edges {
     fn dimension(&self) -> usize {
-        self.points.features() * (self.points.features() + 1) / 2
+        packed_length(self.points.features())
     }
 
     fn kernel(&self, loss: Loss) -> Box<dyn Kernel + '_> {

@@ -1,5 +1,7 @@
 //! Wide tables, each against a narrow or plain one that has the same minimum.
 
+use std::ops::ControlFlow;
+
 use approx::assert_relative_eq;
 use tuplewise::{io::Column, sgd::Stream, *};
 
@@ -75,6 +77,39 @@ fn a_fit_within_a_subspace_has_the_minimum_of_the_narrow_table() {
                 assert_certified_at(&by_sgd, minimum);
                 assert!(!by_sgd.took_whole_steps);
             }
+        }
+    }
+}
+
+#[test]
+fn a_fit_that_is_cut_short_within_a_subspace_goes_no_further_and_has_a_true_bound() {
+    const BUDGET: u64 = 1_000;
+    let options = unscaled(ObjectiveOptions::default()).with_tolerance(1e-12);
+    let objective = Objective::new(narrow(), &options.objective).unwrap();
+    let minimum = objective.analyze().unwrap().minimum;
+    for wide in [copied(), scattered()] {
+        let limited = fit(wide.clone(), &options.clone().with_max_tuples(BUDGET)).unwrap();
+        let mut last_seen = 0;
+        let after_a_gain = |progress: &Progress| {
+            if last_seen == 0 {
+                last_seen = progress.tuples;
+            }
+            if last_seen > 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let stopped = fit_observed(wide, &options, after_a_gain).unwrap();
+        for (fit, ending, most_tuples) in [
+            (limited, Ending::Budget, BUDGET),
+            (stopped, Ending::Interrupted, last_seen),
+        ] {
+            let summary = fit.model.summary();
+            assert_eq!(fit.ending, ending);
+            assert!((1..=most_tuples).contains(&summary.tuples_drawn));
+            let gap = fit.objective.value(&fit.theta).unwrap() - minimum;
+            assert!(1e-12 < gap && gap <= summary.certificate.gap_bound.unwrap());
         }
     }
 }

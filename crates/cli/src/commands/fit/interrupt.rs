@@ -32,12 +32,14 @@ impl CtrlC {
     }
 
     pub(super) fn look(&self, progress: &Progress) -> ControlFlow<()> {
-        let is_interrupted = IS_INTERRUPTED.load(Relaxed);
-        let is_trial = progress.stage.is_some_and(|stage| stage.is_trial);
-        if !is_trial && (is_interrupted || progress.objective.is_some()) {
+        let may_have_a_model = match progress.stage {
+            Some(stage) => !stage.is_trial,
+            None => progress.objective.is_some(),
+        };
+        if may_have_a_model {
             IS_WORTH_WAITING.store(true, Relaxed);
         }
-        if is_interrupted {
+        if IS_INTERRUPTED.load(Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())

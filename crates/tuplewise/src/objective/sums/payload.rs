@@ -2,8 +2,8 @@
 
 use crate::{data::Features, linalg::VECTOR};
 
-/// For each row, f·(x, 1) padded with zeros to whole vectors, or the number f if no features are summed. The factor
-/// f is 1 unless it is given.
+/// For each row, f·(x, 1) padded with zeros to whole vectors, or the number f if no features are
+/// summed. The factor f is 1 unless it is given.
 #[derive(Clone, Copy)]
 pub(super) struct Payload<'a> {
     rows: &'a [usize],
