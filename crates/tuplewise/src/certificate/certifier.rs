@@ -99,7 +99,11 @@ impl<'a> Certifier<'a> {
 
     fn gradient_is_too_rough(&self, tolerance: f64) -> bool {
         let l2 = self.sums.exact.objective.l2;
-        l2 > 0.0 && strong_convexity::floor(self.premises.gradient_with_error(), l2) > tolerance
+        let Premises {
+            theta, constraint, ..
+        } = self.premises;
+        let gradient = self.premises.gradient_with_error();
+        l2 > 0.0 && strong_convexity::floor(theta, gradient, l2, constraint) > tolerance
     }
 
     fn by_hessian(&self, evidence: Evidence<'_>) -> Option<Certificate> {

@@ -2,7 +2,7 @@
 //!
 //! F(θ + Δ) ≥ F(θ) + gᵀΔ + (λ/2)‖Δ‖², so the gap is at most the depth of that bowl.
 
-use tuplewise_core::Constraint;
+use tuplewise_core::{Constraint, Region};
 
 use super::multiplier::Split;
 use crate::linalg::{Rounded, norm_at_most};
@@ -34,15 +34,50 @@ pub(super) fn gap(theta: &[f64], gradient: Gradient<'_>, l2: f64, constraint: Co
         computed: &split.gradient,
         ..gradient
     };
-    split.linear_gap + free_depth(rest.length(), l2)
+    split.linear_gap + depth(theta, rest.length(), l2, constraint)
 }
 
 /// The least that [`gap`] can give, however small the computed gradient is.
-pub(super) fn floor(gradient: Gradient<'_>, l2: f64) -> f64 {
-    free_depth(gradient.whole_error(), l2)
+pub(super) fn floor(theta: &[f64], gradient: Gradient<'_>, l2: f64, constraint: Constraint) -> f64 {
+    depth(theta, gradient.whole_error(), l2, constraint)
+}
+
+/// The most that the bowl falls from a gradient of this `length`. Across a ball it falls no further
+/// than its tangent, which keeps a faint penalty from magnifying the gradient's error.
+fn depth(theta: &[f64], length: f64, l2: f64, constraint: Constraint) -> f64 {
+    match constraint.region() {
+        Region::Ball { radius } if l2 > 0.0 => {
+            let longest_move = norm_at_most(theta) + radius;
+            free_depth(length, l2).min(length * longest_move)
+        }
+        Region::Everywhere | Region::Ball { .. } | Region::Cone => free_depth(length, l2),
+    }
 }
 
 /// ‖g‖²/(2λ), for a gradient of this `length`.
 fn free_depth(length: f64, l2: f64) -> f64 {
     0.5 * length * length / l2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The true gradient may be the whole error, along θ. The minimum is then opposite θ on the ball.
+    #[test]
+    fn on_a_ball_an_error_counts_for_the_fall_across_it_and_no_more() {
+        const RADIUS: f64 = 3.0;
+        const ERROR: f64 = 1e-3;
+        let computed = Rounded {
+            values: vec![0.0; 2],
+            errors: vec![0.0; 2],
+        };
+        let gradient = Gradient {
+            computed: &computed,
+            error: ERROR,
+        };
+        let bound = gap(&[RADIUS, 0.0], gradient, 1e-20, Constraint::Ball(RADIUS));
+        let true_gap = 2.0 * RADIUS * ERROR;
+        assert!((true_gap..1.000_001 * true_gap).contains(&bound), "{bound}");
+    }
 }

@@ -72,8 +72,6 @@ impl<'a> Auto<'a> {
 }
 
 impl Schedule for Auto<'_> {
-    const LOOKS_AT_THE_START: bool = true;
-
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let epoch = self.epochs.run(&self.anchor, run)?;
         self.last_gain = (epoch.is_whole && epoch.better.is_some()).then_some(epoch.gain);

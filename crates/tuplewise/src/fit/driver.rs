@@ -48,7 +48,9 @@ choices!(Ending {
 /// A way to take steps. It reports what it sees, and never decides to stop.
 pub(super) trait Schedule {
     /// Whether the start is worth a certificate before any step.
-    const LOOKS_AT_THE_START: bool;
+    fn is_worth_a_first_look(&self, _: &Run<'_, '_>) -> bool {
+        true
+    }
 
     /// Takes the steps up to its next checkpoint, or as many as are left.
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error>;
@@ -110,7 +112,8 @@ pub(super) struct Stop {
 }
 
 impl Stop {
-    /// That of a run which has met its `ending` elsewhere, and takes no step from this `point`.
+    /// Carries the `ending` of a run over to the same `point` in other coordinates. As in [`drive`],
+    /// success comes first.
     pub(super) fn at(
         exact: Exact<'_>,
         point: Point,
@@ -145,14 +148,14 @@ impl Stop {
 
 /// Advances `schedule` until it succeeds or meets a limit. Success comes first: a run that is
 /// certified as its budget ends is certified.
-pub(super) fn drive<S: Schedule>(
-    mut schedule: S,
+pub(super) fn drive(
+    mut schedule: impl Schedule,
     l2: f64,
     run: &mut Run<'_, '_>,
 ) -> Result<Stop, Error> {
     let tolerance = run.options.tolerance;
     let mut stride = Stride {
-        is_worth_a_look: S::LOOKS_AT_THE_START,
+        is_worth_a_look: schedule.is_worth_a_first_look(run),
         has_steps_left: true,
         idle: None,
     };

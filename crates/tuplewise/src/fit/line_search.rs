@@ -1,4 +1,6 @@
-//! Armijo's rule: the longest of a step, its half, its quarter, … that gains enough.
+//! Searches along a line by the objective's values alone.
+
+use std::iter::successors;
 
 use crate::{
     linalg::plus,
@@ -7,7 +9,10 @@ use crate::{
 
 /// A step must gain this share of what its slope promises.
 const LEAST_GAIN: f64 = 1e-4;
-const HALVINGS: i32 = 20;
+/// One that gains over this share has not yet met the curvature that stopped a longer one (Goldstein).
+const MOST_GAIN: f64 = 0.9;
+/// They find a kink to a millionth of the step.
+const BISECTIONS: usize = 20;
 
 /// A step from `theta` along a `direction`, where the objective has a negative `slope`.
 pub(super) struct Line<'a> {
@@ -16,14 +21,45 @@ pub(super) struct Line<'a> {
     pub(super) slope: f64,
 }
 
+/// Where some `share` of a step ends.
+pub(super) struct Trial {
+    share: f64,
+    pub(super) point: Point,
+}
+
 impl Line<'_> {
-    /// The farthest point that is enough under the `ceiling`, if any is.
-    pub(super) fn search(&self, objective: &Objective, ceiling: f64) -> Option<Point> {
-        (0..=HALVINGS).find_map(|halvings| {
-            let share = 0.5f64.powi(halvings);
-            let point = objective.point(plus(self.theta, share, self.direction))?;
-            self.gains(share, point.value, ceiling).then_some(point)
-        })
+    /// Armijo's rule: the longest of the step, its half, its quarter, … that ends enough under the
+    /// `ceiling`, if any does.
+    pub(super) fn search(&self, objective: &Objective, ceiling: f64) -> Option<Trial> {
+        let can_show = |share: &f64| -share * self.slope > f64::EPSILON * ceiling;
+        let mut shares = successors(Some(1.0), |share| Some(share / 2.0).filter(can_show));
+        shares.find_map(|share| self.trial(objective, share, ceiling))
+    }
+
+    /// The same from a start of this `value`, but a step that was cut goes on until it has met the
+    /// cause. Halving alone stops short of a hinge's kink each time, so no Hessian would learn of it.
+    pub(super) fn search_past_kinks(&self, objective: &Objective, value: f64) -> Option<Point> {
+        let mut best = self.search(objective, value)?;
+        let mut too_long = 2.0 * best.share;
+        for _ in 0..BISECTIONS {
+            let is_straight = best.point.value < value + MOST_GAIN * best.share * self.slope;
+            if best.share == 1.0 || !is_straight {
+                break;
+            }
+            let share = best.share.midpoint(too_long);
+            match self.trial(objective, share, value) {
+                Some(longer) => best = longer,
+                None => too_long = share,
+            }
+        }
+        Some(best.point)
+    }
+
+    /// `None` unless it gains.
+    fn trial(&self, objective: &Objective, share: f64, ceiling: f64) -> Option<Trial> {
+        let point = objective.point(plus(self.theta, share, self.direction))?;
+        self.gains(share, point.value, ceiling)
+            .then_some(Trial { share, point })
     }
 
     /// Whether the `value` after this `share` of the step is enough under the `ceiling`.

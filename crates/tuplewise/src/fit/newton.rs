@@ -303,8 +303,6 @@ impl<'a> Newton<'a> {
 }
 
 impl Schedule for Newton<'_> {
-    const LOOKS_AT_THE_START: bool = true;
-
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         self.headway = Headway::Stuck;
         if let Some(next) = self.search_line()? {

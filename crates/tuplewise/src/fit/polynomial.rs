@@ -167,7 +167,9 @@ impl<'a> Decaying<'a> {
 }
 
 impl Schedule for Decaying<'_> {
-    const LOOKS_AT_THE_START: bool = false;
+    fn is_worth_a_first_look(&self, _: &Run<'_, '_>) -> bool {
+        false
+    }
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let steps = self.next_checkpoint.min(self.last_step) - self.sgd.steps();

@@ -90,7 +90,8 @@ impl<'a> Projected<'a> {
             direction: &self.direction,
             slope: dot(&self.gradient.values, &self.direction),
         };
-        (line.slope < 0.0).then(|| line.search(self.exact.objective, highest))?
+        let trial = (line.slope < 0.0).then(|| line.search(self.exact.objective, highest))??;
+        Some(trial.point)
     }
 
     fn move_to(&mut self, point: Point) {
@@ -109,8 +110,6 @@ impl<'a> Projected<'a> {
 }
 
 impl Schedule for Projected<'_> {
-    const LOOKS_AT_THE_START: bool = true;
-
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let next = self.search_line();
         let is_idle = next.is_none();

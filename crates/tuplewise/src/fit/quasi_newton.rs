@@ -189,7 +189,7 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Takes the longest of `step`, its half, its quarter, … that gains enough, if any does.
+    /// Takes `step`, or a part of it that gains enough, if any does.
     pub(super) fn take(&mut self, step: &Step) -> Option<Point> {
         let point = self.search_line(step)?;
         let next = Station::at(self.exact, &point);
@@ -217,6 +217,6 @@ impl<'a> Descent<'a> {
             direction: &Vec::from_iter(step.vector.iter().map(|x| -x)),
             slope: -2.0 * step.promise,
         };
-        line.search(self.exact.objective, self.station.value(self.exact))
+        line.search_past_kinks(self.exact.objective, self.station.value(self.exact))
     }
 }

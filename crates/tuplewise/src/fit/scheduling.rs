@@ -62,7 +62,7 @@ fn solve_by_way_of(
 
     let near = run.timed(|| objective.first_point(subspace.theta(&inner.position.point.theta)))?;
     run.record_again(&near);
-    // Without a penalty there is nothing to prove.
+    // A spent budget or Ctrl-C ends both stages, and without a penalty there is nothing to prove.
     let may_go_on =
         objective.l2 > 0.0 && matches!(inner.ending, Ending::Certified | Ending::Stalled);
     let stop = if may_go_on {

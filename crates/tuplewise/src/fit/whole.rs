@@ -15,6 +15,7 @@ use crate::{
     error::Error,
     linalg::{DMatrix, dot, norm},
     objective::{Exact, Objective, Point},
+    preprocess::Basis,
 };
 
 /// From θ = 0, a small penalty would need a new Hessian at nearly every step. So it comes down from
@@ -26,9 +27,11 @@ const RUNG: f64 = 10.0;
 const LAST_PENALTY: f64 = 1e-12;
 /// Each is solved to this gap, which is small beside the change from one to the next.
 const ROUGH_TOLERANCE: f64 = 1e-3;
-/// On separable rows the objective is itself under that. Its Hessian then says what leaving a row out
-/// would do only within this share of it.
-const ROUGH_SHARE: f64 = 1e-2;
+/// On separable rows the whole objective can be under the tolerance. The slopes say what leaving a row
+/// out would do only once they balance the penalty, and so prove a gap of this share of the objective.
+const BALANCED_SHARE: f64 = 1e-2;
+/// A fit waits for that no longer than this, which leaves most of its budget for the certificate.
+const MOST_STEPS_TO_BALANCE: u64 = 300;
 /// On the way down this many rows are enough, so a table of over twice as many is thinned.
 const LADDER_ROWS: usize = 1 << 16;
 /// Steps aim at a proof from the gradient alone. Once the gap is estimated at under this share of
@@ -93,6 +96,18 @@ impl<'a> Whole<'a> {
         by_promise.max(earlier.map_or(f64::INFINITY, |value| value - self.point.value))
     }
 
+    /// Whether a certificate could end the fit before its optimism can be estimated. A basis does not
+    /// wait, since its steps are dear, and cross-validation nearly always judges it instead.
+    fn awaits_balance(&self, run: &Run<'_, '_>) -> bool {
+        let objective = self.exact.objective;
+        let can_wait = objective.basis() == Basis::Linear
+            && objective.l2 > 0.0
+            && self.exact.has_hessian()
+            && run.steps < MOST_STEPS_TO_BALANCE;
+        let needed = BALANCED_SHARE * self.point.value;
+        can_wait && needed < run.options.tolerance && self.gradient_bound() > needed
+    }
+
     /// About what strong convexity would prove.
     fn gradient_bound(&self) -> f64 {
         let gradient = self.descent.station.gradient(self.exact).values;
@@ -131,18 +146,15 @@ fn come_down(objective: &Objective, run: &mut Run<'_, '_>) -> Result<Ladder, Err
     ladder.budget = run.whole_steps_left().saturating_sub(2);
     for l2 in higher.chain([objective.l2]) {
         let rung = objective.with_l2(l2);
-        let exact = rung.require_exact()?;
-        let mut tolerance = ROUGH_TOLERANCE;
-        if exact.has_hessian() {
-            tolerance = tolerance.min(ROUGH_SHARE * ladder.station.value(exact));
-        }
-        ladder = ladder.descend(exact, tolerance, run.monitor);
+        ladder = ladder.descend(rung.require_exact()?, ROUGH_TOLERANCE, run.monitor);
     }
     Ok(ladder)
 }
 
 impl Schedule for Whole<'_> {
-    const LOOKS_AT_THE_START: bool = true;
+    fn is_worth_a_first_look(&self, run: &Run<'_, '_>) -> bool {
+        !self.awaits_balance(run)
+    }
 
     fn advance(&mut self, run: &mut Run<'_, '_>) -> Result<Stride, Error> {
         let next = self.descent.take(&self.next_step);
@@ -155,7 +167,7 @@ impl Schedule for Whole<'_> {
             run.count_whole_steps(1, &self.point, self.gradient_bound());
         }
         Ok(Stride {
-            is_worth_a_look: !self.is_idle,
+            is_worth_a_look: !self.is_idle && !self.awaits_balance(run),
             has_steps_left: run.whole_steps_left() > 0,
             idle: self.is_idle.then_some(Idle {
                 estimated_gap: None,

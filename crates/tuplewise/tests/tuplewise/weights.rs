@@ -288,7 +288,7 @@ fn one_very_heavy_row_leaves_the_probabilities_at_their_best() {
     let xs = Vec::from_iter((0..20_000).map(|_| normal(&mut stream)));
     let mut classes = Vec::from_iter(xs.iter().map(|x| x + normal(&mut stream) > 0.0));
     let mut weights = vec![1.0; xs.len()];
-    let heavy = xs.iter().position(|x| (-0.3..-0.2).contains(x)).unwrap();
+    let heavy = xs.iter().position(|x| (-2.1..-1.9).contains(x)).unwrap();
     weights[heavy] = 1e6;
     classes[heavy] = true;
     let labels = Labels::binary(classes.iter().copied())

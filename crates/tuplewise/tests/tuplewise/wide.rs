@@ -10,13 +10,14 @@ use crate::support::{binary, normal};
 const NARROW: usize = 12;
 const ROWS: usize = 60;
 
-/// Normal values for each row in turn, and labels from the first of them.
+/// Normal values for each row in turn, and labels from the first of them. With less noise the rows
+/// might be separable, and have no minimum without a penalty.
 fn narrow_values() -> (Vec<f64>, Labels) {
     let mut stream = Stream::new(0);
     let values = Vec::from_iter((0..ROWS * NARROW).map(|_| normal(&mut stream)));
     let signal = values
         .chunks(NARROW)
-        .map(|row| row[0] + normal(&mut stream));
+        .map(|row| row[0] + 2.0 * normal(&mut stream));
     let labels = binary(signal.collect());
     (values, labels)
 }
@@ -78,6 +79,18 @@ fn a_fit_within_a_subspace_has_the_minimum_of_the_narrow_table() {
                 assert!(!by_sgd.took_whole_steps);
             }
         }
+    }
+}
+
+/// Rounding hides such a penalty from the Hessian, and only the ball limits the gap.
+#[test]
+fn a_ball_is_certified_under_a_faint_penalty() {
+    let in_a_ball = ObjectiveOptions::default().with_radius(0.2);
+    let options = unscaled(in_a_ball.with_l2(1e-20));
+    let objective = Objective::new(narrow(), &options.objective).unwrap();
+    let minimum = objective.minimize(1e-10).unwrap().objective;
+    for wide in [copied(), scattered()] {
+        assert_certified_at(&fit(wide, &options).unwrap(), minimum);
     }
 }
 
@@ -246,20 +259,25 @@ fn without_a_penalty_what_lies_outside_the_rows_gets_no_weight() {
     }
 }
 
+/// New rows have a concordance of ½, so the optimism is ½ too. Under the squared hinge few pairs have
+/// any curvature, so Newton's steps are far too long, and the whole objective is under the tolerance.
 #[test]
-fn noise_that_separates_few_rows_is_an_overfit_under_every_loss() {
+fn noise_that_separates_few_rows_is_certified_and_an_overfit_under_every_loss() {
     let mut stream = Stream::new(0);
-    let labels = Labels::binary((0..120).map(|row| row % 2 == 0));
     let values = Vec::from_iter((0..120 * 400).map(|_| normal(&mut stream)));
+    let labels = Labels::grades((0..120).map(|row| f64::from(row % 4))).unwrap();
     let data = Dataset::from_rows(&values, 400, labels).unwrap();
     for &(loss, _) in Loss::ALL {
-        let options =
-            FitOptions::default().with_objective(ObjectiveOptions::default().with_loss(loss));
-        let optimism = fit(data.clone(), &options)
-            .unwrap()
-            .model
-            .summary()
-            .optimism;
-        assert!(optimism > Some(0.3), "{loss:?}: {optimism:?}");
+        for l2 in [1e-4, 1e-6, 1e-8] {
+            let objective = ObjectiveOptions::default().with_loss(loss).with_l2(l2);
+            let fit = fit(
+                data.clone(),
+                &FitOptions::default().with_objective(objective),
+            )
+            .unwrap();
+            let optimism = fit.model.summary().optimism;
+            assert_eq!(fit.ending, Ending::Certified, "{loss:?}, {l2}");
+            assert!(optimism > Some(0.3), "{loss:?}, {l2}: {optimism:?}");
+        }
     }
 }
