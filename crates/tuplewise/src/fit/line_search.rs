@@ -67,3 +67,34 @@ impl Line<'_> {
         value < ceiling + LEAST_GAIN * share * self.slope
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Dataset, Labels, Loss, ObjectiveOptions, Scale};
+
+    /// The one pair has the margin θ, so its loss begins under θ = 1.
+    #[test]
+    fn a_step_that_a_kink_cuts_short_ends_past_it() {
+        const L2: f64 = 1e-6;
+        const START: f64 = 1.01;
+        const FAR_TOO_LONG: f64 = -1e7;
+        let data = Dataset::from_rows(&[0.0, 1.0], 1, Labels::binary([false, true])).unwrap();
+        let options = ObjectiveOptions::default()
+            .with_loss(Loss::SquaredHinge)
+            .with_scale(Scale::None)
+            .with_l2(L2);
+        let objective = Objective::new(data, &options).unwrap();
+        let value = objective.value(&[START]).unwrap();
+        let line = Line {
+            theta: &[START],
+            direction: &[FAR_TOO_LONG],
+            slope: L2 * START * FAR_TOO_LONG,
+        };
+
+        let halved = line.search(&objective, value).unwrap().point;
+        let past = line.search_past_kinks(&objective, value).unwrap();
+        assert!(halved.theta[0] > 1.0 && past.theta[0] < 1.0);
+        assert!(past.value < value);
+    }
+}

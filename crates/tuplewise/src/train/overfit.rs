@@ -8,7 +8,7 @@ use crate::{
     objective::Objective,
 };
 
-/// If the sandwich puts the loss's optimism under this share of the objective, and of what the fit
+/// If the sandwich puts the loss's optimism under this share of the mean loss, and of what the fit
 /// has gained, that of the concordance is not worth a pass over the rows.
 const NEGLIGIBLE_SHARE: f64 = 0.005;
 /// From this on it is large. Rival models of one table seldom differ by as much.
@@ -28,7 +28,9 @@ pub(super) fn optimism(
     if !is_near_the_minimum(objective, solved) {
         return None;
     }
-    let scale = solved.point.value.min(objective.gain(solved.point.value));
+    // On separable rows the squared hinge leaves an objective that is nearly all penalty.
+    let mean_loss = solved.point.value - objective.penalty_at(&solved.point.theta);
+    let scale = mean_loss.min(objective.gain(solved.point.value));
     if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * scale) {
         return None;
     }

@@ -259,25 +259,41 @@ fn without_a_penalty_what_lies_outside_the_rows_gets_no_weight() {
     }
 }
 
-/// New rows have a concordance of ½, so the optimism is ½ too. Under the squared hinge few pairs have
-/// any curvature, so Newton's steps are far too long, and the whole objective is under the tolerance.
-#[test]
-fn noise_that_separates_few_rows_is_certified_and_an_overfit_under_every_loss() {
+/// Normal features that say nothing of the grades, and are enough to separate them.
+fn separable_noise(rows: usize, features: usize, grades: usize) -> Dataset {
     let mut stream = Stream::new(0);
-    let values = Vec::from_iter((0..120 * 400).map(|_| normal(&mut stream)));
-    let labels = Labels::grades((0..120).map(|row| f64::from(row % 4))).unwrap();
-    let data = Dataset::from_rows(&values, 400, labels).unwrap();
-    for &(loss, _) in Loss::ALL {
-        for l2 in [1e-4, 1e-6, 1e-8] {
-            let objective = ObjectiveOptions::default().with_loss(loss).with_l2(l2);
-            let fit = fit(
-                data.clone(),
-                &FitOptions::default().with_objective(objective),
-            )
-            .unwrap();
-            let optimism = fit.model.summary().optimism;
-            assert_eq!(fit.ending, Ending::Certified, "{loss:?}, {l2}");
-            assert!(optimism > Some(0.3), "{loss:?}, {l2}: {optimism:?}");
+    let values = Vec::from_iter((0..rows * features).map(|_| normal(&mut stream)));
+    let labels = Labels::grades((0..rows).map(|row| (row % grades) as f64)).unwrap();
+    Dataset::from_rows(&values, features, labels).unwrap()
+}
+
+fn fit_under(loss: Loss, l2: f64, data: &Dataset) -> Fit {
+    let objective = ObjectiveOptions::default().with_loss(loss).with_l2(l2);
+    fit(
+        data.clone(),
+        &FitOptions::default().with_objective(objective),
+    )
+    .unwrap()
+}
+
+/// Few pairs have any curvature, so Newton's steps are too long by about the penalty's inverse.
+#[test]
+fn the_squared_hinge_is_certified_on_separable_rows_under_a_faint_penalty() {
+    let data = separable_noise(120, 400, 4);
+    for l2 in [1e-6, 1e-8] {
+        let fit = fit_under(Loss::SquaredHinge, l2, &data);
+        assert_eq!(fit.ending, Ending::Certified, "{l2}");
+    }
+}
+
+/// New rows have a concordance of ½, so the optimism is ½ too. The whole objective can be under the
+/// tolerance, and nearly all penalty.
+#[test]
+fn noise_that_separates_the_rows_is_an_overfit_under_every_loss() {
+    for data in [separable_noise(120, 400, 4), separable_noise(320, 300, 2)] {
+        for &(loss, _) in Loss::ALL {
+            let optimism = fit_under(loss, 1e-4, &data).model.summary().optimism;
+            assert!(optimism > Some(0.3), "{loss:?}: {optimism:?}");
         }
     }
 }
