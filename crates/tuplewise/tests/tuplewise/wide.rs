@@ -292,8 +292,10 @@ fn the_squared_hinge_is_certified_on_separable_rows_under_a_faint_penalty() {
 fn noise_that_separates_the_rows_is_an_overfit_under_every_loss() {
     for data in [separable_noise(120, 400, 4), separable_noise(320, 300, 2)] {
         for &(loss, _) in Loss::ALL {
-            let optimism = fit_under(loss, 1e-4, &data).model.summary().optimism;
-            assert!(optimism > Some(0.3), "{loss:?}: {optimism:?}");
+            for l2 in [1e-4, 1e-6] {
+                let optimism = fit_under(loss, l2, &data).model.summary().optimism;
+                assert!(optimism > Some(0.3), "{loss:?}, {l2}: {optimism:?}");
+            }
         }
     }
 }
