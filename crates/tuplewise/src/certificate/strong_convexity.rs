@@ -43,7 +43,8 @@ pub(super) fn floor(theta: &[f64], gradient: Gradient<'_>, l2: f64, constraint: 
 }
 
 /// The most that the bowl falls from a gradient of this `length`. Across a ball it falls no further
-/// than its tangent, which keeps a faint penalty from magnifying the gradient's error.
+/// than its tangent, which keeps a faint penalty from magnifying the gradient's error. With no
+/// penalty at all, no fit has a certificate.
 fn depth(theta: &[f64], length: f64, l2: f64, constraint: Constraint) -> f64 {
     match constraint.region() {
         Region::Ball { radius } if l2 > 0.0 => {

@@ -31,7 +31,7 @@ impl Line<'_> {
     /// Armijo's rule: the longest of the step, its half, its quarter, … that ends enough under the
     /// `ceiling`, if any does.
     pub(super) fn search(&self, objective: &Objective, ceiling: f64) -> Option<Trial> {
-        let can_show = |share: &f64| -share * self.slope > f64::EPSILON * ceiling;
+        let can_show = |share: &f64| -share * self.slope > f64::EPSILON * ceiling.abs();
         let mut shares = successors(Some(1.0), |share| Some(share / 2.0).filter(can_show));
         shares.find_map(|share| self.trial(objective, share, ceiling))
     }

@@ -114,9 +114,8 @@ fn run_default_schedule(
     if is_whole {
         return match objective.constraint.region() {
             Region::Cone => drive(Projected::new(exact, first, run), objective.l2, run),
-            Region::Everywhere | Region::Ball { .. } => {
-                drive(Whole::new(exact, first, run)?, objective.l2, run)
-            }
+            Region::Everywhere => drive(Whole::new(exact, first, run)?, objective.l2, run),
+            Region::Ball { .. } => unreachable!("a ball takes sampled steps"),
         };
     }
     let kernel = objective.kernel();

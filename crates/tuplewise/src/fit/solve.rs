@@ -21,7 +21,7 @@ use crate::{certificate::require_convex, error::Error};
 /// The certificate needs a penalty. Each one visits all the tuples, unless the options have a
 /// [`gradient_bound`](SolveOptions::gradient_bound). A kernel of your own is
 /// [probed](crate::sgd::check_convexity) around the start and the end, and the certificate says
-/// that it [assumes](Certificate::assumes_kernel) the rest. Without a penalty any kernel is trained.
+/// that it [assumes](crate::Certificate::assumes_kernel) the rest. Without a penalty any kernel is trained.
 ///
 /// ```
 /// use tuplewise::sgd::{Kernel, Problem, Product, Sample};

@@ -134,8 +134,9 @@ impl Assembly<'_> {
             cutoff: self.options.cutoff,
             summary: self.summary(errors, train),
         };
-        let has_estimates =
-            model.summary.optimism.is_some() || model.summary.standard_errors.is_some();
+        let is_negligible = model.summary.standard_errors.is_some()
+            && !overfit::may_be_hidden(objective, self.solved);
+        let has_estimates = model.summary.optimism.is_some() || is_negligible;
         if self.reference.is_none() && !has_estimates {
             let note = "there is no estimate of how far the training rows flatter the model, so \
                         judge it on others";

@@ -1,5 +1,7 @@
 //! Whether the training concordance flatters the model, and what to do if it does.
 
+use tuplewise_core::Loss;
+
 use crate::{
     error::{Remedy, option_set_to},
     fit::{Ending, Solved},
@@ -13,6 +15,8 @@ use crate::{
 const NEGLIGIBLE_SHARE: f64 = 0.005;
 /// From this on it is large. Rival models of one table seldom differ by as much.
 const LARGE: f64 = 0.05;
+/// A mean square under this is of residuals that have about half of their digits left.
+const LEAST_MEAN_SQUARE: f64 = 1e-16;
 
 /// The concordance of a score that knows nothing. Rows that are left out can seem to do worse, as
 /// new ones do not.
@@ -29,18 +33,29 @@ pub(super) fn optimism(
         return None;
     }
     // On separable rows the squared hinge leaves an objective that is nearly all penalty.
-    let mean_loss = solved.point.value - objective.penalty_at(&solved.point.theta);
-    let scale = mean_loss.min(objective.gain(solved.point.value));
+    let scale = mean_loss(objective, solved).min(objective.gain(solved.point.value));
     if errors.is_some_and(|errors| errors.loss_optimism < NEGLIGIBLE_SHARE * scale) {
         return None;
     }
+    let may_be_hidden = may_be_hidden(objective, solved);
     let (objective, point, derivatives) = match &solved.within {
         Some(within) => (&within.objective, &within.point, &within.derivatives),
         None => (objective, &solved.point, &solved.derivatives),
     };
     let hessian = derivatives.as_ref().map(|at_the_end| &at_the_end.hessian);
     let fall = fall_when_left_out(objective.exact()?, point, hessian)?;
-    Some(fall.min(trained - CHANCE).max(0.0))
+    let fall = fall.min(trained - CHANCE).max(0.0);
+    (fall >= LARGE || !may_be_hidden).then_some(fall)
+}
+
+/// Whether a squared loss fits the rows so exactly that rounding can hide any overfit. Leaving a row
+/// out divides its residual by a share that is then as small.
+pub(super) fn may_be_hidden(objective: &Objective, solved: &Solved) -> bool {
+    objective.loss != Loss::Logistic && mean_loss(objective, solved) < LEAST_MEAN_SQUARE
+}
+
+fn mean_loss(objective: &Objective, solved: &Solved) -> f64 {
+    solved.point.value - objective.penalty_at(&solved.point.theta)
 }
 
 /// Whether a fit has reached its tolerance, or has surely gained half of all that there was to gain.

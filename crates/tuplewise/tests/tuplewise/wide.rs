@@ -299,3 +299,11 @@ fn noise_that_separates_the_rows_is_an_overfit_under_every_loss() {
         }
     }
 }
+
+#[test]
+fn where_rounding_hides_an_overfit_a_note_says_that_there_is_no_estimate() {
+    let fit = fit_under(Loss::Squared, 1e-12, &separable_noise(120, 400, 2));
+    assert_eq!(fit.model.summary().optimism, None);
+    let says_so = |note: &String| note.contains("no estimate of how far");
+    assert!(fit.notes.iter().any(says_so), "{:?}", fit.notes);
+}
